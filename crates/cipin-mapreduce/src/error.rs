@@ -1,0 +1,33 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::{Location, TaskId};
+
+/// Any error of user code. `?` converts to it, and it can be downcast again.
+pub type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// What map and reduce functions return.
+pub type Result<T = (), E = Cause> = std::result::Result<T, E>;
+
+/// Why a job failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("{task} failed: {cause}")]
+    Task { task: TaskId, cause: Cause },
+    #[error("{0}")]
+    Input(Cause),
+    #[error("{0} already exists: choose another output folder, or remove it")]
+    OutputExists(Location),
+    #[error("cancelled")]
+    Cancelled,
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+}
+
+/// Runs user code, and turns its panic into an error.
+pub(crate) fn guard<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(format!("panic: {}", message.unwrap_or("no message")).into())
+    })
+}

@@ -1,0 +1,119 @@
+use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::path::PathBuf;
+
+use cipin_storage::{Digest, Staging};
+
+use crate::task::{Outcome, Setting};
+use crate::{Counters, Error, Job, Location, Plan, Progress, TaskId, local};
+
+/// With less than this, a task would spend its time on spills, so fewer threads are used.
+const LEAST_TASK_MEMORY: usize = 16 << 20;
+
+/// Runs jobs. Set the fields you need, and take the rest from `Runner::default()`.
+#[derive(Clone, Debug)]
+pub struct Runner {
+    /// Tasks at a time. The default is one for each core.
+    pub threads: usize,
+    /// The bytes that all tasks' buffers may take together. The default is 1 GiB.
+    pub memory: usize,
+    /// Reduce tasks, for a job that does not fix their number. The default follows the threads and the input's size.
+    pub partitions: Option<usize>,
+    /// Bytes of input for each map task. The default follows the threads and the input's size.
+    pub split_size: Option<u64>,
+    /// Where runs are spilled. The default is the output's disk, or the system's folder when that is not local.
+    pub temp_dir: Option<PathBuf>,
+    pub progress: Progress,
+}
+
+impl Default for Runner {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().map_or(1, NonZero::get),
+            memory: 1 << 30,
+            partitions: None,
+            split_size: None,
+            temp_dir: None,
+            progress: Progress::default(),
+        }
+    }
+}
+
+/// What a finished job did.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// The sums over all tasks.
+    pub counters: Counters,
+    /// Each map task's counters, by split.
+    pub maps: Vec<Counters>,
+    /// Each reduce task's counters, by partition.
+    pub reduces: Vec<Counters>,
+    /// Every file, by its path within the output folder.
+    pub files: BTreeMap<String, Digest>,
+}
+
+impl Runner {
+    /// Runs `job` into the new folder `output`, which appears with `_SUCCESS` once every task is done, or not at all.
+    pub fn run(&self, job: Job, output: impl Into<Location>) -> Result<Report, Error> {
+        let output = output.into();
+        if output.exists()? && !output.list().is_ok_and(|entries| entries.is_empty()) {
+            return Err(Error::OutputExists(output));
+        }
+        let staging = Staging::new(&output)?;
+        let report = self.run_into(job, &staging.draft())?;
+        staging.draft().join("_SUCCESS").create()?.finish()?;
+        staging.publish(false)?;
+        Ok(report)
+    }
+
+    /// Runs `job` straight into `folder`. This is for a caller that builds one output from several jobs, in a
+    /// [`Staging`] of its own.
+    pub fn run_into(&self, job: Job, folder: &Location) -> Result<Report, Error> {
+        folder.create_folder()?;
+        let outcomes = self.run_locally(&job, folder);
+        self.progress.check()?;
+        Ok(Report::new(outcomes?))
+    }
+
+    /// The threads that the memory is enough for.
+    pub fn workers(&self) -> usize {
+        self.threads.min(self.memory / LEAST_TASK_MEMORY).max(1)
+    }
+
+    fn run_locally(&self, job: &Job, folder: &Location) -> Result<Vec<Outcome>, Error> {
+        let workers = self.workers();
+        // Each worker and the reader hold one split, and together those take a quarter of the memory.
+        let carry = self.memory / 4 / (workers + 1);
+        let plan = Plan {
+            workers: workers as u64,
+            smallest: self.split_size.unwrap_or(512 << 10).max(1),
+            largest: self.split_size.unwrap_or(64 << 20).max(1),
+            carry: Some(carry),
+        };
+        let by_size = job.source.size().map_or(workers, |size| (size >> 20) as usize + 1).min(workers).min(64);
+        let setting = Setting {
+            folder: folder.clone(),
+            temp: self.temp_dir.clone().or(folder.local().map(Into::into)).unwrap_or_else(std::env::temp_dir),
+            memory: self.memory / 4 * 3 / workers,
+            partitions: job.partitions.or(self.partitions).unwrap_or(by_size).max(1),
+            progress: self.progress.clone(),
+            maps: Default::default(),
+        };
+        local::run(job, &plan, setting)
+    }
+}
+
+impl Report {
+    fn new(outcomes: Vec<Outcome>) -> Self {
+        let mut report = Self::default();
+        for Outcome { task, files, counters, .. } in outcomes {
+            counters.iter().for_each(|(name, sum)| report.counters.add(name, sum));
+            report.files.extend(files);
+            match task {
+                TaskId::Map(_) => report.maps.push(counters),
+                TaskId::Reduce(_) => report.reduces.push(counters),
+            }
+        }
+        report
+    }
+}

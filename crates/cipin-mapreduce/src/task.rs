@@ -1,0 +1,185 @@
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use cipin_storage::Digest;
+use cipin_writable::Writable;
+use serde::{Deserialize, Serialize};
+
+use crate::{FileWriter, Location, Output, Progress, Result, Sink};
+
+/// A map task by its split, or a reduce task by its partition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum TaskId {
+    Map(usize),
+    Reduce(usize),
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Map(split) => write!(f, "map task {split}"),
+            Self::Reduce(partition) => write!(f, "reduce task {partition}"),
+        }
+    }
+}
+
+/// Named sums. Only a task's winning attempt counts.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counters(BTreeMap<String, u64>);
+
+impl Counters {
+    pub const MAP_INPUT_RECORDS: &str = "map input records";
+    pub const MAP_OUTPUT_RECORDS: &str = "map output records";
+    /// The bytes of the runs that reduce tasks read.
+    pub const SHUFFLE_BYTES: &str = "shuffle bytes";
+    pub const REDUCE_INPUT_GROUPS: &str = "reduce input groups";
+
+    /// Zero for a counter that nothing added to.
+    pub fn get(&self, name: &str) -> u64 {
+        self.0.get(name).copied().unwrap_or(0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.0.iter().map(|(name, &sum)| (name.as_str(), sum))
+    }
+
+    pub(crate) fn add(&mut self, name: &str, amount: u64) {
+        match self.0.get_mut(name) {
+            Some(sum) => *sum += amount,
+            None => drop(self.0.insert(name.into(), amount)),
+        }
+    }
+}
+
+/// Where a record is in the input. A reducer turns it into a number with [`Task::number`].
+#[derive(Writable, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub split: u32,
+    pub index: u64,
+}
+
+/// What one finished attempt made.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub task: TaskId,
+    pub folder: Location,
+    pub files: BTreeMap<String, Digest>,
+    pub counters: Counters,
+}
+
+/// What the runner gives a task, on any engine.
+#[derive(Clone)]
+pub(crate) struct Setting {
+    /// Where the task's output files go.
+    pub folder: Location,
+    /// Where its runs go.
+    pub temp: PathBuf,
+    pub memory: usize,
+    pub partitions: usize,
+    pub progress: Progress,
+    pub maps: Arc<Maps>,
+}
+
+/// What reduce tasks know of the map tasks.
+#[derive(Default)]
+pub(crate) struct Maps {
+    counters: Vec<Counters>,
+    first_records: Vec<u64>,
+}
+
+impl Maps {
+    pub fn new(outcomes: &[Outcome]) -> Self {
+        let counters: Vec<_> = outcomes.iter().map(|outcome| outcome.counters.clone()).collect();
+        let records = counters.iter().map(|counters| counters.get(Counters::MAP_INPUT_RECORDS));
+        let first_records = records.scan(0, |sum, records| Some(std::mem::replace(sum, *sum + records))).collect();
+        Self { counters, first_records }
+    }
+}
+
+trait OpenSink: Any {
+    fn close(self: Box<Self>) -> Result<FileWriter>;
+}
+
+impl<S: Sink> OpenSink for S {
+    fn close(self: Box<Self>) -> Result<FileWriter> {
+        Sink::close(*self)
+    }
+}
+
+struct OpenOutput {
+    name: Arc<str>,
+    file: String,
+    sink: Box<dyn OpenSink>,
+}
+
+/// A running task: Hadoop's Context.
+pub struct Task {
+    id: TaskId,
+    pub(crate) setting: Setting,
+    counters: Counters,
+    outputs: Vec<OpenOutput>,
+}
+
+impl Task {
+    pub(crate) fn new(id: TaskId, setting: Setting) -> Self {
+        Self { id, setting, counters: Counters::default(), outputs: Vec::new() }
+    }
+
+    /// The number of a map task's split, or of a reduce task's partition.
+    pub fn index(&self) -> usize {
+        let (TaskId::Map(index) | TaskId::Reduce(index)) = self.id;
+        index
+    }
+
+    /// The bytes that this task's own state may take. The runner's buffers have their own share.
+    pub fn memory(&self) -> usize {
+        self.setting.memory / 2
+    }
+
+    /// Adds to a counter.
+    pub fn count(&mut self, name: &str, amount: u64) {
+        self.counters.add(name, amount);
+    }
+
+    /// Reports that so many more bytes of input are read.
+    pub fn advance(&self, bytes: u64) -> Result {
+        self.setting.progress.advance(bytes);
+        Ok(self.setting.progress.check()?)
+    }
+
+    /// In a reduce task, each map task's counters, by split. This is how a reducer learns totals.
+    pub fn map_counters(&self) -> &[Counters] {
+        &self.setting.maps.counters
+    }
+
+    /// In a reduce task, how many records of the whole input come before this one.
+    #[inline]
+    pub fn number(&self, position: Position) -> u64 {
+        self.setting.maps.first_records[position.split as usize] + position.index
+    }
+
+    /// This task's file of a named output. It is created on first use.
+    pub fn to<S: Sink>(&mut self, output: &Output<S>) -> Result<&mut S> {
+        let index = match self.outputs.iter().position(|open| open.name == output.name) {
+            Some(index) => index,
+            None => {
+                let kind = if matches!(self.id, TaskId::Map(_)) { 'm' } else { 'r' };
+                let file = output.file(kind, self.index())?;
+                let sink = Box::new((output.open)(self.setting.folder.join(&file).create()?)?);
+                self.outputs.push(OpenOutput { name: output.name.clone(), file, sink });
+                self.outputs.len() - 1
+            }
+        };
+        let sink: &mut dyn Any = &mut *self.outputs[index].sink;
+        sink.downcast_mut().ok_or_else(|| format!("two outputs of different types are named {:?}", output.name).into())
+    }
+
+    pub(crate) fn finish(self) -> Result<Outcome> {
+        let close = |open: OpenOutput| Ok((open.file, open.sink.close()?.finish()?));
+        let files = self.outputs.into_iter().map(close).collect::<Result<_>>()?;
+        Ok(Outcome { task: self.id, folder: self.setting.folder, files, counters: self.counters })
+    }
+}

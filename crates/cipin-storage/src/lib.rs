@@ -1,0 +1,29 @@
+//! Files on a local disk or on HDFS, and outputs that appear whole or not at all.
+//!
+//! A [`Location`] names a file or folder. It opens as a [`FileReader`] and is created as a [`FileWriter`].
+//! A [`Staging`] is the hidden place where an output is built before it takes its name.
+//! Every error is an [`std::io::Error`] whose message names the location.
+//!
+//! ```
+//! use std::io::Write;
+//! use cipin_storage::{Location, Staging};
+//!
+//! # let dir = tempfile::tempdir()?;
+//! let target = Location::from(dir.path().join("greeting"));
+//! let staging = Staging::new(&target)?;
+//! let mut file = staging.draft().join("a.txt").create()?;
+//! file.write_all(b"hello")?;
+//! file.finish()?;
+//! staging.publish(false)?;
+//! assert_eq!(target.join("a.txt").read()?, b"hello");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod file;
+mod hdfs;
+mod location;
+mod staging;
+
+pub use file::{Digest, FileReader, FileWriter};
+pub use location::{Kind, Location};
+pub use staging::Staging;
