@@ -1,0 +1,185 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use frostem::{Algorithm, Stemmer};
+
+use crate::chars::is_word_char;
+use crate::ngram::Ngrams;
+use crate::normalize::Normalizer;
+use crate::segment::{self, Words};
+use crate::terms::Span;
+use crate::{Error, Kind, MAX_WORD_BYTES, Segmenter, Settings, TermFilter, Terms};
+
+/// A long text is cut in stretches of about this size, which keeps the buffers small and in the cache.
+const STRETCH: usize = 16 << 10;
+
+/// Turns text into terms. It is immutable, and cheap to clone.
+#[derive(Clone)]
+pub struct Analyzer(Arc<Parts>);
+
+struct Parts {
+    settings: Settings,
+    normalizer: Normalizer,
+    segmenter: Arc<dyn Segmenter>,
+    filter: TermFilter,
+    stemmer: Option<Stemmer>,
+}
+
+impl Analyzer {
+    /// Changes whenever the same settings could give other terms. Results of different versions do not mix.
+    pub const VERSION: &str = "1 (jieba-rs 0.12.1)";
+
+    pub fn new(settings: Settings) -> Result<Self, Error> {
+        Self::build(settings, None)
+    }
+
+    /// An analyzer with a segmenter of your own. `name` goes into results, so put a version in it too.
+    pub fn with_segmenter(settings: Settings, name: &str, segmenter: impl Segmenter + 'static) -> Result<Self, Error> {
+        Self::build(Settings { name: Kind::Custom(name.into()), ..settings }, Some(Arc::new(segmenter)))
+    }
+
+    fn build(mut settings: Settings, segmenter: Option<Arc<dyn Segmenter>>) -> Result<Self, Error> {
+        settings.check()?;
+        // Equal settings must compare equal, however the lists were ordered.
+        for list in [&mut settings.stop_words, &mut settings.tags] {
+            list.sort();
+            list.dedup();
+        }
+        let normalizer = Normalizer::new(&settings)?;
+        let segmenter = segmenter.map_or_else(|| segment::built_in(&settings, &normalizer), Ok)?;
+        let stemmer = settings.stem.as_deref().map(stemmer).transpose()?;
+        let filter = TermFilter {
+            stop_words: settings.stop_words.iter().map(|word| normalizer.word(word)).collect(),
+            min_length: settings.min_length,
+            max_length: settings.max_length,
+            ngrams: false,
+        };
+        Ok(Self(Arc::new(Parts { settings, normalizer, segmenter, filter, stemmer })))
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.0.settings
+    }
+
+    pub fn cutter(&self) -> Cutter {
+        Cutter { analyzer: self.clone(), words: Terms::default(), ngrams: Ngrams::default() }
+    }
+
+    /// The terms of one text. For many texts, a [`Cutter`] is faster.
+    pub fn terms(&self, text: &str) -> Result<Vec<String>, Error> {
+        let mut all = Vec::new();
+        self.cutter().cut(text, |terms| all.extend(terms.iter().map(String::from)))?;
+        Ok(all)
+    }
+
+    /// How `word` is spelled as a term: normalized and stemmed, but not segmented.
+    pub fn spell(&self, word: &str) -> String {
+        let word = self.0.normalizer.word(word);
+        word.split(' ').map(|word| self.stem(word)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// A filter for terms that this analyzer has already made.
+    pub fn filter(&self, stop_words: &[String], min_length: usize) -> TermFilter {
+        let stop_words = stop_words.iter().map(|word| self.spell(word)).collect();
+        TermFilter { stop_words, min_length, max_length: None, ngrams: self.settings().ngram.1 > 1 }
+    }
+
+    fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
+        // URLs, codes and Han words have no stem.
+        let is_plain = || word.chars().all(|c| is_word_char(c) && !c.is_numeric() || matches!(c, '\'' | '-'));
+        let stem = self.0.stemmer.as_ref().filter(|_| is_plain()).map(|stemmer| stemmer.stem(word));
+        stem.filter(|stem| !stem.is_empty()).unwrap_or(word.into())
+    }
+}
+
+fn stemmer(language: &str) -> Result<Stemmer, Error> {
+    Algorithm::from_name(language).map(Stemmer::new).map_err(|_| {
+        let names: Vec<_> = Algorithm::all().iter().map(|algorithm| algorithm.name()).collect();
+        Error::Settings(format!("there is no stemmer for {language:?}: use one of {}", names.join(", ")))
+    })
+}
+
+/// One thread's buffers for an [`Analyzer`].
+pub struct Cutter {
+    analyzer: Analyzer,
+    words: Terms,
+    ngrams: Ngrams,
+}
+
+impl Clone for Cutter {
+    fn clone(&self) -> Self {
+        self.analyzer.cutter()
+    }
+}
+
+impl Cutter {
+    /// Gives the terms of one field to `each`: all at once if the text is short, and otherwise in several calls.
+    pub fn cut(&mut self, mut text: &str, mut each: impl FnMut(&Terms)) -> Result<(), Error> {
+        self.ngrams.begin_field();
+        while !text.is_empty() {
+            let stretch;
+            (stretch, text) = text.split_at(self.stretch_len(text));
+            each(self.cut_stretch(stretch)?);
+        }
+        Ok(())
+    }
+
+    /// A stretch ends where no word can go on: at the end of a line or of a sentence.
+    fn stretch_len(&self, text: &str) -> usize {
+        let from = text.ceil_char_boundary(STRETCH.min(text.len()));
+        let marks: &[char] = match self.analyzer.settings().name {
+            Kind::Jieba | Kind::Standard => &['\n', '。'],
+            Kind::Whitespace | Kind::Tagged => &['\n', ' '],
+            Kind::Custom(_) => &['\n'],
+        };
+        text[from..].find(marks).map_or(text.len(), |at| from + at)
+    }
+
+    fn cut_stretch(&mut self, stretch: &str) -> Result<&Terms, Error> {
+        let Parts { settings, normalizer, segmenter, filter, stemmer } = &*self.analyzer.0;
+        let Terms { text, spans } = &mut self.words;
+        let joins = settings.ngram.1 > 1;
+
+        normalizer.fold(stretch, text);
+        // Case is what tells the tag in `北京/ns大雪` from the letters in `TCP/IP协议`.
+        let needs_case = settings.name == Kind::Tagged;
+        if !needs_case {
+            normalizer.fold_ascii_case(text);
+        }
+        spans.clear();
+        segmenter.cut(text, &mut Words { text, spans, tags: &settings.tags, joins });
+        if needs_case {
+            normalizer.fold_ascii_case(text);
+        }
+
+        if !filter.keeps_all() {
+            spans.retain_mut(|span| {
+                span.len *= u32::from(filter.keeps_word(&text[span.range()]));
+                joins || span.len > 0
+            });
+        }
+        if text.len() > MAX_WORD_BYTES
+            && let Some(long) = spans.iter().find(|span| span.len as usize > MAX_WORD_BYTES)
+        {
+            return Err(Error::LongWord { start: text[long.range()].chars().take(20).collect(), bytes: long.len as usize });
+        }
+        if stemmer.is_some() {
+            stem_all(&self.analyzer, text, spans);
+        }
+
+        if joins {
+            self.ngrams.join(&self.words, settings.ngram);
+        }
+        let terms = if joins { &mut self.ngrams.terms } else { &mut self.words };
+        terms.text.push_str(Terms::PADDING);
+        Ok(terms)
+    }
+}
+
+fn stem_all(analyzer: &Analyzer, text: &mut String, spans: &mut [Span]) {
+    for span in spans {
+        if let Cow::Owned(stem) = analyzer.stem(&text[span.range()]) {
+            *span = Terms::append(text, &stem);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Terms from Chinese and mixed text.
+//!
+//! [`Settings`] say what to do, and are saved with every result. An [`Analyzer`] is built from them once and shared.
+//! Each thread takes a [`Cutter`] from it, which owns the buffers. Text passes through four stages: normalization,
+//! a [`Segmenter`], filters, and n-grams.
+//!
+//! ```
+//! use cipin_text::{Analyzer, Settings};
+//!
+//! let analyzer = Analyzer::new(Settings::default())?;
+//! assert_eq!(analyzer.terms("２０３５年，买T恤")?, ["2035", "年", "买", "t恤"]);
+//! # Ok::<(), cipin_text::Error>(())
+//! ```
+
+mod analyzer;
+mod chars;
+mod filter;
+mod lists;
+mod ngram;
+mod normalize;
+mod segment;
+mod settings;
+mod terms;
+
+pub use analyzer::{Analyzer, Cutter};
+pub use filter::{TermFilter, is_content_word};
+pub use lists::{Dictionary, UserWord, built_in_stop_words, parse_stop_words};
+pub use segment::{Segmenter, Words};
+pub use settings::{Kind, Settings};
+pub use terms::Terms;
+
+/// The most bytes that one word may have.
+pub const MAX_WORD_BYTES: usize = 64 << 10;
+
+/// The most words that an n-gram may have.
+pub const MAX_NGRAM: usize = 8;
+
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("{0}")]
+    Settings(String),
+    #[error(
+        "the word that begins {start:?} has {bytes} bytes, and the limit is {MAX_WORD_BYTES}: \
+         drop such words with --max-length"
+    )]
+    LongWord { start: String, bytes: usize },
+}

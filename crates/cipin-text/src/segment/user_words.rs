@@ -1,0 +1,68 @@
+//! User words that jieba cannot match: those with a character that is not Han.
+
+use std::ops::Range;
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use super::script::word_len;
+use crate::chars::is_word_char;
+use crate::{Error, UserWord};
+
+pub(super) struct UserWords {
+    words: Vec<UserWord>,
+    automaton: AhoCorasick,
+}
+
+impl UserWords {
+    pub fn new(words: Vec<UserWord>) -> Result<Option<Self>, Error> {
+        if words.is_empty() {
+            return Ok(None);
+        }
+        // The full table is the fastest, but its size grows with every byte of every word.
+        let kind = (words.len() <= 2000).then_some(AhoCorasickKind::DFA);
+        let automaton = AhoCorasick::builder().kind(kind).build(words.iter().map(|entry| &entry.word));
+        Ok(Some(Self { automaton: automaton.map_err(|error| Error::Settings(error.to_string()))?, words }))
+    }
+
+    /// The matches with their tags: leftmost, then longest, and none overlapping another.
+    pub fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
+        // All matches are needed, because a shorter one may stand where the longest would break a word.
+        let mut found: Vec<_> = self.automaton.find_overlapping_iter(text).collect();
+        found.sort_by_key(|found| (found.start(), std::cmp::Reverse(found.end())));
+        let mut taken = 0;
+        found.retain(|found| {
+            let stands = found.start() >= taken && stands_alone(text, found.range());
+            taken = if stands { found.end() } else { taken };
+            stands
+        });
+        found.iter().map(|found| (found.range(), self.words[found.pattern()].tag.as_deref().unwrap_or("nz"))).collect()
+    }
+}
+
+/// Whether a match leaves the words and numbers around it whole.
+fn stands_alone(text: &str, Range { start, end }: Range<usize>) -> bool {
+    let word = &text[start..end];
+    // `ai` is inside `open-ai`. But `5g基站` reaches beyond `4g-5g`, so there the hyphen may part them.
+    let is_plain = word.starts_with(is_word_char) && word_len(word) == word.len();
+    let splits = |before: &str, after: &str| {
+        let (left, right) = (before.chars().next_back(), after.chars().next());
+        let (Some(left), Some(right)) = (left, right) else { return false };
+        let joins = |a: &str, mark: char, b: &str| match mark {
+            '.' | ',' if a.ends_with(char::is_numeric) && b.starts_with(char::is_numeric) => {
+                mark == '.' || b.bytes().take(4).take_while(u8::is_ascii_digit).count() == 3
+            }
+            '.' | '_' | '-' => is_plain && a.ends_with(is_word_char) && b.starts_with(is_word_char),
+            _ => false,
+        };
+        is_word_char(left) && is_word_char(right)
+            || joins(&before[..before.len() - left.len_utf8()], left, after)
+            || joins(before, right, &after[right.len_utf8()..])
+    };
+    !splits(&text[..start], &text[start..]) && !splits(&text[..end], &text[end..]) && !is_in_url(&text[..start], word)
+}
+
+fn is_in_url(before: &str, word: &str) -> bool {
+    const LONGEST_URL: usize = 2048;
+    let ascii = before.bytes().rev().take(LONGEST_URL).take_while(u8::is_ascii_graphic).count();
+    word.is_ascii() && before[before.len() - ascii..].contains("://")
+}
