@@ -113,7 +113,11 @@ fn shapes(input: &DeriveInput) -> Result<Vec<Shape<'_>>> {
 
 /// Each field's type as a `Writable`, spanned so that the compiler blames the field that is not one.
 fn field_types(fields: &Fields) -> Vec<TokenStream> {
-    fields.iter().map(|field| &field.ty).map(|ty| quote_spanned!(ty.span()=> <#ty as ::cipin_writable::Writable>)).collect()
+    fields
+        .iter()
+        .map(|field| &field.ty)
+        .map(|ty| quote_spanned!(ty.span()=> <#ty as ::cipin_writable::Writable>))
+        .collect()
 }
 
 fn write_and_hash_arms(Shape { path, tag, fields }: &Shape) -> (TokenStream, TokenStream) {

@@ -56,7 +56,9 @@ fn share<S: Default, T: Send, R: Send>(
     let failed = AtomicBool::new(false);
     let worker = || {
         let mut state = S::default();
-        let run = |(index, item)| (index, guard(|| work(&mut state, index, item)).inspect_err(|_| failed.store(true, Relaxed)));
+        let run = |(index, item)| {
+            (index, guard(|| work(&mut state, index, item)).inspect_err(|_| failed.store(true, Relaxed)))
+        };
         receiver.iter().map(run).collect::<Vec<_>>()
     };
     let (produced, mut results) = thread::scope(|scope| {
@@ -79,7 +81,8 @@ fn share<S: Default, T: Send, R: Send>(
         (produced, results.collect::<Vec<_>>())
     });
     results.sort_by_key(|(index, _)| *index);
-    let results = results.into_iter().map(|(index, result)| result.map_err(|cause| Error::Task { task: id(index), cause }));
+    let results =
+        results.into_iter().map(|(index, result)| result.map_err(|cause| Error::Task { task: id(index), cause }));
     let results = results.collect::<Result<_, _>>()?;
     produced.map_err(Error::Input)?;
     Ok(results)

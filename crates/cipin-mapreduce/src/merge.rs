@@ -44,7 +44,13 @@ impl<'a, K: Writable + Ord + Clone, V: Writable> Values<'a, K, V> {
         for (run, reader) in readers.iter_mut().enumerate() {
             waiting.extend(reader.key()?.map(|key| Reverse(Head { prefix: (shuffle.prefix)(&key), key, run })));
         }
-        Ok(waiting.pop().map(|Reverse(current)| Self { shuffle, readers, waiting, current, state: State::BetweenGroups }))
+        Ok(waiting.pop().map(|Reverse(current)| Self {
+            shuffle,
+            readers,
+            waiting,
+            current,
+            state: State::BetweenGroups,
+        }))
     }
 
     /// The whole key of the value last returned. Under a grouping it changes within the group.

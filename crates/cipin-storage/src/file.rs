@@ -3,6 +3,7 @@ use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
@@ -27,7 +28,7 @@ enum Source {
 /// A file that has shrunk since it was opened gives an error, never an early end.
 #[derive(Clone)]
 pub struct FileReader {
-    file: Arc<(Location, Source)>,
+    file: Arc<(Location, Source, AtomicU64)>,
     position: u64,
     end: u64,
 }
@@ -41,7 +42,19 @@ impl FileReader {
                 (file.file_length() as u64, Source::Hdfs(Box::new(file)))
             }
         };
-        Ok(Self { file: Arc::new((location.clone(), source)), position: 0, end })
+        Ok(Self { file: Arc::new((location.clone(), source, 0.into())), position: 0, end })
+    }
+
+    /// Copies a stream into a nameless temporary file, for a format that must be read out of order.
+    pub fn spool(mut stream: impl Read) -> io::Result<Self> {
+        let mut file = tempfile::tempfile()?;
+        let end = io::copy(&mut stream, &mut file)?;
+        Ok(Self { file: Arc::new((std::env::temp_dir().into(), Source::Local(file), 0.into())), position: 0, end })
+    }
+
+    /// The bytes that this reader and its clones have read.
+    pub fn bytes_read(&self) -> u64 {
+        self.file.2.load(Relaxed)
     }
 
     /// Where this reader ends: the file's size, unless it is a [`range`](Self::range).
@@ -72,10 +85,12 @@ impl Read for FileReader {
         if len == 0 {
             return Ok(0);
         }
-        let (location, source) = &*self.file;
+        let (location, source, bytes_read) = &*self.file;
         let done = match source {
             Source::Local(file) => file.read_exact_at(&mut buffer[..len], self.position),
-            Source::Hdfs(file) if self.position as usize + len > file.file_length() => Err(ErrorKind::UnexpectedEof.into()),
+            Source::Hdfs(file) if self.position as usize + len > file.file_length() => {
+                Err(ErrorKind::UnexpectedEof.into())
+            }
             Source::Hdfs(file) => file.read_range_buf(&mut buffer[..len], self.position as usize).map_err(hdfs::error),
         };
         let shrank = |e: io::Error| match e.kind() {
@@ -84,6 +99,7 @@ impl Read for FileReader {
         };
         location.context("read", done.map_err(shrank))?;
         self.position += len as u64;
+        bytes_read.fetch_add(len as u64, Relaxed);
         Ok(len)
     }
 }

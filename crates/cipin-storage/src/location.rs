@@ -76,7 +76,8 @@ impl Location {
     pub fn resolve(&self) -> io::Result<Self> {
         let Self::Local(path) = self else { return Ok(self.clone()) };
         let path = self.context("find", std::path::absolute(path))?;
-        let existing = path.ancestors().find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
+        let existing =
+            path.ancestors().find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
         Ok(Self::Local(existing.map_or(path.clone(), |(above, rest)| above.join(rest).components().collect())))
     }
 
@@ -93,7 +94,9 @@ impl Location {
                 _ if meta.is_file() => Kind::File(meta.len()),
                 _ => Kind::Stream,
             }),
-            Self::Hdfs { server, path } => hdfs::call(server, path, |c, path| c.get_file_info(path).map(|s| hdfs::kind(&s))),
+            Self::Hdfs { server, path } => {
+                hdfs::call(server, path, |c, path| c.get_file_info(path).map(|s| hdfs::kind(&s)))
+            }
         };
         self.context("read", kind)
     }
@@ -128,13 +131,19 @@ impl Location {
         self.context("read", FileReader::open(self))
     }
 
+    /// Opens a file or a pipe, to be read once from its start.
+    pub fn stream(&self) -> io::Result<Box<dyn io::Read + Send>> {
+        Ok(match self.kind()? {
+            Kind::Stream => Box::new(self.context("read", fs::File::open(self.path()))?),
+            Kind::Folder => return self.context("read", Err(io::ErrorKind::IsADirectory.into())),
+            Kind::File(_) => Box::new(self.open()?),
+        })
+    }
+
     /// The whole of a small file.
     pub fn read(&self) -> io::Result<Vec<u8>> {
-        if let Self::Local(path) = self {
-            return self.context("read", fs::read(path));
-        }
         let mut bytes = Vec::new();
-        io::Read::read_to_end(&mut self.open()?, &mut bytes)?;
+        self.stream()?.read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 

@@ -74,7 +74,9 @@ impl Staging {
         }
         match self.target.kind() {
             Ok(Kind::Folder) if replace && draft.kind()? == Kind::Folder => self.exchange(&draft)?,
-            Ok(Kind::File(_) | Kind::Stream) if !replace => self.target.context("write", Err(ErrorKind::AlreadyExists.into()))?,
+            Ok(Kind::File(_) | Kind::Stream) if !replace => {
+                self.target.context("write", Err(ErrorKind::AlreadyExists.into()))?
+            }
             // A rename fails on a folder that holds anything, so of two runs that race, only one gets through.
             _ => draft.rename(&self.target)?,
         }

@@ -25,6 +25,12 @@ struct Parts {
     stemmer: Option<Stemmer>,
 }
 
+impl Default for Analyzer {
+    fn default() -> Self {
+        Self::new(Settings::default()).expect("the default settings are sound")
+    }
+}
+
 impl Analyzer {
     /// Changes whenever the same settings could give other terms. Results of different versions do not mix.
     pub const VERSION: &str = "1 (jieba-rs 0.12.1)";
@@ -161,7 +167,10 @@ impl Cutter {
         if text.len() > MAX_WORD_BYTES
             && let Some(long) = spans.iter().find(|span| span.len as usize > MAX_WORD_BYTES)
         {
-            return Err(Error::LongWord { start: text[long.range()].chars().take(20).collect(), bytes: long.len as usize });
+            return Err(Error::LongWord {
+                start: text[long.range()].chars().take(20).collect(),
+                bytes: long.len as usize,
+            });
         }
         if stemmer.is_some() {
             stem_all(&self.analyzer, text, spans);

@@ -21,7 +21,11 @@ pub(crate) fn is_mark(c: char) -> bool {
 
 /// A letter or a decimal digit that is not Han. Words of other scripts are runs of these.
 pub(crate) fn is_word_char(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphanumeric() } else { !is_han(c) && (is_letter(c) || is_in(Group::DecimalNumber, c)) }
+    if c.is_ascii() {
+        c.is_ascii_alphanumeric()
+    } else {
+        !is_han(c) && (is_letter(c) || is_in(Group::DecimalNumber, c))
+    }
 }
 
 /// A term needs a letter or a digit.

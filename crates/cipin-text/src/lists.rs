@@ -31,7 +31,9 @@ impl Dictionary {
             if is_term(&entry.word) {
                 dictionary.words.push(entry);
             } else {
-                dictionary.unusable.push((number, format!("{:?} has no letter or digit, so it cannot be a term", entry.word)));
+                dictionary
+                    .unusable
+                    .push((number, format!("{:?} has no letter or digit, so it cannot be a term", entry.word)));
             }
         }
         dictionary

@@ -32,7 +32,8 @@ impl Ngrams {
             }
             text.push(' ');
             self.window.push(Terms::append(text, word));
-            spans.extend(self.window.iter().rev().skip(low - 1).map(|first| Span::new(first.range().start..text.len())));
+            spans
+                .extend(self.window.iter().rev().skip(low - 1).map(|first| Span::new(first.range().start..text.len())));
         }
     }
 }

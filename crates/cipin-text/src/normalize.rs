@@ -77,14 +77,21 @@ impl Normalizer {
                 }
                 '’' if out.ends_with(is_latin) && after.starts_with(is_latin) => out.push('\''),
                 // Invisible characters, which would split a word or make two spellings of it.
-                '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\u{fe00}'..='\u{fe0f}' | '\u{e0100}'..='\u{e01ef}' => {}
+                '\u{ad}'
+                | '\u{200b}'..='\u{200f}'
+                | '\u{2060}'
+                | '\u{feff}'
+                | '\u{fe00}'..='\u{fe0f}'
+                | '\u{e0100}'..='\u{e01ef}' => {}
                 // U+E40C is Sogou's paragraph mark.
                 _ if c.is_whitespace() || c.is_control() || c == '\u{e40c}' => {
                     if !out.ends_with(' ') {
                         out.push(' ');
                     }
                 }
-                'À'..='ı' | 'Α'..='ω' | 'Ѐ'..='џ' | 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '가'..='힣' => self.push_cased(c, out),
+                'À'..='ı' | 'Α'..='ω' | 'Ѐ'..='џ' | 'ぁ'..='ゖ' | 'ァ'..='ヺ' | '가'..='힣' => {
+                    self.push_cased(c, out)
+                }
                 // The second range is Kangxi radicals, which text copied from a PDF has in place of Han characters.
                 _ if is_letter(c) || is_mark(c) || matches!(c, '\u{2f00}'..='\u{2fd5}') => {
                     for c in ComposingNormalizerBorrowed::new_nfkc().normalize_iter(std::iter::once(c)) {

@@ -23,8 +23,11 @@ impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known = [Self::Jieba, Self::Standard, Self::Whitespace, Self::Tagged].into_iter().find(|k| k.to_string() == name);
-        known.ok_or_else(|| Error::Settings(format!("no analyzer is named {name:?}: use jieba, standard, whitespace or tagged")))
+        let known =
+            [Self::Jieba, Self::Standard, Self::Whitespace, Self::Tagged].into_iter().find(|k| k.to_string() == name);
+        known.ok_or_else(|| {
+            Error::Settings(format!("no analyzer is named {name:?}: use jieba, standard, whitespace or tagged"))
+        })
     }
 }
 

@@ -44,7 +44,8 @@ impl Jieba {
     pub fn new(settings: &Settings, normalizer: &Normalizer) -> Result<Self, Error> {
         let words = settings.dict.iter().map(|entry| UserWord { word: normalizer.word(&entry.word), ..entry.clone() });
         let is_for_jieba = |entry: &UserWord| entry.word.chars().all(|c| matches!(c, '\u{3400}'..='\u{9fff}'));
-        let (han_words, mut others): (Vec<_>, Vec<_>) = words.filter(|entry| is_term(&entry.word)).partition(is_for_jieba);
+        let (han_words, mut others): (Vec<_>, Vec<_>) =
+            words.filter(|entry| is_term(&entry.word)).partition(is_for_jieba);
         others.retain(|entry| entry.frequency != Some(0));
         let other_words = UserWords::new(others)?;
         Ok(Self { jieba: OnceLock::new(), han_words, other_words, hmm: settings.hmm, keep_case: settings.keep_case })
@@ -122,7 +123,9 @@ impl Jieba {
         let is_joined = |word: &String| {
             let starts = before.char_indices().rev().take(2).take_while(|&(_, c)| is_han(c));
             let ends = after.char_indices().take(3).take_while(|&(_, c)| is_han(c));
-            let mut entries = starts.map(|(at, _)| [&before[at..], word].concat()).chain(ends.map(|(at, c)| [word, &after[..at + c.len_utf8()]].concat()));
+            let mut entries = starts
+                .map(|(at, _)| [&before[at..], word].concat())
+                .chain(ends.map(|(at, c)| [word, &after[..at + c.len_utf8()]].concat()));
             entries.any(|entry| self.jieba().has_word(&entry))
         };
         let capitals = (!self.keep_case).then(|| word.to_ascii_uppercase());

@@ -86,7 +86,9 @@ pub(crate) fn built_in(settings: &Settings, normalizer: &Normalizer) -> Result<A
         Kind::Whitespace => Arc::new(simple::Whitespace),
         Kind::Tagged => Arc::new(tagged::Tagged),
         Kind::Custom(name) => {
-            return Err(Error::Settings(format!("the segmenter {name:?} is not built in: only the program that has it can cut text with it")));
+            return Err(Error::Settings(format!(
+                "the segmenter {name:?} is not built in: only the program that has it can cut text with it"
+            )));
         }
     })
 }

@@ -15,7 +15,8 @@ pub(super) fn word_len(text: &str) -> usize {
 fn longer_word_len(text: &str) -> usize {
     let len = joined_len(text);
     let (word, rest) = text.split_at(len);
-    let starts_with = |start: &str| text.as_bytes().get(..start.len()).is_some_and(|b| b.eq_ignore_ascii_case(start.as_bytes()));
+    let starts_with =
+        |start: &str| text.as_bytes().get(..start.len()).is_some_and(|b| b.eq_ignore_ascii_case(start.as_bytes()));
     if rest.starts_with("://") && word.is_ascii() || starts_with("www.") {
         return url_len(text).max(len);
     }
@@ -23,7 +24,8 @@ fn longer_word_len(text: &str) -> usize {
         return len;
     }
     // These three are the words with symbols in jieba's dictionary.
-    let is_whole = |symbol: &&str| starts_with(symbol) && !text[symbol.len()..].starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_whole =
+        |symbol: &&str| starts_with(symbol) && !text[symbol.len()..].starts_with(|c: char| c.is_ascii_alphabetic());
     let symbol = ["c++", "c#", "at&t"].into_iter().find(is_whole).map(str::len);
     symbol.or_else(|| mail_len(text)).unwrap_or(len + usize::from(rest.starts_with('%')))
 }
@@ -60,7 +62,9 @@ fn joined_len(text: &str) -> usize {
 fn groups_thousands(before: &[u8], after: &[u8]) -> bool {
     let digits_before = before.iter().rev().take(4).take_while(|b| b.is_ascii_digit()).count();
     let is_fraction = before[..before.len() - digits_before].ends_with(b".");
-    (1..=3).contains(&digits_before) && !is_fraction && after.iter().take(4).take_while(|b| b.is_ascii_digit()).count() == 3
+    (1..=3).contains(&digits_before)
+        && !is_fraction
+        && after.iter().take(4).take_while(|b| b.is_ascii_digit()).count() == 3
 }
 
 fn url_len(text: &str) -> usize {

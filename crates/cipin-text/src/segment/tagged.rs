@@ -70,5 +70,6 @@ fn strip_notes(word: &str) -> Range<usize> {
 
 /// The People's Daily begins each line with an id such as `19980127-09-003-006`.
 fn is_line_id(word: &str) -> bool {
-    word.len() == 19 && word.bytes().enumerate().all(|(i, b)| if matches!(i, 8 | 11 | 15) { b == b'-' } else { b.is_ascii_digit() })
+    word.len() == 19
+        && word.bytes().enumerate().all(|(i, b)| if matches!(i, 8 | 11 | 15) { b == b'-' } else { b.is_ascii_digit() })
 }

@@ -1,0 +1,55 @@
+use std::path::PathBuf;
+use std::time::Instant;
+
+use cipin::{Count, Result};
+
+use crate::options::{AnalyzerArgs, InputArgs, RunArgs, pair};
+use crate::{progress, summary, warn};
+
+/// Count a corpus: each term's DF and postings, and a table for each field
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cipin count news.csv -o result
+  cipin count classes/ -o result --overwrite --dict words.txt --stop-words zh")]
+pub struct Args {
+    /// Files, folders or archives; - is standard input
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// The folder for the result
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    /// Replace an earlier result there, once the new one is complete
+    #[arg(long)]
+    overwrite: bool,
+    /// A field's weight in tf [default: title=2, and 1 for the others]
+    #[arg(long = "weight", value_name = "FIELD=N", value_parser = pair::<u32>, value_delimiter = ',')]
+    weights: Vec<(String, u32)>,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    analyzer: AnalyzerArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+impl Args {
+    pub fn run(self) -> Result {
+        let start = Instant::now();
+        let Self { weights, overwrite, .. } = self;
+        let count = Count {
+            input: self.input.resolve(),
+            analyzer: self.analyzer.resolve()?,
+            weights,
+            overwrite,
+            runner: self.run.resolve(),
+        };
+        let result = progress::watch(&count.runner.progress, self.run.quiet, || count.run(self.inputs, self.output))?;
+        if result.manifest().settings().dict != count.analyzer.settings().dict {
+            warn("the input is tagged text, which is already segmented, so --dict had no effect");
+        }
+        if result.manifest().documents == 0 {
+            warn("the input has no documents");
+        }
+        if self.run.quiet { Ok(()) } else { summary::show(&result, start.elapsed()) }
+    }
+}

@@ -1,0 +1,35 @@
+mod count;
+mod cut;
+mod term;
+mod top;
+
+use clap::{CommandFactory, Subcommand};
+
+#[derive(Subcommand)]
+pub enum Command {
+    Count(Box<count::Args>),
+    Top(top::Args),
+    Term(term::Args),
+    Cut(cut::Args),
+    /// Print a script that completes cipin's commands and options in a shell
+    #[command(after_help = "Example:\n  cipin completions bash > cipin.bash")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    pub fn run(self) -> cipin::Result {
+        match self {
+            Self::Count(args) => args.run(),
+            Self::Top(args) => args.run(),
+            Self::Term(args) => args.run(),
+            Self::Cut(args) => args.run(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut crate::Cli::command(), "cipin", &mut script);
+                Ok(std::io::Write::write_all(&mut std::io::stdout(), &script)?)
+            }
+        }
+    }
+}

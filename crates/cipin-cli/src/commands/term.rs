@@ -1,0 +1,123 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use cipin::{Error, Result, ResultFolder, TermCounts};
+use console::style;
+use serde_json::{Value, json};
+
+use crate::summary::plural;
+use crate::table::{Style, Table, TableArgs, grouped, printable};
+use crate::warn;
+
+/// Show a term's df, counts and postings
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  cipin term result 熊猫 高铁")]
+pub struct Args {
+    /// A result
+    dir: PathBuf,
+    /// Words to look up; they are normalized as the corpus was
+    #[arg(value_name = "WORD", required = true)]
+    words: Vec<String>,
+    /// The most postings to show for a term [default: 20 on a terminal, and otherwise all]
+    #[arg(short)]
+    n: Option<usize>,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+const POSTING: [&str; 5] = ["doc", "tf", "id", "label", "title"];
+
+impl Args {
+    pub fn run(self) -> Result {
+        let (result, style) = (ResultFolder::open(&self.dir)?, self.table.style());
+        let limit = self.n.unwrap_or(if style == Style::Aligned { 20 } else { usize::MAX });
+        let counts = result.manifest().fields.iter().map(|field| format!("count_{}", field.name));
+        let totals: Vec<String> = ["term", "df", "count"].map(String::from).into_iter().chain(counts).collect();
+        // In one flat table, each posting repeats its term's totals.
+        let mut flat = Table::new(style, totals.iter().map(String::as_str).chain(POSTING));
+        for word in &self.words {
+            let term = match result.term(word)? {
+                Some(term) => term,
+                None => absent(&result, word),
+            };
+            let mut cells = vec![json!(term.term), json!(term.df), json!(term.count())];
+            cells.extend(term.counts.iter().map(|&count| Value::from(count)));
+            match style {
+                Style::Aligned => show(&result, &term, limit)?,
+                Style::Json => write_json(&result, &term, totals.iter().cloned().zip(cells).collect(), limit)?,
+                _ if term.df == 0 || limit == 0 => flat.row([cells, vec![Value::Null; POSTING.len()]].concat())?,
+                _ => each_posting(&result, &term, limit, |posting| {
+                    flat.row(cells.iter().cloned().chain(posting).collect())
+                })?,
+            }
+        }
+        Ok(if matches!(style, Style::Tsv | Style::Csv) {
+            flat.finish()?
+        })
+    }
+}
+
+/// A df of 0 is an answer, not a failure. But the likeliest cause is that the word was cut otherwise.
+fn absent(result: &ResultFolder, word: &str) -> TermCounts {
+    match result.analyzer().and_then(|analyzer| analyzer.terms(word).map_err(Error::from)) {
+        Ok(terms) if terms.len() > 1 => {
+            warn(format!("{word} is not a term here; the analyzer cuts it into {}", terms.join(" / ")))
+        }
+        _ => warn(format!("{word} is in no document")),
+    }
+    TermCounts { term: word.into(), counts: vec![0; result.manifest().fields.len()], ..TermCounts::default() }
+}
+
+fn each_posting(
+    result: &ResultFolder,
+    term: &TermCounts,
+    limit: usize,
+    mut each: impl FnMut([Value; 5]) -> io::Result<()>,
+) -> Result {
+    result.each_posting(&term.term, limit, |tf, row| {
+        Ok(each([json!(row.doc), json!(tf), json!(row.id), json!(row.label), json!(row.title)])?)
+    })
+}
+
+fn show(result: &ResultFolder, term: &TermCounts, limit: usize) -> Result {
+    if term.df == 0 {
+        return Ok(());
+    }
+    let fields = result.manifest().fields.iter().zip(&term.counts);
+    let fields: Vec<_> = fields.map(|(field, &count)| format!("{} {}", field.name, grouped(count))).collect();
+    let (df, all) = (grouped(term.df), plural(result.manifest().documents, "document"));
+    let (name, tf, count) = (style(printable(&term.term)).bold().cyan(), grouped(term.tf), grouped(term.count()));
+    writeln!(io::stdout(), "{name}  df {df} of {all}, tf {tf}, count {count} ({})", fields.join(", "))?;
+    let mut table = Table::new(Style::Aligned, POSTING);
+    each_posting(result, term, limit, |posting| table.row(posting.into()))?;
+    table.finish()?;
+    let rest = term.df.saturating_sub(limit as u64);
+    Ok(writeln!(
+        io::stdout(),
+        "{}",
+        if rest > 0 { format!("and {} more; -n shows them\n", grouped(rest)) } else { String::new() }
+    )?)
+}
+
+/// One line for the term. Its postings are written as they come, since there may be millions.
+fn write_json(
+    result: &ResultFolder,
+    term: &TermCounts,
+    mut totals: serde_json::Map<String, Value>,
+    limit: usize,
+) -> Result {
+    let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
+    totals.insert("tf".into(), term.tf.into());
+    let totals = Value::Object(totals).to_string();
+    write!(out, "{},\"postings\":[", &totals[..totals.len() - 1])?;
+    let mut separator = "";
+    each_posting(result, term, limit, |[doc, tf, id, label, title]| {
+        write!(
+            out,
+            r#"{}{{"doc":{doc},"tf":{tf},"id":{id},"label":{label},"title":{title}}}"#,
+            std::mem::replace(&mut separator, ",")
+        )
+    })?;
+    writeln!(out, "]}}")?;
+    Ok(out.flush()?)
+}

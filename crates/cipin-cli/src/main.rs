@@ -1,0 +1,52 @@
+//! The `cipin` command: a thin front end to the `cipin` crate.
+
+mod commands;
+mod options;
+mod progress;
+mod summary;
+mod table;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use cipin::Error;
+use clap::Parser;
+use console::style;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Exact term counts, TF vectors and DF for Chinese and mixed text.
+#[derive(Parser)]
+#[command(name = "cipin", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  cipin count news.csv -o result\n  cipin top result --stop-words zh")]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+fn main() -> ExitCode {
+    let error = match Cli::parse().command.run() {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(error) => error,
+    };
+    let message = error.to_string();
+    let message: Vec<_> = message.lines().map(table::printable).collect();
+    say(format!("{} {}", style("error:").for_stderr().red().bold(), message.join("\n")));
+    ExitCode::from(match error {
+        Error::Usage(_) => 2,
+        Error::Cancelled => progress::INTERRUPTED,
+        _ => 1,
+    })
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic if nobody is listening.
+fn say(line: impl std::fmt::Display) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{line}");
+}
+
+fn warn(message: impl std::fmt::Display) {
+    say(format!("{} {}", style("warning:").for_stderr().yellow().bold(), table::printable(&message.to_string())));
+}

@@ -1,0 +1,176 @@
+//! The groups of options that commands share, and what each resolves to.
+
+use std::path::PathBuf;
+
+use cipin::corpus::{Format, Options};
+use cipin::text::{Analyzer, Kind, Settings, TermFilter};
+use cipin::{Result, ResultFolder, Runner, WordLists};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// The format, if it is not to be found for each file
+    #[arg(long, value_parser = PossibleValuesParser::new(Format::NAMES).try_map(|name| name.parse::<Format>()), ignore_case = true)]
+    format: Option<Format>,
+    /// The encoding, if it is not UTF-8, GBK or Big5 and no BOM gives it
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Read a field from this column; a new name adds a field
+    #[arg(long = "field", value_name = "NAME=COLUMN", value_parser = pair::<String>)]
+    fields: Vec<(String, String)>,
+    /// The column of ids
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+    /// The column of labels
+    #[arg(long, value_name = "COLUMN")]
+    label: Option<String>,
+    /// Name the columns of a table without a header, as in label,body
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// In folders and archives, read only the files that match
+    #[arg(long, value_name = "GLOB")]
+    include: Vec<String>,
+    /// In folders and archives, leave out what matches
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Go on after a bad record, and list it in the result
+    #[arg(long)]
+    skip_bad: bool,
+}
+
+impl InputArgs {
+    pub fn resolve(self) -> Options {
+        let Self { format, encoding, fields, id, label, columns, include, exclude, skip_bad } = self;
+        Options { format, encoding, fields, id, label, columns, include, exclude, skip_bad }
+    }
+}
+
+#[derive(Args)]
+pub struct FilterArgs {
+    /// Drop stop words: zh, en, or a file with one on each line; may be repeated
+    #[arg(long, value_name = "zh|en|FILE")]
+    stop_words: Vec<PathBuf>,
+    /// Drop words of fewer characters
+    #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true)]
+    min_length: usize,
+}
+
+impl FilterArgs {
+    pub fn resolve(&self, result: &ResultFolder) -> Result<TermFilter> {
+        result.filter(&word_lists(&[], &self.stop_words, None)?.stop_words, self.min_length)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Terms")]
+pub struct AnalyzerArgs {
+    /// How to find words
+    #[arg(long, value_name = "NAME", default_value = "jieba")]
+    #[arg(value_parser = PossibleValuesParser::new(["jieba", "standard", "whitespace", "tagged"]).try_map(|name| name.parse::<Kind>()))]
+    analyzer: Kind,
+    /// A user dictionary in jieba's format; may be repeated
+    #[arg(long, value_name = "FILE")]
+    dict: Vec<PathBuf>,
+    #[command(flatten)]
+    filter: FilterArgs,
+    /// Drop words of more characters
+    #[arg(long, value_name = "N")]
+    max_length: Option<usize>,
+    /// Keep only these parts of speech; n includes nr and ns, and =n does not
+    #[arg(long, value_name = "n,v", value_delimiter = ',')]
+    tags: Vec<String>,
+    /// Turn Traditional characters into Simplified ones
+    #[arg(long)]
+    simplify: bool,
+    /// Reduce words to their stems, as in --stem english
+    #[arg(long, value_name = "LANGUAGE")]
+    stem: Option<String>,
+    /// Count runs of so many adjacent words, as in 1-2
+    #[arg(long, value_name = "MIN-MAX", value_parser = range, default_value = "1-1", hide_default_value = true)]
+    ngram: (usize, usize),
+    /// Do not fold letter case
+    #[arg(long)]
+    keep_case: bool,
+    /// Do not guess words that are missing from jieba's dictionary
+    #[arg(long)]
+    no_hmm: bool,
+    /// The encoding of the word lists, if it is not found by itself
+    #[arg(long, value_name = "NAME")]
+    list_encoding: Option<String>,
+}
+
+impl AnalyzerArgs {
+    pub fn resolve(self) -> Result<Analyzer> {
+        let WordLists { dict, stop_words, .. } =
+            word_lists(&self.dict, &self.filter.stop_words, self.list_encoding.as_deref())?;
+        let Self { analyzer: name, max_length, tags, simplify, stem, ngram, keep_case, .. } = self;
+        let (hmm, min_length) = (!self.no_hmm, self.filter.min_length);
+        Ok(Analyzer::new(Settings {
+            name,
+            hmm,
+            keep_case,
+            simplify,
+            stem,
+            min_length,
+            max_length,
+            tags,
+            ngram,
+            dict,
+            stop_words,
+        })?)
+    }
+}
+
+fn word_lists(dicts: &[PathBuf], stop_lists: &[PathBuf], encoding: Option<&str>) -> Result<WordLists> {
+    let lists = WordLists::read(dicts, stop_lists, encoding)?;
+    lists.warnings.iter().for_each(crate::warn);
+    Ok(lists)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Run")]
+pub struct RunArgs {
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    threads: Option<u16>,
+    /// The memory budget, at least 128M
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
+    memory: usize,
+    /// Where to put temporary files [default: beside the output]
+    #[arg(long, value_name = "DIR")]
+    temp_dir: Option<PathBuf>,
+    /// Show no progress and no summary
+    #[arg(short, long)]
+    pub quiet: bool,
+}
+
+impl RunArgs {
+    pub fn resolve(&self) -> Runner {
+        let default = Runner::default();
+        Runner {
+            threads: self.threads.map_or(default.threads, Into::into),
+            memory: self.memory,
+            temp_dir: self.temp_dir.clone(),
+            ..default
+        }
+    }
+}
+
+pub fn pair<T: std::str::FromStr>(text: &str) -> Result<(String, T), String> {
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, value)| !name.is_empty() && !value.is_empty())
+        .ok_or("a name, = and a value are needed")?;
+    Ok((name.into(), value.parse().map_err(|_| format!("{value:?} is not a whole number"))?))
+}
+
+fn range(text: &str) -> Result<(usize, usize), &'static str> {
+    let (low, high) = text.split_once(['-', ',']).unwrap_or((text, text));
+    low.parse().ok().zip(high.parse().ok()).ok_or("two numbers are needed, as in 1-2")
+}
+
+pub fn size(text: &str) -> Result<usize, String> {
+    cipin::parse_size(text).map_err(|error| error.to_string())
+}

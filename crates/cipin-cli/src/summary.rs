@@ -1,0 +1,86 @@
+//! What a new result holds, told on standard error.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use cipin::{Notice, Rank, Result, ResultFolder, Top};
+use console::style;
+
+use crate::say;
+use crate::table::{grouped, printable};
+
+/// How many inputs, and notices of each kind, are named.
+const NAMED: usize = 5;
+
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+fn line(heading: &str, text: impl AsRef<str>) {
+    say(format!("{} {}", style(format!("{heading:>11}")).for_stderr().green().bold(), printable(text.as_ref())));
+}
+
+pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
+    let manifest = result.manifest();
+    for input in manifest.inputs.iter().take(NAMED) {
+        let files = (input.files != 1).then(|| plural(input.files, "file"));
+        let found = [files, tally(&input.formats), tally(&input.encodings), Some(plural(input.documents, "document"))];
+        line("Read", format!("{}: {}", input.path, found.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+    }
+    if manifest.inputs.len() > NAMED {
+        line("", format!("and {} more", manifest.inputs.len() - NAMED));
+    }
+    show_notices(result);
+    let empty = if manifest.empty_documents > 0 {
+        format!(" ({} empty)", grouped(manifest.empty_documents))
+    } else {
+        String::new()
+    };
+    let (documents, terms) = (plural(manifest.documents, "document"), plural(manifest.count(), "term"));
+    let analyzer = &manifest.settings().name;
+    line(
+        "Counted",
+        format!("{documents}{empty}, {terms}, {} distinct, with the {analyzer} analyzer", grouped(manifest.terms)),
+    );
+    let top = result.top(&Top { n: 10, by: Rank::Count, content_words: true, ..Top::default() })?;
+    if !top.is_empty() {
+        let words: Vec<_> = top
+            .iter()
+            .map(|row| format!("{} {}", console::truncate_str(&row.term, 30, "…"), grouped(row.count())))
+            .collect();
+        line("Top", "content words (no stop words, single characters or numbers):");
+        words.chunks(5).for_each(|words| line("", words.join("   ")));
+    }
+    line("Wrote", format!("{} in {:.1} s", result.location(), elapsed.as_secs_f64()));
+    Ok(())
+}
+
+pub fn show_notices(result: &ResultFolder) {
+    let notices = &result.manifest().notices;
+    let repaired = format!(
+        "{} in {}",
+        plural(notices.invalid_sequences, "invalid byte sequence"),
+        plural(notices.repaired_files, "file")
+    );
+    list("Repaired", repaired, notices.repaired_files, &notices.repairs);
+    list("Passed over", plural(notices.passed_over_files, "file"), notices.passed_over_files, &notices.passed_over);
+    list("Skipped", plural(notices.skipped_records, "bad record"), notices.skipped_records, &notices.skipped);
+}
+
+fn list(heading: &str, what: String, total: u64, notices: &[Notice]) {
+    if total > 0 {
+        line(heading, what);
+        notices.iter().take(NAMED).for_each(|notice| line("", format!("  {notice}")));
+    }
+    if total > NAMED as u64 {
+        line("", format!("  and {} more", grouped(total - NAMED as u64)));
+    }
+}
+
+/// `csv` if all files agree, and otherwise `90 GB18030 + 1 UTF-8`.
+fn tally(files: &BTreeMap<String, u64>) -> Option<String> {
+    let describe = |(name, &count): (&String, &u64)| {
+        if files.len() == 1 { name.clone() } else { format!("{} {name}", grouped(count)) }
+    };
+    (!files.is_empty()).then(|| files.iter().map(describe).collect::<Vec<_>>().join(" + "))
+}

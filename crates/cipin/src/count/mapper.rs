@@ -1,0 +1,114 @@
+use cipin_corpus::{Document, Options, Rejected};
+use cipin_mapreduce::{Emitter, Mapper, Position, Result};
+use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, Terms};
+
+use super::records::{BLOCK_POSTINGS, Batcher, Block, Entry, Key, Value};
+use super::tally::Tally;
+
+/// The counter of documents that were tagged text.
+pub(super) const TAGGED: &str = "tagged documents";
+
+/// A tf has 32 bits in the postings table.
+const MAX_LENGTH: u64 = i32::MAX as u64;
+
+#[derive(Clone)]
+pub(super) struct Analyzers {
+    pub plain: Analyzer,
+    pub tagged: Option<Analyzer>,
+}
+
+pub(super) struct CountMapper {
+    plain: Cutter,
+    tagged: Option<Cutter>,
+    weights: Vec<u32>,
+    skip_bad: bool,
+    tally: Tally,
+    batcher: Batcher,
+    tagged_documents: u64,
+}
+
+impl CountMapper {
+    pub fn new(analyzers: &Analyzers, weights: &[u32], skip_bad: bool) -> Self {
+        Self {
+            plain: analyzers.plain.cutter(),
+            tagged: analyzers.tagged.as_ref().map(Analyzer::cutter),
+            weights: weights.into(),
+            skip_bad,
+            tally: Tally::new(weights),
+            batcher: Batcher::default(),
+            tagged_documents: 0,
+        }
+    }
+}
+
+/// Cuts every field, and refuses a document that is past a limit.
+fn cut(cutter: &mut Cutter, document: &Document, weights: &[u32], mut each: impl FnMut(&Terms, usize)) -> Result {
+    let mut length = 0;
+    for (field, text) in document.fields.iter().enumerate() {
+        let add = |terms: &Terms| {
+            length += terms.len() as u64 * u64::from(weights[field]);
+            each(terms, field);
+        };
+        cutter.cut(text, add).map_err(|error| Rejected(error.to_string()))?;
+    }
+    if length > MAX_LENGTH {
+        return Err(Rejected(format!(
+            "the document's tfs sum to {length}, and the limit is {MAX_LENGTH}: lower --weight"
+        ))
+        .into());
+    }
+    Ok(())
+}
+
+impl Mapper<Document, Key, Value> for CountMapper {
+    fn map(&mut self, document: &Document, out: &mut Emitter<Key, Value>) -> Result {
+        let cutter = match &mut self.tagged {
+            _ if !document.tagged => &mut self.plain,
+            Some(tagged) => tagged,
+            None => {
+                let cause = "it is tagged text, which needs --analyzer tagged. To cut it anew, tags and all, add --format lines";
+                return Err(
+                    cipin_corpus::Error::Unsuitable { file: document.source.to_string(), cause: cause.into() }.into()
+                );
+            }
+        };
+        // Half a document cannot be taken out of the tally, so one that could be refused and skipped is tried first.
+        if self.skip_bad && document.fields.iter().map(String::len).sum::<usize>() > MAX_WORD_BYTES / 16 {
+            cut(cutter, document, &self.weights, |_, _| {})?;
+        }
+        cut(cutter, document, &self.weights, |terms, field| self.tally.add(terms, field))?;
+        self.tagged_documents += u64::from(document.tagged);
+        let line = document.line.unwrap_or_default();
+        let entry = Entry {
+            id: document.id.as_str().into(),
+            label: document.label.as_str().into(),
+            title: document.fields[Options::TITLE].as_str().into(),
+            length: self.tally.end_document(),
+            line: line.number,
+        };
+        self.batcher.push(out.position(), &document.source, line.splits_before, entry, out)
+    }
+
+    fn bytes(&self) -> usize {
+        self.tally.bytes()
+    }
+
+    fn flush(&mut self, out: &mut Emitter<Key, Value>) -> Result {
+        self.batcher.flush(out)?;
+        out.count(TAGGED, std::mem::take(&mut self.tagged_documents));
+        let tally = std::mem::replace(&mut self.tally, Tally::new(&self.weights));
+        let Position { split, index: end } = out.position();
+        let start = end - tally.documents() as u64;
+        let mut value = Value::Postings(Block::default());
+        tally.invert(|term, mut counts, postings| {
+            for postings in postings.chunks(BLOCK_POSTINGS) {
+                let Value::Postings(block) = &mut value else { unreachable!() };
+                let first = Position { split, index: start + u64::from(postings[0].id) };
+                let gaps = (0..postings.len()).map(|i| postings[i].id - postings[i.saturating_sub(1)].id);
+                block.fill(first, std::mem::take(&mut counts), gaps, postings.iter().map(|posting| posting.tf));
+                out.emit(Key::Term(term.clone()), &value)?;
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,139 @@
+//! What the count's mappers send to its reducers.
+
+use cipin_mapreduce::{Emitter, Position, Result};
+use cipin_writable::{Bytes, Text, Writable};
+
+use crate::packing::{pack, unpack};
+
+/// The most postings in a block, and in a row of the postings table.
+pub(crate) const BLOCK_POSTINGS: usize = 1 << 16;
+
+#[derive(Writable, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Key {
+    /// A batch of documents, by its first.
+    Documents(Position),
+    Term(Text),
+}
+
+impl Key {
+    pub fn prefix(&self) -> u64 {
+        match self {
+            Self::Documents(_) => 0,
+            Self::Term(term) => prefix(term),
+        }
+    }
+}
+
+/// A term's first eight bytes, as a number that sorts as they do.
+#[inline]
+pub(crate) fn prefix(term: &str) -> u64 {
+    match term.as_bytes().first_chunk() {
+        Some(&bytes) => u64::from_be_bytes(bytes),
+        None => term.bytes().zip((0..8).rev()).fold(0, |prefix, (byte, place)| prefix | u64::from(byte) << (8 * place)),
+    }
+}
+
+#[derive(Writable)]
+pub(crate) enum Value {
+    Documents(Batch),
+    Postings(Block),
+}
+
+/// Consecutive documents of one file.
+#[derive(Writable, Default)]
+pub(crate) struct Batch {
+    pub source: String,
+    pub splits_before: u32,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Writable)]
+pub(crate) struct Entry {
+    pub id: Text,
+    pub label: Text,
+    pub title: Text,
+    pub length: u64,
+    /// 0 for a document that is a whole file.
+    pub line: u64,
+}
+
+/// Consecutive postings of one term.
+#[derive(Writable, Default)]
+pub(crate) struct Block {
+    /// The first document.
+    pub first: Position,
+    /// The term's count in each field, the gaps between its documents, and their tfs.
+    packed: Bytes,
+}
+
+impl Block {
+    /// `counts` are those of any number of blocks, so only one of those may carry them.
+    pub fn fill(
+        &mut self,
+        first: Position,
+        counts: &[u64],
+        gaps: impl ExactSizeIterator<Item = u32> + Clone,
+        tfs: impl ExactSizeIterator<Item = u32> + Clone,
+    ) {
+        let packed = &mut self.packed.0;
+        self.first = first;
+        packed.clear();
+        (counts.len() as u64).write(packed);
+        counts.iter().for_each(|count| count.write(packed));
+        pack(gaps, packed);
+        pack(tfs, packed);
+    }
+
+    /// Adds the block's counts to `counts`, and appends its postings, given the number of its first document.
+    #[inline]
+    pub fn unpack(
+        &self,
+        first: u64,
+        counts: &mut [u64],
+        docs: &mut Vec<i64>,
+        tfs: &mut Vec<i32>,
+    ) -> cipin_writable::Result<()> {
+        let packed = &mut &self.packed.0[..];
+        for count in counts.iter_mut().take(u64::read(packed)? as usize) {
+            *count += u64::read(packed)?;
+        }
+        let mut doc = first as i64;
+        unpack(packed, docs, |gap| {
+            doc += i64::from(gap);
+            doc
+        })?;
+        unpack(packed, tfs, |tf| tf as i32)
+    }
+}
+
+/// Gathers consecutive documents into batches.
+#[derive(Default)]
+pub(crate) struct Batcher {
+    first: Position,
+    batch: Batch,
+    bytes: usize,
+}
+
+impl Batcher {
+    pub fn push(
+        &mut self,
+        at: Position,
+        source: &str,
+        splits_before: u32,
+        entry: Entry,
+        out: &mut Emitter<Key, Value>,
+    ) -> Result {
+        if self.batch.entries.is_empty() || self.batch.source != source || self.bytes > 64 << 10 {
+            self.flush(out)?;
+            (self.first, self.batch.source, self.batch.splits_before) = (at, source.into(), splits_before);
+        }
+        self.bytes += size_of::<Entry>() + entry.id.len() + entry.label.len() + entry.title.len();
+        self.batch.entries.push(entry);
+        Ok(())
+    }
+
+    pub fn flush(&mut self, out: &mut Emitter<Key, Value>) -> Result {
+        let Self { first, batch, .. } = std::mem::take(self);
+        if batch.entries.is_empty() { Ok(()) } else { out.emit(Key::Documents(first), &Value::Documents(batch)) }
+    }
+}

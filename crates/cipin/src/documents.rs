@@ -1,0 +1,122 @@
+//! A corpus as the input of a job.
+
+use std::io::Write;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use cipin_corpus::{Consumer, Corpus, Document, Line, Note, Options, Reader, Source, Split};
+use cipin_mapreduce::{Counters, Feed, FileWriter, Input, Location, Output, Plan, Result};
+
+/// Each map task's counter of the lines that its split adds to the later splits of the same file.
+const LINES: &str = "lines before later splits";
+
+/// The documents of any corpus that `cipin count` reads, as an [`Input`] for a job of your own.
+pub struct Documents {
+    reader: Reader,
+    listing: Mutex<Listing>,
+    output: Option<Location>,
+    notes: Option<Output<FileWriter>>,
+}
+
+/// Listing waits until it is needed, because a worker on a cluster builds the job too, and needs none.
+enum Listing {
+    Waiting(Vec<Source>),
+    Done(cipin_corpus::Result<Corpus>),
+}
+
+impl Documents {
+    /// The folder of a job's output where [`Note`]s go, as JSON Lines.
+    pub(crate) const NOTES: &str = "_notes";
+
+    pub fn new(sources: impl IntoIterator<Item: Into<Source>>, options: Options) -> crate::Result<Self> {
+        let listing = Listing::Waiting(sources.into_iter().map(Into::into).collect()).into();
+        Ok(Self { reader: Reader::new(options)?, listing, output: None, notes: None })
+    }
+
+    /// Keeps the notes for the caller to sum up, and leaves `output` out of the input.
+    pub(crate) fn for_result(self, output: &Location) -> Self {
+        Self { output: Some(output.clone()), notes: Some(Output::new(Self::NOTES, Ok)), ..self }
+    }
+
+    pub(crate) fn skips_bad(&self) -> bool {
+        self.reader.options().skip_bad
+    }
+
+    fn listed(&self) -> MutexGuard<'_, Listing> {
+        let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Listing::Waiting(sources) = &mut *listing {
+            *listing = Listing::Done(Corpus::list(std::mem::take(sources), &self.reader, self.output.as_ref()));
+        }
+        listing
+    }
+}
+
+impl Input for Documents {
+    type Split = Split;
+    type Record = Document;
+
+    fn size(&self) -> Option<u64> {
+        if let Listing::Done(Ok(corpus)) = &*self.listed() { corpus.size() } else { None }
+    }
+
+    fn splits(&self, plan: &Plan, each: &mut dyn FnMut(Split) -> Result) -> Result {
+        let Listing::Done(corpus) = std::mem::replace(&mut *self.listed(), Listing::Waiting(Vec::new())) else {
+            unreachable!("`listed` has listed it")
+        };
+        Ok(corpus?.splits(&self.reader, &|remaining| plan.split_size(remaining), plan.carry(), each)?)
+    }
+
+    fn read(&self, split: Split, feed: &mut impl Feed<Document>) -> Result {
+        let lines = self.reader.read(split, &mut Feeder { feed, notes: self.notes.as_ref() })?;
+        feed.task().count(LINES, lines);
+        Ok(())
+    }
+}
+
+struct Feeder<'a, F> {
+    feed: &'a mut F,
+    notes: Option<&'a Output<FileWriter>>,
+}
+
+impl<F: Feed<Document>> Consumer for Feeder<'_, F> {
+    fn document(&mut self, document: &Document) -> Result {
+        self.feed.record(document)
+    }
+
+    fn note(&mut self, note: Note) -> Result {
+        let task = self.feed.task();
+        match (self.notes, note) {
+            (Some(notes), note) => {
+                let file = task.to(notes)?;
+                serde_json::to_writer(&mut *file, &note)?;
+                file.write_all(b"\n")?;
+            }
+            (None, Note::Read { file, encoding, repairs, .. }) => {
+                repairs.check(&file, &encoding.unwrap_or_default())?;
+                task.count("invalid byte sequences", repairs.invalid);
+            }
+            (None, Note::PassedOver { .. }) => task.count("files passed over", 1),
+            (None, Note::Skipped { .. }) => task.count("records skipped", 1),
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, bytes: u64) -> Result {
+        self.feed.task().advance(bytes)
+    }
+}
+
+/// Turns a [`Line`] of a split into the line of its file.
+pub(crate) struct LineNumbers {
+    /// For each split, the sum of the earlier splits' lines.
+    before: Vec<u64>,
+}
+
+impl LineNumbers {
+    pub fn new(maps: &[Counters]) -> Self {
+        Self { before: maps.iter().scan(0, |sum, map| Some(std::mem::replace(sum, *sum + map.get(LINES)))).collect() }
+    }
+
+    pub fn of(&self, split: usize, line: Line) -> u64 {
+        line.number + self.before[split] - self.before[split - line.splits_before as usize]
+    }
+}

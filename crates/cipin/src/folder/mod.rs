@@ -1,0 +1,130 @@
+//! The result folder: its manifest, and a writer and a reader for each of its tables.
+
+mod documents;
+mod draft;
+mod manifest;
+mod notices;
+mod postings;
+mod table;
+mod terms;
+
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+use std::sync::Mutex;
+
+use cipin_mapreduce::Location;
+use cipin_storage::{FileReader, Kind};
+use cipin_text::{Analyzer, Settings, TermFilter};
+
+pub use self::documents::DocumentRow;
+pub(crate) use self::documents::DocumentsWriter;
+pub(crate) use self::draft::Draft;
+pub(crate) use self::manifest::Totals;
+pub use self::manifest::{Field, InputSummary, Manifest};
+pub(crate) use self::notices::NoticeLog;
+pub use self::notices::{Notice, Notices};
+pub(crate) use self::postings::PostingsWriter;
+pub use self::terms::TermCounts;
+pub(crate) use self::terms::TermsWriter;
+use crate::{Error, Result, parallel};
+
+/// A local result up to this size is checked whole when it is opened. Beyond it, a file is checked when first read.
+const CHECKED_AT_ONCE: u64 = 2 << 30;
+
+/// A result, opened for reading.
+pub struct ResultFolder {
+    location: Location,
+    manifest: Manifest,
+    checked: Mutex<BTreeSet<String>>,
+}
+
+impl ResultFolder {
+    /// Opens a result, and refuses one with a file that is missing, cut or altered.
+    pub fn open(location: impl Into<Location>) -> Result<Self> {
+        let location = location.into();
+        let result = Self { manifest: Manifest::read(&location)?, location, checked: Mutex::default() };
+        let files: Vec<_> = result.manifest.files.iter().collect();
+        for (name, digest) in &files {
+            match result.location.join(name).kind() {
+                Ok(Kind::File(size)) if size == digest.size => {}
+                Ok(Kind::File(size)) => {
+                    return Err(result.damaged(name, format!("has {size} bytes, not {}", digest.size)));
+                }
+                Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
+                _ => return Err(result.damaged(name, "is missing")),
+            }
+        }
+        if result.location.local().is_some()
+            && files.iter().map(|(_, digest)| digest.size).sum::<u64>() <= CHECKED_AT_ONCE
+        {
+            parallel::map(cipin_mapreduce::Runner::default().threads, files.len(), |file| {
+                result.file(files[file].0).map(drop)
+            })?;
+        }
+        Ok(result)
+    }
+
+    /// A result that this process has just written, and so need not check.
+    fn trusted(location: Location, manifest: Manifest) -> Self {
+        Self { location, checked: Mutex::new(manifest.files.keys().cloned().collect()), manifest }
+    }
+
+    pub fn location(&self) -> &Location {
+        &self.location
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// The analyzer that the corpus was counted with, to treat new text the same way.
+    pub fn analyzer(&self) -> Result<Analyzer> {
+        if self.manifest.analyzer_version() != Analyzer::VERSION {
+            return Err(Error::Incompatible(format!(
+                "{} was counted with analyzer version {}, and this cipin has {}, which may cut text differently: count it again",
+                self.location,
+                self.manifest.analyzer_version(),
+                Analyzer::VERSION
+            )));
+        }
+        Ok(Analyzer::new(self.manifest.settings().clone())?)
+    }
+
+    /// An analyzer that spells words as this result does. That needs no segmenter, so every result has one.
+    pub(crate) fn speller(&self) -> Result<Analyzer> {
+        let Settings { keep_case, simplify, ngram, ref stem, .. } = *self.manifest.settings();
+        Ok(Analyzer::new(Settings { keep_case, simplify, ngram, stem: stem.clone(), ..Settings::default() })?)
+    }
+
+    /// A filter for this result's terms. The stop words are normalized as its text was.
+    pub fn filter(&self, stop_words: &[String], min_length: usize) -> Result<TermFilter> {
+        Ok(self.speller()?.filter(stop_words, min_length))
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Result<usize> {
+        let names: Vec<_> = self.manifest.fields.iter().map(|field| field.name.as_str()).collect();
+        let missing = || Error::Usage(format!("the result has no field {name:?}: its fields are {}", names.join(", ")));
+        names.iter().position(|known| *known == name).ok_or_else(missing)
+    }
+
+    /// How many parts each table has. Parts of the same number hold the same terms.
+    pub(crate) fn parts(&self) -> usize {
+        self.manifest.files.keys().filter(|name| name.starts_with("terms/")).count()
+    }
+
+    /// Opens one of the result's files, and checks it if that has not been done.
+    pub(crate) fn file(&self, name: &str) -> Result<FileReader> {
+        let file = self.location.join(name).open()?;
+        if !self.checked.lock().is_ok_and(|checked| checked.contains(name)) {
+            if Some(&file.clone().digest()?) != self.manifest.files.get(name) {
+                return Err(self.damaged(name, "has been altered: its checksum is not the manifest's"));
+            }
+            self.checked.lock().iter_mut().for_each(|checked| _ = checked.insert(name.into()));
+        }
+        Ok(file)
+    }
+
+    fn damaged(&self, name: &str, problem: impl ToString) -> Error {
+        Error::Damaged { file: self.location.join(name), problem: problem.to_string() }
+    }
+}

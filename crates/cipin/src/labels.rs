@@ -1,0 +1,109 @@
+//! Terms by label.
+
+use foldhash::HashMap;
+
+use crate::{Error, Result, ResultFolder};
+
+/// The most labels that the terms can be told apart by. More than this are ids, not classes.
+const MAX_LABELS: usize = u16::MAX as usize;
+
+/// Every document's label.
+pub(crate) struct Labels {
+    /// Sorted. The documents without a label have the number after the last.
+    pub names: Vec<String>,
+    /// By label number, the documents and the sum of their lengths.
+    pub sizes: Vec<Share>,
+    of_doc: Vec<u16>,
+}
+
+/// One label's share of a term or of the corpus.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Share {
+    pub df: u64,
+    pub tf: u64,
+}
+
+impl Labels {
+    pub fn read(result: &ResultFolder) -> Result<Self> {
+        let mut found: HashMap<String, u16> = HashMap::default();
+        let mut sizes = vec![Share::default()];
+        let mut of_doc = Vec::new();
+        result.each_document(|row| {
+            let number = match row.label.map(|label| found.get(label).ok_or(label)) {
+                None => 0,
+                Some(Ok(&number)) => number,
+                Some(Err(_)) if found.len() == MAX_LABELS => {
+                    return Err(Error::Incompatible(format!(
+                        "the result has more labels than the limit of {MAX_LABELS}: count again with another --label"
+                    )));
+                }
+                Some(Err(label)) => {
+                    found.insert(label.into(), sizes.len() as u16);
+                    sizes.push(Share::default());
+                    found.len() as u16
+                }
+            };
+            let size = &mut sizes[usize::from(number)];
+            *size = Share { df: size.df + 1, tf: size.tf + row.length };
+            of_doc.push(number);
+            Ok(())
+        })?;
+
+        let mut found: Vec<_> = found.into_iter().collect();
+        found.sort();
+        let order: Vec<_> = found.iter().map(|&(_, number)| usize::from(number)).chain([0]).collect();
+        let mut renumbered = vec![0; order.len()];
+        order.iter().zip(0..=u16::MAX).for_each(|(&old, new)| renumbered[old] = new);
+        of_doc.iter_mut().for_each(|number| *number = renumbered[usize::from(*number)]);
+        Ok(Self {
+            names: found.into_iter().map(|(name, _)| name).collect(),
+            sizes: order.iter().map(|&old| sizes[old]).collect(),
+            of_doc,
+        })
+    }
+
+    /// Gives each term of a part with its share in each label that has it.
+    pub fn each_term(
+        &self,
+        result: &ResultFolder,
+        part: usize,
+        mut each: impl FnMut(&str, &[(usize, Share)]),
+    ) -> Result {
+        let (mut term, mut shares, mut present) = (String::new(), vec![Share::default(); self.sizes.len()], Vec::new());
+        let mut end_term = |term: &str, shares: &mut [Share], present: &mut Vec<(usize, Share)>| {
+            present.iter_mut().for_each(|(label, share)| *share = std::mem::take(&mut shares[*label]));
+            if !present.is_empty() {
+                each(term, present);
+            }
+            present.clear();
+        };
+        result.each_postings_row(part, None, |row| {
+            if row.is_first {
+                end_term(&term, &mut shares, &mut present);
+                row.term.clone_into(&mut term);
+            }
+            for (&doc, &tf) in row.docs.iter().zip(row.tfs) {
+                let label = usize::from(self.of_doc[doc as usize]);
+                let share = &mut shares[label];
+                if share.df == 0 {
+                    present.push((label, *share));
+                }
+                *share = Share { df: share.df + 1, tf: share.tf + tf as u64 };
+            }
+            Ok(())
+        })?;
+        end_term(&term, &mut shares, &mut present);
+        Ok(())
+    }
+
+    pub fn number(&self, name: &str) -> Result<usize> {
+        self.names.iter().position(|known| known == name).ok_or_else(|| {
+            let known = if self.names.is_empty() {
+                "it has no labels at all".into()
+            } else {
+                format!("its labels include {}", self.names[..self.names.len().min(30)].join(", "))
+            };
+            Error::Incompatible(format!("the result has no label {name:?}: {known}"))
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! Exact term counts for Chinese and mixed text.
+//!
+//! [`Count`] reads a corpus once and writes a [`ResultFolder`]. Everything else works from that folder.
+//!
+//! ```
+//! use cipin::{Count, Rank, Top};
+//!
+//! # let dir = tempfile::tempdir()?;
+//! # let (corpus, output) = (dir.path().join("corpus.txt"), dir.path().join("result"));
+//! std::fs::write(&corpus, "熊猫喜欢竹子\n熊猫睡觉\n")?;
+//! let result = Count::default().run([&corpus], &output)?;
+//! let top = result.top(&Top { n: 1, by: Rank::Df, ..Top::default() })?;
+//! assert_eq!((top[0].term.as_str(), top[0].df), ("熊猫", 2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod best;
+mod count;
+mod documents;
+mod error;
+mod folder;
+mod labels;
+mod lookup;
+mod packing;
+mod parallel;
+mod top;
+mod word_lists;
+
+pub use cipin_corpus as corpus;
+pub use cipin_mapreduce::{Location, Progress, Runner, Stage};
+pub use cipin_text as text;
+pub use count::Count;
+pub use documents::Documents;
+pub use error::{Error, Result};
+pub use folder::{DocumentRow, Field, InputSummary, Manifest, Notice, Notices, ResultFolder, TermCounts};
+pub use parallel::in_order;
+pub use top::{Rank, Top};
+pub use word_lists::WordLists;
+
+/// The least memory that a job may be given.
+pub const LEAST_MEMORY: usize = 128 << 20;
+
+/// The runner for a job's own buffers. The user's budget is for the whole process, which also holds the program
+/// and jieba's dictionary.
+fn job_runner(runner: &Runner) -> Result<Runner> {
+    const RESERVED: usize = 64 << 20;
+    if runner.memory < LEAST_MEMORY {
+        return Err(Error::Usage(format!("--memory must be at least {}M", LEAST_MEMORY >> 20)));
+    }
+    Ok(Runner { memory: runner.memory - RESERVED, ..runner.clone() })
+}
+
+/// The bytes of a size such as `512M` or `1.5G`. The units are powers of 1,024.
+pub fn parse_size(text: &str) -> Result<usize> {
+    let upper = text.trim().to_uppercase();
+    let digits = upper.trim_end_matches(char::is_alphabetic);
+    let unit = upper[digits.len()..].trim_end_matches('B').trim_end_matches('I');
+    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
+    let size = digits.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+    let size = size.filter(|size| (1.0..1e15).contains(size));
+    size.map(|size| size as usize).ok_or_else(|| Error::Usage(format!("{text:?} is not a size such as 512M or 2G")))
+}

@@ -1,0 +1,34 @@
+//! Lists of small numbers in few bytes.
+//!
+//! A list takes one width for all its numbers. That is a little larger than a varint for each, but it has no
+//! branch that depends on a number, and those were most of a varint's cost.
+
+use cipin_writable::{Error, Writable};
+
+pub(crate) fn pack(numbers: impl ExactSizeIterator<Item = u32> + Clone, out: &mut Vec<u8>) {
+    let width: u64 = match numbers.clone().fold(0, |all, number| all | number) {
+        ..0x100 => 1,
+        ..0x1_0000 => 2,
+        _ => 4,
+    };
+    (numbers.len() as u64 * 4 + width % 4).write(out);
+    match width {
+        1 => out.extend(numbers.map(|number| number as u8)),
+        2 => out.extend(numbers.flat_map(|number| (number as u16).to_le_bytes())),
+        _ => out.extend(numbers.flat_map(u32::to_le_bytes)),
+    }
+}
+
+/// Appends `convert` of each number of the list that `bytes` begins with.
+#[inline]
+pub(crate) fn unpack<T>(bytes: &mut &[u8], out: &mut Vec<T>, mut convert: impl FnMut(u32) -> T) -> Result<(), Error> {
+    let header = u64::read(bytes)? as usize;
+    let width = if header % 4 == 0 { 4 } else { header % 4 };
+    let list = bytes.split_off(..header / 4 * width).ok_or(Error::Cut)?;
+    match width {
+        1 => out.extend(list.iter().map(|&number| convert(number.into()))),
+        2 => out.extend(list.as_chunks().0.iter().map(|&number| convert(u16::from_le_bytes(number).into()))),
+        _ => out.extend(list.as_chunks().0.iter().map(|&number| convert(u32::from_le_bytes(number)))),
+    }
+    Ok(())
+}
