@@ -22,7 +22,14 @@ pub(crate) fn read_tar(reader: &Reader, origin: &Origin, stream: impl Read, out:
         // Archives that were joined end to end have blocks of zeros between them.
         archive.set_ignore_zeros(true);
         for entry in archive.entries().map_err(damaged)? {
-            let entry = entry.map_err(damaged)?;
+            let mut entry = entry.map_err(damaged)?;
+            // The tar crate cannot read an extended name with a line end in it, and gives `?` for each Han character.
+            let is_unread = entry.pax_extensions().map_err(damaged)?.is_some_and(|mut all| all.any(|one| one.is_err()));
+            if is_unread && entry.path_bytes().contains(&b'?') {
+                return Err(
+                    origin.unsuitable("a member's name has a line end in it, and cannot be read: unpack the archive")
+                );
+            }
             let (path, size, kind) = (walk::name(&entry.path_bytes()), entry.size(), entry.header().entry_type());
             end = entry.raw_file_position() + entry.header().entry_size().map_err(damaged)?.next_multiple_of(512);
             if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() {

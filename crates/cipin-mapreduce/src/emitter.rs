@@ -23,7 +23,8 @@ pub struct Emitter<'a, K, V> {
     records_emitted: u64,
 
     hasher: foldhash::fast::RandomState,
-    table: HashTable<u32>,
+    /// Each group's hash and index. With the hash here, neither growing nor a miss has to look at a group.
+    table: HashTable<(u32, u32)>,
     groups: Vec<Group<K>>,
     /// Every value as an item of a run, in the order they came.
     values: Vec<u8>,
@@ -33,9 +34,11 @@ pub struct Emitter<'a, K, V> {
     bytes: usize,
 }
 
+/// Groups are numbered in 32 bits, and sorting gains little from a larger buffer.
+const MOST_BYTES: usize = 2 << 30;
+
 struct Group<K> {
     key: K,
-    hash: u64,
     /// The bytes of its values; during a spill, where the next one goes.
     extent: usize,
 }
@@ -69,18 +72,20 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
     pub fn emit(&mut self, key: K, value: &V) -> Result {
         self.scratch.clear();
         key.write(&mut self.scratch);
-        let hash = self.hasher.hash_one(&self.scratch[..]);
+        let hash = self.hasher.hash_one(&self.scratch[..]) as u32;
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let groups = &mut self.groups;
-        let owner = match self.table.find(hash, |&group| groups[group as usize].key == key) {
-            Some(&group) => group,
-            None => {
-                self.table.insert_unique(hash, groups.len() as u32, |&group| groups[group as usize].hash);
-                groups.push(Group { key, hash, extent: 0 });
-                // Growing vectors take up to twice their length. The rest is the table and the sort.
-                self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 32;
-                groups.len() as u32 - 1
-            }
-        };
+        let owner =
+            match self.table.find(widen(hash), |&(other, group)| other == hash && groups[group as usize].key == key) {
+                Some(&(_, group)) => group,
+                None => {
+                    self.table.insert_unique(widen(hash), (hash, groups.len() as u32), |&(hash, _)| widen(hash));
+                    groups.push(Group { key, extent: 0 });
+                    // Growing vectors take up to twice their length. The rest is the table and the sort.
+                    self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 40;
+                    groups.len() as u32 - 1
+                }
+            };
         let start = self.values.len();
         write_item(value, &mut self.values);
         let len = self.values.len() - start;
@@ -88,7 +93,7 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
         self.owners.push(owner);
         // A spill makes a sorted copy of the values.
         self.bytes += 3 * len + 8;
-        if self.bytes > self.task.memory() { self.spill() } else { Ok(()) }
+        if self.bytes > self.task.memory().min(MOST_BYTES) { self.spill() } else { Ok(()) }
     }
 
     /// Writes one run for each partition that has records.

@@ -152,8 +152,10 @@ impl Cutter {
         if !needs_case {
             normalizer.fold_ascii_case(text);
         }
-        spans.clear();
-        segmenter.cut(text, &mut Words { text, spans, tags: &settings.tags, joins });
+        let mut words = Words { text, spans, len: 0, tags: &settings.tags, joins };
+        segmenter.cut(text, &mut words);
+        let len = words.len;
+        spans.truncate(len);
         if needs_case {
             normalizer.fold_ascii_case(text);
         }

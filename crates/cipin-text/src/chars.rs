@@ -8,7 +8,12 @@ fn is_in(group: Group, c: char) -> bool {
 }
 
 pub(crate) fn is_han(c: char) -> bool {
-    matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{3400}'..='\u{4dbf}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}' | '々' | '〇')
+    matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{3400}'..='\u{4dbf}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Letters that are written among Han characters, but that jieba leaves as words of their own.
+pub(crate) fn is_han_sign(c: char) -> bool {
+    matches!(c, '々' | '〇')
 }
 
 pub(crate) fn is_letter(c: char) -> bool {
@@ -24,7 +29,7 @@ pub(crate) fn is_word_char(c: char) -> bool {
     if c.is_ascii() {
         c.is_ascii_alphanumeric()
     } else {
-        !is_han(c) && (is_letter(c) || is_in(Group::DecimalNumber, c))
+        !is_han(c) && !is_han_sign(c) && (is_letter(c) || is_in(Group::DecimalNumber, c))
     }
 }
 
@@ -63,8 +68,12 @@ pub(crate) fn prose_len(bytes: &[u8]) -> usize {
     3 * bytes.as_chunks().0.iter().take_while(|c| is_prose(c)).count()
 }
 
-/// Whether a character of prose that begins with this byte is Han, and not punctuation.
+/// Whether a token that is either Han characters or a mark of prose is the former.
 #[inline]
-pub(crate) fn begins_han(byte: u8) -> bool {
-    (0xe4..=0xe9).contains(&byte)
+pub(crate) fn is_han_token(token: &[u8]) -> bool {
+    // Every mark begins with E2 80, E3 80 or EF BC.
+    token
+        .first_chunk()
+        .map(|&start| u16::from_be_bytes(start))
+        .is_some_and(|start| (start | 0x100 != 0xe380) & (start != 0xefbc))
 }

@@ -14,9 +14,16 @@ pub(crate) fn pack(numbers: impl ExactSizeIterator<Item = u32> + Clone, out: &mu
     (numbers.len() as u64 * 4 + width % 4).write(out);
     match width {
         1 => out.extend(numbers.map(|number| number as u8)),
-        2 => out.extend(numbers.flat_map(|number| (number as u16).to_le_bytes())),
-        _ => out.extend(numbers.flat_map(u32::to_le_bytes)),
+        2 => append(out, numbers.map(|number| (number as u16).to_le_bytes())),
+        _ => append(out, numbers.map(u32::to_le_bytes)),
     }
+}
+
+#[inline]
+fn append<const WIDTH: usize>(out: &mut Vec<u8>, numbers: impl ExactSizeIterator<Item = [u8; WIDTH]>) {
+    let start = out.len();
+    out.resize(start + WIDTH * numbers.len(), 0);
+    out[start..].as_chunks_mut().0.iter_mut().zip(numbers).for_each(|(room, number)| *room = number);
 }
 
 /// Appends `convert` of each number of the list that `bytes` begins with.

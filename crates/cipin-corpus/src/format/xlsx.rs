@@ -67,10 +67,13 @@ pub(crate) fn read(file: FileReader, headerless: &[String], columns: &Columns, o
 /// Gathers cells, which come one by one with their places, into the rows that are not blank.
 fn rows(mut next_cell: impl FnMut() -> Result<Option<((u32, u32), String)>>) -> impl Iterator<Item = Result<Row>> {
     const EXCEL_COLUMNS: u32 = 1 << 14;
-    let mut row: Row = (0, Vec::new());
+    let (mut row, mut has_ended): (Row, _) = ((0, Vec::new()), false);
     std::iter::from_fn(move || {
         loop {
-            let ((number, column), text) = match next_cell() {
+            // Asking calamine for a cell after the last is an error.
+            let cell = if has_ended { Ok(None) } else { next_cell() };
+            has_ended = !matches!(cell, Ok(Some(_)));
+            let ((number, column), text) = match cell {
                 Ok(Some(cell)) => cell,
                 Ok(None) => return (filled(&row.1) > 0).then(|| Ok(std::mem::take(&mut row))),
                 Err(error) => return Some(Err(error)),

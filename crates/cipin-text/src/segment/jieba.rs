@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use super::script::word_len;
 use super::user_words::UserWords;
 use super::{Segmenter, Words};
-use crate::chars::{begins_han, is_han, is_letter, is_term, is_word_char, prose_len};
+use crate::chars::{is_han, is_han_sign, is_letter, is_term, is_word_char, prose_len};
 use crate::normalize::Normalizer;
 use crate::{Error, Settings, UserWord};
 
@@ -32,7 +32,6 @@ struct Gap {
     tokens: Range<usize>,
 }
 
-#[derive(Default)]
 struct Outline {
     text: String,
     gaps: Vec<Gap>,
@@ -70,18 +69,27 @@ impl Jieba {
     fn cut_range(&self, range: Range<usize>, words: &mut Words) {
         let outline = self.outline(&words.text[..range.end], range.start, words.joins);
         if outline.text.is_ascii() {
-            outline.tokens.iter().for_each(|token| push_gap_token(token, words));
-        } else if words.tags.is_empty() {
-            let tokens = self.jieba().cut(&outline.text, self.hmm);
-            outline.merge(tokens.iter().map(|token| (token.word, token.byte_start, "")), range.start, words);
+            return outline.tokens.iter().for_each(|token| push_gap_token(token, words));
+        }
+        let merger = Merger::new(&outline, range.start);
+        if words.tags.is_empty() {
+            merger.push(&self.jieba().cut(&outline.text, self.hmm), |token| (token.word, token.byte_start, ""), words);
         } else {
-            let tokens = self.jieba().tag(&outline.text, self.hmm);
-            outline.merge(tokens.iter().map(|token| (token.word, token.byte_start, token.tag)), range.start, words);
+            merger.push(
+                &self.jieba().tag(&outline.text, self.hmm),
+                |token| (token.word, token.byte_start, token.tag),
+                words,
+            );
         }
     }
 
     fn outline(&self, text: &str, mut at: usize, keep_punctuation: bool) -> Outline {
-        let mut outline = Outline { text: String::with_capacity(text.len() - at + 8), ..Outline::default() };
+        let len = text.len() - at;
+        let mut outline = Outline {
+            text: String::with_capacity(len + 8),
+            gaps: Vec::with_capacity(len / 64),
+            tokens: Vec::with_capacity(len / 64),
+        };
         while at < text.len() {
             let start = at + han_len(&text[at..]);
             outline.text.push_str(&text[at..start]);
@@ -145,37 +153,52 @@ impl Segmenter for Jieba {
     }
 }
 
-impl Outline {
-    /// Pushes jieba's tokens of the outline and the gaps' own tokens, in the order of the text.
+/// Pushes jieba's tokens of an outline and the gaps' own tokens, in the order of the text.
+struct Merger<'a> {
+    outline: &'a Outline,
+    gaps: std::slice::Iter<'a, Gap>,
+    gap: Gap,
+    /// Turns a place in the outline into one in the text. It wraps, since an outline can be the longer of the two.
+    shift: usize,
+}
+
+impl<'a> Merger<'a> {
+    const NO_GAP: Gap = Gap { outline: usize::MAX..usize::MAX, end: 0, tokens: 0..0 };
+
+    fn new(outline: &'a Outline, shift: usize) -> Self {
+        let mut gaps = outline.gaps.iter();
+        Self { outline, gap: gaps.next().cloned().unwrap_or(Self::NO_GAP), gaps, shift }
+    }
+
+    /// `parts` gives a token's text, its place in the outline, and its tag.
     #[inline]
-    fn merge<'a>(&self, tokens: impl Iterator<Item = (&'a str, usize, &'a str)>, offset: usize, words: &mut Words) {
-        let no_gap = Gap { outline: usize::MAX..usize::MAX, end: 0, tokens: 0..0 };
-        let mut gaps = self.gaps.iter().cloned();
-        let mut gap = gaps.next().unwrap_or(no_gap.clone());
-        // Turns a place in the outline into one in the text. An outline can be the longer of the two.
-        let mut shift = offset;
-        for (word, start, tag) in tokens {
-            let end = start + word.len();
-            if end <= gap.outline.start {
-                if begins_han(word.as_bytes()[0]) || word.starts_with(is_han) {
-                    words.push_word(start.wrapping_add(shift)..end.wrapping_add(shift), tag);
-                } else {
-                    words.push_stop();
-                }
-                continue;
-            }
-            if start < gap.outline.start {
-                let joined = gap.tokens.next().map_or(gap.outline.start.wrapping_add(shift), |i| self.tokens[i].end);
-                words.push_word(start.wrapping_add(shift)..joined, tag);
-            }
-            if end >= gap.outline.end {
-                let goes_on = end > gap.outline.end;
-                let joined = goes_on.then(|| gap.tokens.next_back().map_or(gap.end, |i| self.tokens[i].start));
-                self.tokens[gap.tokens.clone()].iter().for_each(|token| push_gap_token(token, words));
-                shift = gap.end.wrapping_sub(gap.outline.end);
-                joined.into_iter().for_each(|joined| words.push_word(joined..end.wrapping_add(shift), tag));
-                gap = gaps.next().unwrap_or(no_gap.clone());
-            }
+    fn push<'t, T>(mut self, mut tokens: &[T], parts: impl Fn(&T) -> (&'t str, usize, &'t str), words: &mut Words) {
+        words.reserve(tokens.len() + self.outline.tokens.len());
+        loop {
+            let (gap_start, shift) = (self.gap.outline.start, self.shift);
+            let prose = tokens.iter().map(&parts).take_while(|(word, start, _)| start + word.len() <= gap_start);
+            let pushed =
+                words.push_prose(prose.map(|(word, start, tag)| (word.as_bytes(), start.wrapping_add(shift), tag)));
+            let Some((token, rest)) = tokens[pushed..].split_first() else { return };
+            self.push_at_gap(parts(token), words);
+            tokens = rest;
+        }
+    }
+
+    /// Such a token stands for the gap, or for a part of it, or joins one of its words to Han text.
+    #[inline]
+    fn push_at_gap(&mut self, (word, start, tag): (&str, usize, &str), words: &mut Words) {
+        let (gap, tokens, end) = (&mut self.gap, &self.outline.tokens, start + word.len());
+        if start < gap.outline.start {
+            let joined = gap.tokens.next().map_or(gap.outline.start.wrapping_add(self.shift), |i| tokens[i].end);
+            words.push_word(start.wrapping_add(self.shift)..joined, tag);
+        }
+        if end >= gap.outline.end {
+            let joined = (end > gap.outline.end).then(|| gap.tokens.next_back().map_or(gap.end, |i| tokens[i].start));
+            tokens[gap.tokens.clone()].iter().for_each(|token| push_gap_token(token, words));
+            self.shift = gap.end.wrapping_sub(gap.outline.end);
+            joined.into_iter().for_each(|joined| words.push_word(joined..end.wrapping_add(self.shift), tag));
+            self.gap = self.gaps.next().cloned().unwrap_or(Self::NO_GAP);
         }
     }
 }
@@ -213,7 +236,7 @@ fn scan_gap(text: &str, mut at: usize, keep_punctuation: bool, tokens: &mut Vec<
             tokens.push(at..end);
         } else if !c.is_ascii() && han_len(&text[at..end]) > 0 {
             break;
-        } else if c.is_numeric() {
+        } else if c.is_numeric() || is_han_sign(c) {
             tokens.push(at..end);
         } else if keep_punctuation {
             tokens.push(end..end);

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::{Segmenter, Words, between_spaces};
-use crate::chars::{begins_han, prose_len};
+use crate::chars::prose_len;
 
 pub(super) struct Whitespace;
 
@@ -21,9 +21,8 @@ impl Segmenter for Standard {
         let (bytes, mut at) = (text.as_bytes(), 0);
         while at < text.len() {
             let prose_end = at + prose_len(&bytes[at..]);
-            for at in (at..prose_end).step_by(3) {
-                if begins_han(bytes[at]) { words.push_word(at..at + 3, "") } else { words.push_stop() }
-            }
+            words.reserve((prose_end - at) / 3);
+            words.push_prose((at..prose_end).step_by(3).map(|at| (&bytes[at..at + 3], at, "")));
             let is_prose = |&at: &usize| bytes[at] >= 0xe0 && prose_len(&bytes[at..(at + 3).min(bytes.len())]) > 0;
             let end = (prose_end..text.len()).find(is_prose).unwrap_or(text.len());
             at = prose_end;

@@ -28,13 +28,13 @@ pub(super) struct CountMapper {
 }
 
 impl CountMapper {
-    pub fn new(analyzers: &Analyzers, weights: &[u32], skip_bad: bool) -> Self {
+    pub fn new(analyzers: &Analyzers, weights: &[u32], skip_bad: bool, memory: usize) -> Self {
         Self {
             plain: analyzers.plain.cutter(),
             tagged: analyzers.tagged.as_ref().map(Analyzer::cutter),
             weights: weights.into(),
             skip_bad,
-            tally: Tally::new(weights),
+            tally: Tally::new(weights).with_room(memory),
             batcher: Batcher::default(),
             tagged_documents: 0,
         }
@@ -96,16 +96,19 @@ impl Mapper<Document, Key, Value> for CountMapper {
     fn flush(&mut self, out: &mut Emitter<Key, Value>) -> Result {
         self.batcher.flush(out)?;
         out.count(TAGGED, std::mem::take(&mut self.tagged_documents));
-        let tally = std::mem::replace(&mut self.tally, Tally::new(&self.weights));
+        let tally = std::mem::replace(&mut self.tally, Tally::new(&self.weights).with_room(out.memory()));
         let Position { split, index: end } = out.position();
         let start = end - tally.documents() as u64;
         let mut value = Value::Postings(Block::default());
         tally.invert(|term, mut counts, postings| {
+            let mut base = Position { split, index: start };
             for postings in postings.chunks(BLOCK_POSTINGS) {
                 let Value::Postings(block) = &mut value else { unreachable!() };
-                let first = Position { split, index: start + u64::from(postings[0].id) };
-                let gaps = (0..postings.len()).map(|i| postings[i].id - postings[i.saturating_sub(1)].id);
-                block.fill(first, std::mem::take(&mut counts), gaps, postings.iter().map(|posting| posting.tf));
+                let gaps = postings.iter().map(|posting| posting.id);
+                block.fill(base, std::mem::take(&mut counts), gaps.clone(), postings.iter().map(|posting| posting.tf));
+                if postings.len() == BLOCK_POSTINGS {
+                    base.index += gaps.map(u64::from).sum::<u64>();
+                }
                 out.emit(Key::Term(term.clone()), &value)?;
             }
             Ok(())

@@ -100,7 +100,7 @@ fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'s
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();
     let skip_bad = documents.skips_bad();
     Job::read(documents)
-        .map_with(move |_| Ok(CountMapper::new(&analyzers, &weights, skip_bad)))
+        .map_with(move |task| Ok(CountMapper::new(&analyzers, &weights, skip_bad, task.memory())))
         .sort_prefix(Key::prefix)
         .reduce_with(move |task| CountReducer::new(&fields, Numbering::BySplit, task))
 }

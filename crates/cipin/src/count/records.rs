@@ -60,8 +60,8 @@ pub(crate) struct Entry {
 /// Consecutive postings of one term.
 #[derive(Writable, Default)]
 pub(crate) struct Block {
-    /// The first document.
-    pub first: Position,
+    /// The document that the first gap counts from.
+    pub base: Position,
     /// The term's count in each field, the gaps between its documents, and their tfs.
     packed: Bytes,
 }
@@ -70,13 +70,13 @@ impl Block {
     /// `counts` are those of any number of blocks, so only one of those may carry them.
     pub fn fill(
         &mut self,
-        first: Position,
+        base: Position,
         counts: &[u64],
         gaps: impl ExactSizeIterator<Item = u32> + Clone,
         tfs: impl ExactSizeIterator<Item = u32> + Clone,
     ) {
         let packed = &mut self.packed.0;
-        self.first = first;
+        self.base = base;
         packed.clear();
         (counts.len() as u64).write(packed);
         counts.iter().for_each(|count| count.write(packed));
@@ -84,11 +84,11 @@ impl Block {
         pack(tfs, packed);
     }
 
-    /// Adds the block's counts to `counts`, and appends its postings, given the number of its first document.
+    /// Adds the block's counts to `counts`, and appends its postings, given the doc of its base.
     #[inline]
     pub fn unpack(
         &self,
-        first: u64,
+        base: u64,
         counts: &mut [u64],
         docs: &mut Vec<i64>,
         tfs: &mut Vec<i32>,
@@ -97,7 +97,7 @@ impl Block {
         for count in counts.iter_mut().take(u64::read(packed)? as usize) {
             *count += u64::read(packed)?;
         }
-        let mut doc = first as i64;
+        let mut doc = base as i64;
         unpack(packed, docs, |gap| {
             doc += i64::from(gap);
             doc

@@ -88,10 +88,10 @@ impl Reducer<Key, Value> for CountReducer {
         for value in values {
             match (key, value) {
                 (Key::Term(term), Value::Postings(block)) => {
-                    let first = self.doc(block.first, task);
+                    let base = self.doc(block.base, task);
                     df += task
                         .to(&self.postings)?
-                        .extend(term, |docs, tfs| block.unpack(first, &mut self.counts, docs, tfs))?;
+                        .extend(term, |docs, tfs| block.unpack(base, &mut self.counts, docs, tfs))?;
                 }
                 (Key::Documents(first), Value::Documents(batch)) => self.write_documents(*first, batch, task)?,
                 _ => return Err("a value is under the wrong kind of key".into()),

@@ -25,10 +25,13 @@ struct Slot {
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entry {
-    /// A term's number in the tally. After [`Tally::invert`], a document's.
+    /// A term's number in the tally. After [`Tally::invert`], the gap since the term's last document.
     pub id: u32,
     pub tf: u32,
 }
+
+/// Inverting makes a second copy.
+const ENTRY_BYTES: usize = 2 * size_of::<Entry>();
 
 pub(crate) struct Tally {
     weights: Vec<u32>,
@@ -71,6 +74,12 @@ impl Tally {
         }
     }
 
+    /// Takes room for the postings that fit in `bytes`. It is untouched until used, and saves copying them to grow.
+    pub fn with_room(mut self, bytes: usize) -> Self {
+        self.entries.reserve(bytes.min(1 << 30) / ENTRY_BYTES + (64 << 10));
+        self
+    }
+
     /// The most that it may hold before the next flush, with what growing and inverting will take.
     pub fn bytes(&self) -> usize {
         // Numbers within a tally have 32 bits, so it must be flushed long before they run out.
@@ -81,15 +90,8 @@ impl Tally {
         table
             + self.keys.len() * (48 + 8 * self.weights.len())
             + self.long_bytes
-            + self.entries.len() * 24
+            + self.entries.len() * ENTRY_BYTES
             + self.ends.len() * 8
-    }
-
-    #[inline]
-    fn home(&self, key: u128) -> usize {
-        let product = u128::from(key as u64 ^ self.seeds[0]) * u128::from((key >> 64) as u64 ^ self.seeds[1]);
-        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        (hash >> (64 - self.slots.len().trailing_zeros())) as usize
     }
 
     /// Adds terms to a field of the current document.
@@ -97,49 +99,66 @@ impl Tally {
         while (self.keys.len() + terms.len()) * 2 > self.slots.len() {
             self.grow();
         }
-        // The table is far larger than the cache. Asking for all the slots first lets the misses overlap.
-        let mut staged = std::mem::take(&mut self.staged);
+        let (hasher, mut staged, mut has_long) = (self.hasher(), std::mem::take(&mut self.staged), false);
         staged.clear();
-        staged.extend(terms.packed().enumerate().map(|(index, key)| {
-            let key = if key == 0 { self.long_key(terms.get(index)) } else { key };
-            let home = self.home(key);
-            prefetch(&self.slots[home]);
-            (key, home)
-        }));
-        self.count(&staged, field);
+        staged.extend(terms.packed().inspect(|&key| has_long |= key == 0).map(|key| (key, hasher(key))));
+        if has_long {
+            for (index, stage) in staged.iter_mut().enumerate().filter(|(_, (key, _))| *key == 0) {
+                let key = self.long_key(terms.get(index));
+                *stage = (key, hasher(key));
+            }
+        }
+        if field == Options::BODY {
+            self.count(&staged, self.weights[field], |_| {});
+        } else {
+            let mut counts = std::mem::take(&mut self.counts[field]);
+            counts.resize(counts.len().max(self.keys.len() + staged.len()), 0);
+            self.count(&staged, self.weights[field], |term| counts[term as usize] += 1);
+            self.counts[field] = counts;
+        }
         self.staged = staged;
         self.tokens += terms.len() as u64;
         self.length += terms.len() as u64 * u64::from(self.weights[field]);
     }
 
-    fn count(&mut self, staged: &[(u128, usize)], field: usize) {
-        let (weight, start) = (self.weights[field], self.ends.last().copied().unwrap_or(0));
+    /// Gives a key's first choice of slot.
+    fn hasher(&self) -> impl Fn(u128) -> usize + use<> {
+        let ([a, b], shift) = (self.seeds, 64 - self.slots.len().trailing_zeros());
+        move |key| {
+            let product = u128::from(key as u64 ^ a) * u128::from((key >> 64) as u64 ^ b);
+            ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) as usize
+        }
+    }
+
+    #[inline]
+    fn count(&mut self, staged: &[(u128, usize)], weight: u32, mut count: impl FnMut(u32)) {
+        // The table is far larger than the cache. Asking for a slot so many tokens early lets the misses overlap.
+        const AHEAD: usize = 24;
+        let start = self.ends.last().copied().unwrap_or(0);
         let mut end = self.entries.len() as u32;
         self.entries.resize(end as usize + staged.len(), Entry::default());
-        let mut counts = (field != Options::BODY).then(|| &mut self.counts[field]);
-        counts.iter_mut().for_each(|counts| counts.resize(counts.len().max(self.keys.len() + staged.len()), 0));
         let (slots, entries) = (&mut self.slots[..], &mut self.entries[..]);
         let mask = slots.len() - 1;
-        for &(key, mut at) in staged {
-            while slots[at].key != key {
-                if slots[at].key == 0 {
-                    slots[at] = Slot { key, term: self.keys.len() as u32, latest: 0, df: 0 };
+        staged.iter().take(AHEAD).for_each(|&(_, at)| prefetch(&slots[at & mask]));
+        for (index, &(key, mut at)) in staged.iter().enumerate() {
+            staged.get(index + AHEAD).inspect(|(_, at)| prefetch(&slots[at & mask]));
+            while slots[at & mask].key != key {
+                if slots[at & mask].key == 0 {
+                    slots[at & mask] = Slot { key, term: self.keys.len() as u32, latest: 0, df: 0 };
                     self.keys.push(key);
                     break;
                 }
-                at = (at + 1) & mask;
+                at += 1;
             }
             // Whether the document has had this term is a coin toss, so it must not be a branch.
-            let slot = &mut slots[at];
+            let slot = &mut slots[at & mask];
             let is_new = slot.latest <= start;
             end += u32::from(is_new);
             slot.df += u32::from(is_new);
             slot.latest = std::hint::select_unpredictable(is_new, end, slot.latest);
             let entry = &mut entries[slot.latest as usize - 1];
             *entry = Entry { id: slot.term, tf: entry.tf.wrapping_add(weight) };
-            if let Some(counts) = &mut counts {
-                counts[slot.term as usize] += 1;
-            }
+            count(slot.term);
         }
         self.entries.truncate(end as usize);
     }
@@ -165,8 +184,9 @@ impl Tally {
     fn grow(&mut self) {
         let doubled = vec![Slot::default(); 2 * self.slots.len()];
         let old = std::mem::replace(&mut self.slots, doubled);
-        for slot in old.into_iter().filter(|slot| slot.key != 0) {
-            let (mut slot, mut at) = (slot, self.home(slot.key));
+        let hasher = self.hasher();
+        for mut slot in old.into_iter().filter(|slot| slot.key != 0) {
+            let mut at = hasher(slot.key);
             // Common terms came first. Where two want one place, the earlier gets it and is found at the first try.
             while slot.key != 0 {
                 if self.slots[at].key == 0 || self.slots[at].term > slot.term {
@@ -198,23 +218,24 @@ impl Tally {
 
     /// Gives each term with its count in each field and its postings.
     pub fn invert<E>(mut self, mut each: impl FnMut(Text, &[u64], &[Entry]) -> Result<(), E>) -> Result<(), E> {
-        let mut next = vec![0; self.keys.len()];
+        // For each term, where its next posting goes, and its last document.
+        let mut next = vec![(0, 0); self.keys.len()];
         for slot in std::mem::take(&mut self.slots).iter().filter(|slot| slot.key != 0) {
-            next[slot.term as usize] = slot.df;
+            next[slot.term as usize].0 = slot.df;
         }
-        next.iter_mut().fold(0, |start, df| start + std::mem::replace(df, start));
+        next.iter_mut().fold(0, |start, (df, _)| start + std::mem::replace(df, start));
         let mut postings = vec![Entry::default(); self.entries.len()];
-        for (doc, row) in self.rows().enumerate() {
+        for (row, doc) in self.rows().zip(0..) {
             for entry in row {
-                let at = &mut next[entry.id as usize];
-                postings[*at as usize] = Entry { id: doc as u32, tf: entry.tf };
-                *at += 1;
+                let (at, last) = &mut next[entry.id as usize];
+                postings[*at as usize] = Entry { id: doc - *last, tf: entry.tf };
+                (*at, *last) = (*at + 1, doc);
             }
         }
         self.entries = Vec::new();
 
         let (mut counts, mut start) = (vec![0; self.weights.len()], 0);
-        for (term, &end) in next.iter().enumerate() {
+        for (term, &(end, _)) in next.iter().enumerate() {
             let postings = &postings[std::mem::replace(&mut start, end as usize)..end as usize];
             let mut tf: u64 = postings.iter().map(|posting| u64::from(posting.tf)).sum();
             for ((count, of_field), &weight) in counts.iter_mut().zip(&self.counts).zip(&self.weights) {

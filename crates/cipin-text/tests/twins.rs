@@ -1,0 +1,168 @@
+//! The fast paths, against plain ways to the same answers.
+
+use cipin_text::{Analyzer, Dictionary, Error, Kind, MAX_WORD_BYTES, Settings, UserWord};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use unicode_segmentation::UnicodeSegmentation;
+
+fn text_of(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(pieces), 0..40).prop_map(|pieces| pieces.concat())
+}
+
+fn analyzer(name: Kind, ngram: (usize, usize)) -> Analyzer {
+    Analyzer::new(Settings { name, ngram, ..Settings::default() }).unwrap()
+}
+
+/// Text on which jieba needs no mending.
+const PLAIN: &[&str] = &[
+    "我们",
+    "中",
+    "出",
+    "了",
+    "一个",
+    "北京",
+    "大学生",
+    "杭研",
+    "的",
+    "龘",
+    "𦡦",
+    "䶮",
+    "，",
+    "。",
+    "、",
+    "《",
+    "！",
+    " ",
+    "(",
+    "-",
+    "%",
+    ".",
+    "2020",
+    "35",
+    "xyz",
+    "〇",
+    "—",
+];
+
+const WILD: &[&str] = &[
+    "熊猫",
+    "T恤",
+    "大S",
+    "SIM卡",
+    "CD",
+    "1",
+    "号店",
+    "Ａ",
+    "股",
+    "，",
+    "１２",
+    "，５００",
+    "é",
+    "\u{301}",
+    "ｶﾞ",
+    "&amp;",
+    "&#x",
+    "&#0;",
+    ";",
+    "http://",
+    "@",
+    "a.cn",
+    "/n",
+    "/",
+    "[",
+    "]",
+    "{",
+    "}",
+    "c++",
+    " ",
+    "\n",
+    "\0",
+    "\u{e40c}",
+    "’",
+    "İ",
+    "ﷺ",
+    "😀",
+    "經濟",
+    "ing",
+    "々",
+];
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_outline_does_not_change_jiebas_cut(text in text_of(PLAIN), hmm: bool) {
+        // Without the HMM, jieba does not join ASCII across `.`, `-` and `%`.
+        let text = if hmm { text } else { text.replace(['.', '-', '%'], "") };
+        let jieba = jieba_rs::Jieba::new();
+        let tokens = jieba.cut(&text, hmm).into_iter().map(|token| token.word);
+        // jieba leaves symbols on a rare character, where it takes the run for ASCII.
+        let words: Vec<_> = tokens.map(|word| if word.is_ascii() { word } else { word.trim_matches(['.', '-', '%']) }).collect();
+        prop_assume!(words.iter().all(|word| word.is_ascii() || !word.contains(['.', '-', '%'])));
+        let expected: Vec<_> = words.into_iter().filter(|word| word.chars().any(char::is_alphanumeric)).collect();
+        let analyzer = Analyzer::new(Settings { hmm, ..Settings::default() }).unwrap();
+        prop_assert_eq!(analyzer.terms(&text).unwrap(), expected);
+    }
+
+    #[test]
+    fn standard_is_unicode_words(text in text_of(PLAIN)) {
+        prop_assert_eq!(analyzer(Kind::Standard, (1, 1)).terms(&text).unwrap(), text.unicode_words().collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn every_term_has_a_letter_or_digit_and_packs_to_itself(text in text_of(WILD), kind in 0..4usize, high in 1..3usize) {
+        let name = [Kind::Jieba, Kind::Standard, Kind::Whitespace, Kind::Tagged][kind].clone();
+        let dict = if kind == 0 { vec![UserWord { word: "cd/".into(), ..UserWord::default() }] } else { Vec::new() };
+        let settings = Settings { name, dict, ngram: (1, high), stem: Some("english".into()), ..Settings::default() };
+        Analyzer::new(settings).unwrap().cutter().cut(&text, |terms| {
+            for (term, packed) in terms.iter().zip(terms.packed()) {
+                assert!(term.chars().any(char::is_alphanumeric) && !term.contains(char::is_control), "{term:?}");
+                let mut bytes = [0; 16];
+                bytes.iter_mut().zip(term.bytes().filter(|_| term.len() <= 16)).for_each(|(slot, byte)| *slot = byte);
+                assert_eq!(packed, u128::from_le_bytes(bytes));
+            }
+        }).unwrap();
+    }
+
+    #[test]
+    fn no_letter_or_digit_is_lost_or_doubled(text in text_of(&WILD[..13])) {
+        let analyzer = Analyzer::default();
+        let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
+        prop_assert_eq!(letters(&analyzer.terms(&text).unwrap().concat()), letters(&analyzer.spell(&text)));
+    }
+}
+
+#[test]
+fn ngrams_go_on_across_the_stretches_of_a_long_text() {
+    let words: Vec<_> = (0..20_000).map(|n| format!("w{n}")).collect();
+    let expected: Vec<_> = words.windows(3).map(|words| words.join(" ")).collect();
+    for name in [Kind::Jieba, Kind::Standard, Kind::Whitespace] {
+        assert_eq!(analyzer(name, (3, 3)).terms(&words.join("\n")).unwrap(), expected);
+    }
+}
+
+#[test]
+fn a_word_past_the_limit_is_refused_unless_it_is_dropped() {
+    let text = format!("猫 {}", "x".repeat(MAX_WORD_BYTES + 1));
+    assert!(matches!(Analyzer::default().terms(&text), Err(Error::LongWord { .. })));
+    let dropping = Analyzer::new(Settings { max_length: Some(100), ..Settings::default() }).unwrap();
+    assert_eq!(dropping.terms(&text).unwrap(), ["猫"]);
+}
+
+#[test]
+fn dictionary_lines_are_read_as_their_writers_meant() {
+    let dictionary =
+        Dictionary::parse("云计算 5\r\r\n 凱特琳 nz\n\nEdu Trust认证 2000\nnew york\nvitamin c\nx y\t7\tabc\n★★ 3\n");
+    let entries: Vec<_> =
+        dictionary.words.iter().map(|entry| (entry.word.as_str(), entry.frequency, entry.tag.as_deref())).collect();
+    let expected = [
+        ("云计算", Some(5), None),
+        ("凱特琳", None, Some("nz")),
+        ("Edu Trust认证", Some(2000), None),
+        ("new york", None, None),
+        ("vitamin c", None, None),
+        ("x y", Some(7), Some("abc")),
+    ];
+    assert_eq!(entries, expected);
+    assert_eq!(dictionary.unusable.iter().map(|(line, _)| *line).collect::<Vec<_>>(), [8]);
+}
