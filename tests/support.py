@@ -123,3 +123,8 @@ def articles(count, seed=0):
         }
         for n in range(count)
     ]
+
+
+def hadoop_class_path():
+    """Written by scripts/setup."""
+    return (ROOT / "target/hadoop-class-path").read_text().strip()

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use cipin::corpus::{Format, Options};
 use cipin::text::{Analyzer, Kind, Settings, TermFilter};
 use cipin::{Result, ResultFolder, Runner, WordLists};
+use cipin_mapreduce::RunnerArgs;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -132,15 +133,8 @@ fn word_lists(dicts: &[PathBuf], stop_lists: &[PathBuf], encoding: Option<&str>)
 #[derive(Args)]
 #[command(next_help_heading = "Run")]
 pub struct RunArgs {
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
-    threads: Option<u16>,
-    /// The memory budget, at least 128M
-    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
-    memory: usize,
-    /// Where to put temporary files [default: beside the output]
-    #[arg(long, value_name = "DIR")]
-    temp_dir: Option<PathBuf>,
+    #[command(flatten)]
+    runner: RunnerArgs,
     /// Show no progress and no summary
     #[arg(short, long)]
     pub quiet: bool,
@@ -148,13 +142,7 @@ pub struct RunArgs {
 
 impl RunArgs {
     pub fn resolve(&self) -> Runner {
-        let default = Runner::default();
-        Runner {
-            threads: self.threads.map_or(default.threads, Into::into),
-            memory: self.memory,
-            temp_dir: self.temp_dir.clone(),
-            ..default
-        }
+        self.runner.runner()
     }
 }
 
@@ -169,8 +157,4 @@ pub fn pair<T: std::str::FromStr>(text: &str) -> Result<(String, T), String> {
 fn range(text: &str) -> Result<(usize, usize), &'static str> {
     let (low, high) = text.split_once(['-', ',']).unwrap_or((text, text));
     low.parse().ok().zip(high.parse().ok()).ok_or("two numbers are needed, as in 1-2")
-}
-
-pub fn size(text: &str) -> Result<usize, String> {
-    cipin::parse_size(text).map_err(|error| error.to_string())
 }

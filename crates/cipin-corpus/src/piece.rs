@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::blocks::Block;
 use crate::columns::{Builder, Columns};
 use crate::format::Dialect;
-use crate::{Document, Error, Format, Line, MAX_DOCUMENT_BYTES, Note, Result};
+use crate::{Document, Error, Format, Line, MAX_DOCUMENT_BYTES, Note, Repairs, Result};
 
 /// One map task's share of a corpus. Splits in order give the documents in order.
 #[derive(Default, Serialize, Deserialize)]
@@ -75,6 +75,9 @@ pub(crate) enum Piece {
     Rows {
         origin: Origin,
         format: Option<Format>,
+        #[serde(skip)]
+        encoding: Option<&'static str>,
+        repairs: Repairs,
         rows: Vec<(Document, Result<(), String>)>,
     },
 }
@@ -107,6 +110,9 @@ pub(crate) fn check_size(bytes: usize) -> Result<(), String> {
 pub(crate) struct Rows<'a, 'p> {
     pub origin: &'a Origin,
     pub builder: Builder<'a>,
+    /// For a format whose values are bytes.
+    pub encoding: Option<&'static str>,
+    pub repairs: Repairs,
     format: Option<Format>,
     pieces: &'a mut Pieces<'p>,
     rows: Vec<(Document, Result<(), String>)>,
@@ -122,7 +128,16 @@ impl<'a, 'p> Rows<'a, 'p> {
         pieces: &'a mut Pieces<'p>,
         read: impl FnOnce(&mut Self) -> Result,
     ) -> Result {
-        let mut rows = Self { origin, builder: Builder::new(columns), format, pieces, rows: Vec::new(), bytes: 0 };
+        let mut rows = Self {
+            origin,
+            builder: Builder::new(columns),
+            encoding: None,
+            repairs: Repairs::default(),
+            format,
+            pieces,
+            rows: Vec::new(),
+            bytes: 0,
+        };
         rows.builder.document.source = origin.name.clone();
         let done = read(&mut rows);
         if done.is_ok() || !rows.rows.is_empty() {
@@ -150,6 +165,8 @@ impl<'a, 'p> Rows<'a, 'p> {
         (self.pieces)(Piece::Rows {
             origin: self.origin.clone(),
             format: self.format,
+            encoding: self.encoding,
+            repairs: std::mem::take(&mut self.repairs),
             rows: std::mem::take(&mut self.rows),
         })
     }

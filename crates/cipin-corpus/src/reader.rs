@@ -93,8 +93,8 @@ impl Reading<'_> {
                 let done = self.block(&origin, &dialect, &block, 0);
                 reader.skip_file(&origin, done, &mut |piece| self.piece(piece))
             }
-            Piece::Rows { origin, format, rows } => {
-                self.out.begin(&origin, format, None, Repairs::default())?;
+            Piece::Rows { origin, format, encoding, repairs, rows } => {
+                self.out.begin(&origin, format, encoding, repairs)?;
                 rows.into_iter().try_for_each(|(document, built)| self.out.record(&document, built))
             }
             Piece::Note(note) => self.out.note(note),

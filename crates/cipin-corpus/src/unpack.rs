@@ -6,7 +6,7 @@ use std::sync::Arc;
 use cipin_storage::FileReader;
 
 use crate::blocks::Blocks;
-use crate::format::{parquet, xlsx};
+use crate::format::{parquet, seq, xlsx};
 use crate::piece::{Origin, Piece, Pieces, Rows};
 use crate::{Error, Format, MAX_NESTING, Note, Reader, Result, archive};
 
@@ -34,11 +34,13 @@ pub(crate) enum Container {
     Zip,
     Tar,
     Parquet,
+    Seq,
 }
 
 pub(crate) fn container(blocks: &mut Blocks) -> Option<Container> {
     match blocks.head(512) {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Container::Zip),
+        [b'S', b'E', b'Q', ..=6, ..] => Some(Container::Seq),
         [b'P', b'A', b'R', b'1', 0..0x20, ..] => Some(Container::Parquet),
         head if head.len() == 512
             && matches!(&head[257..263], b"ustar\0" | b"ustar ")
@@ -102,6 +104,9 @@ impl Reader {
                     parquet::read(file, &self.columns, rows)
                 })
             }
+            Some(Container::Seq) => Rows::gather(origin, Some(Format::Seq), &self.columns, out, |rows| {
+                seq::read(blocks.into_stream(), self, rows)
+            }),
             Some(Container::Zip) => {
                 let file = seekable(blocks)?;
                 let zip = zip::ZipArchive::new(BufReader::new(file.clone()))

@@ -136,3 +136,22 @@ fn read_value(Shape { path, fields, .. }: &Shape) -> TokenStream {
     let (members, types) = (fields.members(), field_types(fields));
     quote!(#path { #(#members: #types::read(input)?),* })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn misuse_is_explained() {
+        let cases = [
+            ("union U { a: i32 }", "use an enum"),
+            ("enum E {}", "at least one variant"),
+            ("enum E { A = 3 }", "its position"),
+            ("struct S<'a>(&'a str);", "owns its data"),
+            ("#[writable(name = \"x\")] struct S;", "the only setting"),
+            ("struct S(#[writable(class = \"x\")] i32);", "on the struct or enum itself"),
+        ];
+        for (source, advice) in cases {
+            let message = super::expand(syn::parse_str(source).unwrap()).unwrap_err().to_string();
+            assert!(message.contains(advice), "{source}: {message}");
+        }
+    }
+}

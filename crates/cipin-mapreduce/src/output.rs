@@ -4,6 +4,8 @@ use std::marker::PhantomData;
 use std::path::{Component, Path};
 use std::sync::Arc;
 
+use cipin_writable::{Writable, seq};
+
 use crate::{FileWriter, Result};
 
 /// Hadoop's RecordWriter. A sink wraps a task's file, and has whatever methods suit its records.
@@ -74,5 +76,20 @@ impl<K: Display, V: Display> TextFile<K, V> {
 impl<K: 'static, V: 'static> Sink for TextFile<K, V> {
     fn close(self) -> Result<FileWriter> {
         Ok(self.file)
+    }
+}
+
+/// Hadoop's SequenceFileOutputFormat.
+pub type SequenceFile<K, V> = seq::Writer<FileWriter, K, V>;
+
+impl<K: Writable + 'static, V: Writable + 'static> Output<SequenceFile<K, V>> {
+    pub fn sequence_file(name: &str, compression: seq::Compression) -> Self {
+        Self::new(name, move |file| Ok(seq::Writer::new(file, seq::Header::new::<K, V>(compression))?))
+    }
+}
+
+impl<K: Writable + 'static, V: Writable + 'static> Sink for SequenceFile<K, V> {
+    fn close(self) -> Result<FileWriter> {
+        Ok(self.finish()?)
     }
 }

@@ -117,3 +117,14 @@ impl Report {
         report
     }
 }
+
+/// The bytes of a size such as `512M` or `1.5G`. The units are powers of 1,024.
+pub fn parse_size(text: &str) -> Result<usize, String> {
+    let upper = text.trim().to_uppercase();
+    let digits = upper.trim_end_matches(char::is_alphabetic);
+    let unit = upper[digits.len()..].trim_end_matches('B').trim_end_matches('I');
+    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
+    let size = digits.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
+    let size = size.filter(|size| (1.0..1e15).contains(size));
+    size.map(|size| size as usize).ok_or_else(|| format!("{text:?} is not a size such as 512M or 2G"))
+}

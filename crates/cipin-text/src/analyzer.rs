@@ -130,6 +130,21 @@ impl Cutter {
         Ok(())
     }
 
+    /// Gives the terms of one field one by one, and stops at the first error.
+    pub fn each_term<E: From<Error>>(
+        &mut self,
+        text: &str,
+        mut each: impl FnMut(&str) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut done = Ok(());
+        self.cut(text, |terms| {
+            if done.is_ok() {
+                done = terms.iter().try_for_each(&mut each);
+            }
+        })?;
+        done
+    }
+
     /// A stretch ends where no word can go on: at the end of a line or of a sentence.
     fn stretch_len(&self, text: &str) -> usize {
         let from = text.ceil_char_boundary(STRETCH.min(text.len()));

@@ -106,6 +106,8 @@ proptest! {
 
     #[test]
     fn standard_is_unicode_words(text in text_of(PLAIN)) {
+        // Unicode joins any digits across `，`, and cipin only full-width ones.
+        let text = text.replace('，', "、");
         prop_assert_eq!(analyzer(Kind::Standard, (1, 1)).terms(&text).unwrap(), text.unicode_words().collect::<Vec<_>>());
     }
 

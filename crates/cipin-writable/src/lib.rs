@@ -1,4 +1,4 @@
-//! Hadoop's Writables, with Hadoop's bytes, order and `hashCode`.
+//! Hadoop's Writables, with Hadoop's bytes, order and `hashCode`, and its [SequenceFiles](seq).
 //!
 //! | Hadoop | Rust |
 //! |---|---|
@@ -8,6 +8,7 @@
 //! | VIntWritable, VLongWritable | [`VInt`], [`VLong`]; `u32` and `u64` are written as VLongs |
 //! | FloatWritable, DoubleWritable | `f32`, `f64`; as keys, [`Float`] and [`Double`] |
 //! | ArrayWritable | `Vec<T>` |
+//! | MapWritable | [`Map`], whose keys and values are [`Value`]s |
 //! | a WritableComparable of your own | a tuple, or a struct that derives `Writable` and `Ord` |
 //! | GenericWritable | an enum that derives `Writable` |
 //!
@@ -32,12 +33,15 @@
 mod composite;
 mod error;
 mod number;
+pub mod seq;
 mod text;
+mod value;
 
 pub use cipin_derive::Writable;
 pub use error::{Error, Result};
 pub use number::{Double, Float, VInt, VLong};
 pub use text::{Bytes, RawText, Text};
+pub use value::{Map, Value};
 
 /// A value with Hadoop's serialization.
 #[diagnostic::on_unimplemented(

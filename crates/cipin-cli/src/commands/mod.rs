@@ -1,5 +1,7 @@
 mod count;
 mod cut;
+mod export;
+mod seq;
 mod term;
 mod top;
 
@@ -11,6 +13,8 @@ pub enum Command {
     Top(top::Args),
     Term(term::Args),
     Cut(cut::Args),
+    Export(export::Args),
+    Seq(seq::Args),
     /// Print a script that completes cipin's commands and options in a shell
     #[command(after_help = "Example:\n  cipin completions bash > cipin.bash")]
     Completions {
@@ -25,6 +29,8 @@ impl Command {
             Self::Top(args) => args.run(),
             Self::Term(args) => args.run(),
             Self::Cut(args) => args.run(),
+            Self::Export(args) => args.run(),
+            Self::Seq(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut crate::Cli::command(), "cipin", &mut script);

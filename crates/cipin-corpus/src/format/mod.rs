@@ -2,6 +2,7 @@
 
 pub(crate) mod json;
 pub(crate) mod parquet;
+pub(crate) mod seq;
 pub(crate) mod table;
 pub(crate) mod tagged;
 pub(crate) mod wiki;

@@ -1,0 +1,154 @@
+//! MapWritable, and Writables whose class is known only at run time.
+
+use crate::{Bytes, Double, Error, Float, RawText, Result, VInt, VLong, Writable, take};
+
+const MAX_DEPTH: usize = 64;
+
+/// Hadoop's MapWritable. Its entries keep the order they had on the wire, which in Java is a hash table's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Map(pub Vec<(Value, Value)>);
+
+macro_rules! values {
+    ($($variant:ident($type:ty) = $id:expr),*) => {
+        /// Any of Hadoop's own Writables that describes itself. An ArrayWritable does not: its bytes lack the item's class.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub enum Value {
+            $($variant($type)),*
+        }
+
+        $(impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Self::$variant(value)
+            }
+        })*
+
+        /// Each class with the id that every MapWritable has for it. One without goes by name, in the map's header.
+        const CLASSES: &[(&str, Option<i8>)] = &[$((<$type>::CLASS, $id)),*];
+
+        impl Value {
+            pub fn class(&self) -> &'static str {
+                match self { $(Self::$variant(_) => <$type>::CLASS),* }
+            }
+
+            fn id(&self) -> Option<i8> {
+                match self { $(Self::$variant(_) => $id),* }
+            }
+
+            fn write(&self, out: &mut Vec<u8>) {
+                match self { $(Self::$variant(value) => value.write(out)),* }
+            }
+
+            fn hash_code(&self) -> i32 {
+                match self { $(Self::$variant(value) => value.hash_code()),* }
+            }
+
+            fn read(class: &str, input: &mut &[u8], depth: usize) -> Result<Self> {
+                match class {
+                    _ if class == Map::CLASS => Map::read_nested(input, depth + 1).map(Self::Map),
+                    $(_ if class == <$type>::CLASS => <$type>::read(input).map(Self::$variant),)*
+                    _ => Err(Error::UnknownClass(class.into())),
+                }
+            }
+        }
+    };
+}
+
+values!(
+    Text(RawText) = Some(-116),
+    Int(i32) = Some(-123),
+    Long(i64) = Some(-122),
+    Null(()) = Some(-119),
+    Boolean(bool) = Some(-126),
+    Byte(i8) = None,
+    Short(i16) = None,
+    VInt(VInt) = Some(-114),
+    VLong(VLong) = Some(-113),
+    Float(Float) = Some(-124),
+    Double(Double) = None,
+    Bytes(Bytes) = Some(-125),
+    Map(Map) = Some(-121)
+);
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(RawText(text.into()))
+    }
+}
+
+impl Value {
+    /// Reads a value of the Java class `class`, which must fill `bytes`.
+    pub fn from_bytes(class: &str, mut bytes: &[u8]) -> Result<Self> {
+        let value = Self::read(class, &mut bytes, 0)?;
+        if bytes.is_empty() { Ok(value) } else { Err(Error::LeftOver { bytes: bytes.len(), class: value.class() }) }
+    }
+
+    /// Refuses a class that is not one of the variants.
+    pub fn check_class(class: &str) -> Result<&'static str> {
+        CLASSES
+            .iter()
+            .map(|&(known, _)| known)
+            .find(|known| *known == class)
+            .ok_or_else(|| Error::UnknownClass(class.into()))
+    }
+}
+
+impl Map {
+    fn read_nested(input: &mut &[u8], depth: usize) -> Result<Self> {
+        if depth > MAX_DEPTH {
+            return Err(Error::TooDeep(MAX_DEPTH));
+        }
+        let mut named = Vec::new();
+        for _ in 0..i8::read(input)? {
+            let (id, len) = (i8::read(input)?, i16::read(input)? as u16);
+            named.push((str::from_utf8(take(input, len.into())?).map_err(|_| Error::NotUtf8)?, Some(id)));
+        }
+        let count = i32::read(input)?;
+        let count = usize::try_from(count).map_err(|_| Error::BadLength(count.into()))?;
+        let mut value = || {
+            let id = i8::read(input)?;
+            let class = CLASSES.iter().chain(&named).find(|(_, known)| *known == Some(id));
+            Value::read(
+                class.ok_or_else(|| Error::UnknownClass(format!("number {id} of a MapWritable")))?.0,
+                input,
+                depth,
+            )
+        };
+        (0..count).map(|_| Ok((value()?, value()?))).collect::<Result<_>>().map(Self)
+    }
+}
+
+impl Writable for Map {
+    const CLASS: &'static str = "org.apache.hadoop.io.MapWritable";
+
+    fn write(&self, out: &mut Vec<u8>) {
+        let values = || self.0.iter().flat_map(|(key, value)| [key, value]);
+        let mut named = Vec::new();
+        for value in values().filter(|value| value.id().is_none()) {
+            if !named.contains(&value.class()) {
+                named.push(value.class());
+            }
+        }
+        out.push(named.len() as u8);
+        for (class, id) in named.iter().zip(1..) {
+            out.push(id);
+            (class.len() as i16).write(out);
+            out.extend_from_slice(class.as_bytes());
+        }
+        (self.0.len() as i32).write(out);
+        for value in values() {
+            value
+                .id()
+                .unwrap_or_else(|| 1 + named.iter().take_while(|class| **class != value.class()).count() as i8)
+                .write(out);
+            value.write(out);
+        }
+    }
+
+    fn read(input: &mut &[u8]) -> Result<Self> {
+        Self::read_nested(input, 1)
+    }
+
+    fn hash_code(&self) -> i32 {
+        self.0.iter().fold(1, |sum: i32, (key, value)| sum.wrapping_add(key.hash_code() ^ value.hash_code()))
+    }
+}
