@@ -29,7 +29,7 @@ def test_hadoop_reads_what_we_write_with_every_codec_it_can_load(cipin):
     java = ["java", "-cp", hadoop_class_path(), ROOT / "tests/hadoop/ReadSeq.java"]
     lines = subprocess.check_output([*java, *(cipin.folder / "seq").glob("*/*f/part-*")], encoding="utf-8")
     read = {}
-    for file, term, value in (line.split("\t") for line in lines.splitlines()):
+    for file, term, value in (line.split("\t") for line in lines.splitlines() if line.startswith("/")):
         read.setdefault(tuple(file.split("/")[-3:-1]), {})[term] = value
     tf = {term: "{" + ", ".join(f"{d}={n}" for d, n in pairs) + "}" for term, pairs in result.postings.items()}
     df = {term: str(row["df"]) for term, row in result.terms.items()}

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use cipin::corpus::{Format, Options};
 use cipin::text::{Analyzer, Kind, Settings, TermFilter};
-use cipin::{Result, ResultFolder, Runner, WordLists};
+use cipin::{Bound, Error, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists};
 use cipin_mapreduce::RunnerArgs;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -61,6 +61,58 @@ pub struct FilterArgs {
 impl FilterArgs {
     pub fn resolve(&self, result: &ResultFolder) -> Result<TermFilter> {
         result.filter(&word_lists(&[], &self.stop_words, None)?.stop_words, self.min_length)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Pruning")]
+pub struct PruningArgs {
+    /// Keep terms in at least so many documents: 5 is a count, 0.01 a share
+    #[arg(long, value_name = "DF")]
+    min_df: Option<Bound>,
+    /// Keep terms in at most so many documents
+    #[arg(long, value_name = "DF")]
+    max_df: Option<Bound>,
+    /// Keep terms that occur at least so often
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    min_count: u64,
+    /// Keep only so many terms, those with the highest tf
+    #[arg(long, value_name = "N")]
+    max_terms: Option<u64>,
+    #[command(flatten)]
+    filter: FilterArgs,
+}
+
+impl PruningArgs {
+    pub fn resolve(&self, result: &ResultFolder) -> Result<Pruning> {
+        let &Self { min_df, max_df, min_count, max_terms, .. } = self;
+        Ok(Pruning { min_df, max_df, min_count, max_terms, filter: self.filter.resolve(result)? })
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct NewTextArgs {
+    /// Take the documents from this new text, with the result's analyzer, vocabulary and IDF
+    #[arg(long = "input", value_name = "INPUT", num_args = 1..)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    options: InputArgs,
+}
+
+impl NewTextArgs {
+    pub fn count(self, result: &ResultFolder, runner: &Runner, quiet: bool) -> Result<Option<TemporaryResult>> {
+        let options = self.options.resolve();
+        if self.inputs.is_empty() {
+            let unused =
+                Error::Usage("options such as --format and --label describe new text, so they need --input".into());
+            return if options == Options::default() { Ok(None) } else { Err(unused) };
+        }
+        let text = crate::progress::watch(&runner.progress, quiet, || result.count_like(self.inputs, options, runner))?;
+        if !quiet {
+            crate::summary::show_inputs(&text);
+        }
+        Ok(Some(text))
     }
 }
 

@@ -16,21 +16,13 @@ pub fn plural(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
-fn line(heading: &str, text: impl AsRef<str>) {
+pub fn line(heading: &str, text: impl AsRef<str>) {
     say(format!("{} {}", style(format!("{heading:>11}")).for_stderr().green().bold(), printable(text.as_ref())));
 }
 
 pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
     let manifest = result.manifest();
-    for input in manifest.inputs.iter().take(NAMED) {
-        let files = (input.files != 1).then(|| plural(input.files, "file"));
-        let found = [files, tally(&input.formats), tally(&input.encodings), Some(plural(input.documents, "document"))];
-        line("Read", format!("{}: {}", input.path, found.into_iter().flatten().collect::<Vec<_>>().join(", ")));
-    }
-    if manifest.inputs.len() > NAMED {
-        line("", format!("and {} more", manifest.inputs.len() - NAMED));
-    }
-    show_notices(result);
+    show_inputs(result);
     let empty = if manifest.empty_documents > 0 {
         format!(" ({} empty)", grouped(manifest.empty_documents))
     } else {
@@ -55,8 +47,17 @@ pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
     Ok(())
 }
 
-pub fn show_notices(result: &ResultFolder) {
-    let notices = &result.manifest().notices;
+/// What was read, and what was repaired or left out.
+pub fn show_inputs(result: &ResultFolder) {
+    let (manifest, notices) = (result.manifest(), &result.manifest().notices);
+    for input in manifest.inputs.iter().take(NAMED) {
+        let files = (input.files != 1).then(|| plural(input.files, "file"));
+        let found = [files, tally(&input.formats), tally(&input.encodings), Some(plural(input.documents, "document"))];
+        line("Read", format!("{}: {}", input.path, found.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+    }
+    if manifest.inputs.len() > NAMED {
+        line("", format!("and {} more", manifest.inputs.len() - NAMED));
+    }
     let repaired = format!(
         "{} in {}",
         plural(notices.invalid_sequences, "invalid byte sequence"),

@@ -1,12 +1,31 @@
 //! A result in the forms that Hadoop, Spark and jieba read.
 
+use std::io::Write;
+
 use cipin_mapreduce::{Items, Job, Location, Output, Runner};
 use cipin_writable::seq::Compression;
 use cipin_writable::{Map, Text, Value};
 
+use crate::new_file::NewFile;
 use crate::{Result, ResultFolder, job_runner};
 
 impl ResultFolder {
+    /// Writes each term and its ln(N/df) for `jieba.analyse.set_idf_path`. That format cannot hold a term with a
+    /// space, so this returns how many were left out.
+    pub fn export_jieba_idf(&self, output: impl Into<Location>, overwrite: bool, runner: &Runner) -> Result<u64> {
+        let (mut file, mut left_out) = (NewFile::begin(&output.into(), overwrite)?, 0);
+        let (documents, mut number) = (self.manifest().documents as f64, zmij::Buffer::new());
+        self.each_term(|row| {
+            runner.progress.check()?;
+            if row.term.contains(' ') {
+                left_out += 1;
+                return Ok(());
+            }
+            Ok(writeln!(file, "{} {}", row.term, number.format((documents / row.df() as f64).ln()))?)
+        })?;
+        file.publish().map(|()| left_out)
+    }
+
     /// Writes three folders of SequenceFiles, in classes that Hadoop and Spark have without an extra jar.
     ///
     /// `tf/` maps a term (Text) to a MapWritable from doc (Long) to tf (Int); a long list goes on in further records.

@@ -24,6 +24,16 @@ pub(crate) struct Share {
 }
 
 impl Labels {
+    /// The distinct labels, sorted, without the cost of remembering each document's.
+    pub fn names(result: &ResultFolder) -> Result<Vec<String>> {
+        let mut names = std::collections::BTreeSet::<String>::new();
+        result.each_document(|row| {
+            names.extend(row.label.filter(|label| !names.contains(*label)).map(Into::into));
+            if names.len() > MAX_LABELS { Err(too_many()) } else { Ok(()) }
+        })?;
+        Ok(names.into_iter().collect())
+    }
+
     pub fn read(result: &ResultFolder) -> Result<Self> {
         let mut found: HashMap<String, u16> = HashMap::default();
         let mut sizes = vec![Share::default()];
@@ -32,11 +42,7 @@ impl Labels {
             let number = match row.label.map(|label| found.get(label).ok_or(label)) {
                 None => 0,
                 Some(Ok(&number)) => number,
-                Some(Err(_)) if found.len() == MAX_LABELS => {
-                    return Err(Error::Incompatible(format!(
-                        "the result has more labels than the limit of {MAX_LABELS}: count again with another --label"
-                    )));
-                }
+                Some(Err(_)) if found.len() == MAX_LABELS => return Err(too_many()),
                 Some(Err(label)) => {
                     found.insert(label.into(), sizes.len() as u16);
                     sizes.push(Share::default());
@@ -67,19 +73,18 @@ impl Labels {
         &self,
         result: &ResultFolder,
         part: usize,
-        mut each: impl FnMut(&str, &[(usize, Share)]),
+        mut each: impl FnMut(&str, &[(usize, Share)]) -> Result,
     ) -> Result {
         let (mut term, mut shares, mut present) = (String::new(), vec![Share::default(); self.sizes.len()], Vec::new());
         let mut end_term = |term: &str, shares: &mut [Share], present: &mut Vec<(usize, Share)>| {
             present.iter_mut().for_each(|(label, share)| *share = std::mem::take(&mut shares[*label]));
-            if !present.is_empty() {
-                each(term, present);
-            }
+            let done = if present.is_empty() { Ok(()) } else { each(term, present) };
             present.clear();
+            done
         };
         result.each_postings_row(part, None, |row| {
             if row.is_first {
-                end_term(&term, &mut shares, &mut present);
+                end_term(&term, &mut shares, &mut present)?;
                 row.term.clone_into(&mut term);
             }
             for (&doc, &tf) in row.docs.iter().zip(row.tfs) {
@@ -92,8 +97,7 @@ impl Labels {
             }
             Ok(())
         })?;
-        end_term(&term, &mut shares, &mut present);
-        Ok(())
+        end_term(&term, &mut shares, &mut present)
     }
 
     pub fn number(&self, name: &str) -> Result<usize> {
@@ -106,4 +110,10 @@ impl Labels {
             Error::Incompatible(format!("the result has no label {name:?}: {known}"))
         })
     }
+}
+
+fn too_many() -> Error {
+    Error::Incompatible(format!(
+        "the result has more labels than the limit of {MAX_LABELS}: count again with another --label"
+    ))
 }

@@ -14,19 +14,26 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod alike;
 mod best;
 mod count;
 mod documents;
 mod error;
 mod export;
 mod folder;
+mod keywords;
 mod labels;
 mod lookup;
+mod merge;
+mod new_file;
 mod packing;
 mod parallel;
 mod top;
+mod vectors;
+mod vocabulary;
 mod word_lists;
 
+pub use alike::TemporaryResult;
 pub use cipin_corpus as corpus;
 pub use cipin_mapreduce::{Location, Progress, Runner, Stage};
 pub use cipin_text as text;
@@ -34,8 +41,14 @@ pub use count::Count;
 pub use documents::Documents;
 pub use error::{Error, Result};
 pub use folder::{DocumentRow, Field, InputSummary, Manifest, Notice, Notices, ResultFolder, TermCounts};
+pub use keywords::{Keyword, Keywords};
+pub use merge::merge;
 pub use parallel::in_order;
 pub use top::{Rank, Top};
+pub use vectors::pruning::{Bound, Pruning};
+pub use vectors::weighting::{Norm, Scheme, Weighting};
+pub use vectors::{Matrix, Shape, Vectors};
+pub use vocabulary::{Tallied, Vocabulary};
 pub use word_lists::WordLists;
 
 /// The least memory that a job may be given.

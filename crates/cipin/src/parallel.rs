@@ -1,3 +1,4 @@
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
@@ -37,20 +38,31 @@ pub fn in_order<A: Send, B>(
             items.send((item, std::mem::replace(&mut turn, later), next)).map_err(|_| Error::Cancelled)
         });
         drop(items);
-        let join = |worker: thread::ScopedJoinHandle<Result>| {
-            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
         workers.into_iter().try_for_each(join).and(produced)
     })
 }
 
 /// `work` for each number below `count`, on several threads.
 pub(crate) fn map<B: Send>(threads: usize, count: usize, work: impl Fn(usize) -> Result<B> + Sync) -> Result<Vec<B>> {
-    let mut all = Vec::with_capacity(count);
-    let keep = |outcome| {
-        all.push(outcome);
-        Ok(())
+    if threads.min(count) <= 1 {
+        return (0..count).map(work).collect();
+    }
+    let next = AtomicUsize::new(0);
+    let worker = || {
+        let numbers = std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&number| number < count);
+        numbers
+            .map(|number| Ok((number, work(number).inspect_err(|_| next.store(count, Relaxed))?)))
+            .collect::<Result<Vec<_>>>()
     };
-    in_order(threads.min(count), |each| (0..count).try_for_each(each), work, keep)?;
-    Ok(all)
+    let done = thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads.min(count)).map(|_| scope.spawn(worker)).collect();
+        workers.into_iter().map(join).collect::<Result<Vec<_>>>()
+    })?;
+    let mut all: Vec<_> = done.into_iter().flatten().collect();
+    all.sort_by_key(|(number, _)| *number);
+    Ok(all.into_iter().map(|(_, outcome)| outcome).collect())
+}
+
+fn join<T>(worker: thread::ScopedJoinHandle<T>) -> T {
+    worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

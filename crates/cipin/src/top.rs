@@ -112,6 +112,7 @@ impl ResultFolder {
                     best.add(score, term, (share.df, share.tf, Vec::new()));
                 }
             }
+            Ok(())
         })?;
         Ok(best)
     }

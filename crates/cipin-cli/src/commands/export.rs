@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use cipin::{Error, Result, ResultFolder};
+use cipin::{Result, ResultFolder};
 use cipin_writable::seq::Compression;
 
 use crate::options::RunArgs;
-use crate::progress;
+use crate::{progress, warn};
 
 /// Write a result for Hadoop and Spark, or as jieba's IDF file
 #[derive(clap::Args)]
@@ -19,6 +19,9 @@ pub struct Args {
     to: String,
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
+    /// Replace an earlier jieba-idf file
+    #[arg(long)]
+    overwrite: bool,
     /// How to compress SequenceFiles
     #[arg(long, default_value = "default", value_parser = ["none", "default", "deflate", "gzip", "bzip2", "snappy", "lz4", "zstd"])]
     codec: String,
@@ -36,7 +39,11 @@ impl Args {
         let compression = self.codec.parse().map_or(Compression::None, by);
         progress::watch(&runner.progress, self.run.quiet, || match &*self.to {
             "seq" => result.export_seq(&self.output, compression, &runner),
-            _ => Err(Error::Usage("jieba-idf".into())),
+            _ => result.export_jieba_idf(&self.output, self.overwrite, &runner).map(|left_out| {
+                if left_out > 0 {
+                    warn(format!("jieba's format has no room for terms with a space, so {left_out} were left out"));
+                }
+            }),
         })
     }
 }

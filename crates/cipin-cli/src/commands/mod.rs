@@ -1,9 +1,12 @@
 mod count;
 mod cut;
 mod export;
+mod keywords;
+mod merge;
 mod seq;
 mod term;
 mod top;
+mod vectors;
 
 use clap::{CommandFactory, Subcommand};
 
@@ -13,6 +16,9 @@ pub enum Command {
     Top(top::Args),
     Term(term::Args),
     Cut(cut::Args),
+    Vectors(Box<vectors::Args>),
+    Keywords(Box<keywords::Args>),
+    Merge(merge::Args),
     Export(export::Args),
     Seq(seq::Args),
     /// Print a script that completes cipin's commands and options in a shell
@@ -29,6 +35,9 @@ impl Command {
             Self::Top(args) => args.run(),
             Self::Term(args) => args.run(),
             Self::Cut(args) => args.run(),
+            Self::Vectors(args) => args.run(),
+            Self::Keywords(args) => args.run(),
+            Self::Merge(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Seq(args) => args.run(),
             Self::Completions { shell } => {

@@ -201,6 +201,10 @@ impl Tally {
         self.ends.len()
     }
 
+    pub fn terms(&self) -> usize {
+        self.keys.len()
+    }
+
     pub fn term(&self, number: usize) -> Text {
         let key = self.keys[number];
         if key as u8 == 0 {

@@ -24,8 +24,9 @@ pub use self::manifest::{Field, InputSummary, Manifest};
 pub(crate) use self::notices::NoticeLog;
 pub use self::notices::{Notice, Notices};
 pub(crate) use self::postings::PostingsWriter;
+pub(crate) use self::table::properties;
 pub use self::terms::TermCounts;
-pub(crate) use self::terms::TermsWriter;
+pub(crate) use self::terms::{TermRow, TermsWriter};
 use crate::{Error, Result, parallel};
 
 /// A local result up to this size is checked whole when it is opened. Beyond it, a file is checked when first read.
@@ -112,8 +113,8 @@ impl ResultFolder {
         self.manifest.files.keys().filter(|name| name.starts_with("terms/")).count()
     }
 
-    /// Opens one of the result's files, and checks it if that has not been done.
-    pub(crate) fn file(&self, name: &str) -> Result<FileReader> {
+    /// Opens one of the files that the manifest lists, and checks it if that has not been done.
+    pub fn file(&self, name: &str) -> Result<FileReader> {
         let file = self.location.join(name).open()?;
         if !self.checked.lock().is_ok_and(|checked| checked.contains(name)) {
             if Some(&file.clone().digest()?) != self.manifest.files.get(name) {

@@ -18,7 +18,7 @@ use crate::{Result, ResultFolder};
 pub(super) const BATCH_ROWS: usize = 4096;
 
 /// Only the first column has statistics: a part is sorted by it, so they let a reader pass over whole row groups.
-pub(super) fn properties(first_column: &str) -> WriterPropertiesBuilder {
+pub(crate) fn properties(first_column: &str) -> WriterPropertiesBuilder {
     WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false)

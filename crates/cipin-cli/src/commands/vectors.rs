@@ -1,0 +1,83 @@
+use std::path::PathBuf;
+
+use cipin::{Norm, Result, ResultFolder, Scheme, Vectors, Weighting};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::options::{NewTextArgs, PruningArgs, RunArgs};
+use crate::summary::{line, plural};
+use crate::{progress, warn};
+
+/// Write the document-term matrix, for clustering and classification
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  cipin vectors result -o train.npz --min-df 2
+  cipin vectors result -o test.npz --min-df 2 --input new.csv")]
+pub struct Args {
+    /// A result
+    dir: PathBuf,
+    /// A .npz, .libsvm or .parquet file; its columns' terms go to FILE.terms.txt
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Replace earlier files of those names
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    weighting: WeightingArgs,
+    #[command(flatten)]
+    pruning: PruningArgs,
+    #[command(flatten)]
+    text: NewTextArgs,
+    #[command(flatten)]
+    run: RunArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Weights")]
+struct WeightingArgs {
+    /// Whose formula to use
+    #[arg(long, value_name = "NAME", default_value = "sklearn")]
+    #[arg(value_parser = PossibleValuesParser::new(["sklearn", "spark", "gensim", "mahout", "bm25", "tf"]).try_map(|name| serde_json::from_value::<Scheme>(name.into())))]
+    weighting: Scheme,
+    /// How to scale each row [default: l2 for sklearn and gensim, and otherwise none]
+    #[arg(long, value_parser = PossibleValuesParser::new(["l2", "l1", "none"]).try_map(|name| serde_json::from_value::<Norm>(name.into())))]
+    norm: Option<Norm>,
+    /// Put 1 + ln tf for tf
+    #[arg(long)]
+    sublinear: bool,
+    /// Put 1 for tf
+    #[arg(long)]
+    binary: bool,
+    /// BM25's k1
+    #[arg(long, default_value_t = Weighting::default().k1)]
+    k1: f64,
+    /// BM25's b
+    #[arg(long, default_value_t = Weighting::default().b)]
+    b: f64,
+}
+
+impl Args {
+    pub fn run(self) -> Result {
+        let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
+        let WeightingArgs { weighting: scheme, norm, sublinear, binary, k1, b } = self.weighting;
+        let (weighting, pruning) =
+            (Weighting { scheme, norm, sublinear, binary, k1, b }, self.pruning.resolve(&result)?);
+        let text = self.text.count(&result, &runner, self.run.quiet)?;
+        let vectors = Vectors { weighting, pruning, text: text.as_deref(), runner };
+        let shape = progress::watch(&vectors.runner.progress, self.run.quiet, || {
+            result.write_vectors(&vectors, &self.output, self.overwrite)
+        })?;
+        if shape.columns == 0 {
+            warn("no term is left, so the matrix has no columns");
+        }
+        if !self.run.quiet {
+            let [rows, columns, weights] =
+                [(shape.rows, "row"), (shape.columns.into(), "column"), (shape.entries, "weight")]
+                    .map(|(n, noun)| plural(n, noun));
+            line(
+                "Wrote",
+                format!("{0}: {rows}, {columns}, {weights}; the terms are in {0}.terms.txt", self.output.display()),
+            );
+        }
+        Ok(())
+    }
+}
