@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use cipin_storage::{Digest, Staging};
 
@@ -9,6 +10,9 @@ use crate::{Counters, Error, Job, Location, Plan, Progress, TaskId, local};
 
 /// With less than this, a task would spend its time on spills, so fewer threads are used.
 const LEAST_TASK_MEMORY: usize = 16 << 20;
+
+/// Finding this out reads files, which takes longer than a small job does.
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// Runs jobs. Set the fields you need, and take the rest from `Runner::default()`.
 #[derive(Clone, Debug)]
@@ -29,7 +33,7 @@ pub struct Runner {
 impl Default for Runner {
     fn default() -> Self {
         Self {
-            threads: std::thread::available_parallelism().map_or(1, NonZero::get),
+            threads: *CORES,
             memory: 1 << 30,
             partitions: None,
             split_size: None,

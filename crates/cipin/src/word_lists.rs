@@ -19,9 +19,8 @@ impl WordLists {
     pub fn read(dicts: &[impl AsRef<Path>], stop_lists: &[impl AsRef<Path>], encoding: Option<&str>) -> Result<Self> {
         let mut lists = Self::default();
         for path in dicts.iter().map(AsRef::as_ref) {
-            let Dictionary { words, unusable } = Dictionary::parse(&lists.text(path, encoding)?);
-            lists.dict.extend(words);
-            lists.warnings.extend(unusable.iter().map(|(line, why)| format!("{}:{line}: {why}", path.display())));
+            let text = lists.text(path, encoding)?;
+            lists.add_dictionary(&path.to_string_lossy(), &text);
         }
         for path in stop_lists.iter().map(AsRef::as_ref) {
             let words = match path.to_string_lossy().split(',').map(built_in_stop_words).collect::<Option<Vec<_>>>() {
@@ -31,6 +30,13 @@ impl WordLists {
             lists.stop_words.extend(words);
         }
         Ok(lists)
+    }
+
+    /// Adds the lines of a dictionary. `name` is for warnings.
+    pub fn add_dictionary(&mut self, name: &str, text: &str) {
+        let Dictionary { words, unusable } = Dictionary::parse(text);
+        self.dict.extend(words);
+        self.warnings.extend(unusable.iter().map(|(line, why)| format!("{name}:{line}: {why}")));
     }
 
     fn text(&mut self, path: &Path, encoding: Option<&str>) -> Result<String> {

@@ -1,0 +1,33 @@
+"""Exact term counts, TF vectors and DF for Chinese and mixed text."""
+
+from typing import TYPE_CHECKING, Any
+
+from ._analyzer import Analyzer
+from ._native import VERSION as __version__
+from ._native import InputError, ResultError
+from ._result import Result, count, merge, open
+
+if TYPE_CHECKING:
+    from ._vectorizers import CountVectorizer, TfidfVectorizer
+
+__all__ = [
+    "Analyzer",
+    "CountVectorizer",
+    "InputError",
+    "Result",
+    "ResultError",
+    "TfidfVectorizer",
+    "__version__",
+    "count",
+    "merge",
+    "open",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # scikit-learn takes a second to import, which a count should not pay.
+    if name in ("CountVectorizer", "TfidfVectorizer"):
+        from . import _vectorizers
+
+        return getattr(_vectorizers, name)
+    raise AttributeError(f"module 'cipin' has no attribute {name!r}")

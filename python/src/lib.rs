@@ -1,0 +1,33 @@
+//! `cipin._native`. The Python package gives it a friendly face; settings cross as JSON.
+
+mod errors;
+mod job;
+mod result;
+mod text;
+
+use pyo3::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::errors::{InputError, ResultError};
+    #[pymodule_export]
+    use crate::result::{ResultFolder, Source, count, merge};
+    #[pymodule_export]
+    use crate::text::{Analyzer, Vocabulary, word_lists};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
+
+fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
+    let without_place = |error: serde_json::Error| error.to_string().split(" at line ").next().map(String::from);
+    serde_json::from_str(json).map_err(|error| pyo3::exceptions::PyValueError::new_err(without_place(error)))
+}
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("settings are plain data")
+}

@@ -1,0 +1,229 @@
+//! Counting, and reading results.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use arrow_array::ffi_stream::RecordBatchStreamReader;
+use cipin::corpus::{self, Options};
+use cipin::{Count, Keywords, Pruning, Rank, Runner, Top, Vectors};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::types::{PyCapsule, PyIterator};
+
+use crate::errors::OrRaise;
+use crate::job::{self, Feed, Limits};
+use crate::text::{Analyzer, Csr, csr};
+use crate::{from_json, to_json};
+
+type Sources = (Vec<corpus::Source>, Option<Feed>);
+
+/// Documents to read once, with the options for reading them.
+#[pyclass(frozen, module = "cipin._native")]
+pub struct Source {
+    sources: Mutex<Option<Sources>>,
+    options: Options,
+}
+
+impl Source {
+    fn new(sources: Vec<corpus::Source>, feed: Option<Feed>, options: &str) -> PyResult<Self> {
+        Ok(Self { sources: Mutex::new(Some((sources, feed))), options: from_json(options)? })
+    }
+
+    fn take(&self) -> PyResult<Sources> {
+        self.sources
+            .lock()
+            .ok()
+            .and_then(|mut sources| sources.take())
+            .ok_or_else(|| PyValueError::new_err("the source has been read"))
+    }
+}
+
+#[pymethods]
+impl Source {
+    #[staticmethod]
+    fn paths(paths: Vec<PathBuf>, options: &str) -> PyResult<Self> {
+        Self::new(paths.into_iter().map(Into::into).collect(), None, options)
+    }
+
+    #[staticmethod]
+    fn records(batches: Py<PyIterator>, options: &str) -> PyResult<Self> {
+        let (feed, source) = Feed::new(batches);
+        Self::new(vec![source], Some(feed), options)
+    }
+
+    #[staticmethod]
+    fn table(stream: &Bound<PyCapsule>, options: &str) -> PyResult<Self> {
+        let pointer = stream.pointer_checked(Some(c"arrow_array_stream"))?;
+        // SAFETY: by Arrow's protocol, a capsule of this name holds an ArrowArrayStream for its reader to move out.
+        let batches = unsafe { RecordBatchStreamReader::from_raw(pointer.as_ptr().cast()) }.or_raise()?;
+        Self::new(vec![corpus::Source::Table(Box::new(batches))], None, options)
+    }
+}
+
+#[pyfunction]
+pub fn count(
+    py: Python,
+    source: &Source,
+    output: PathBuf,
+    analyzer: &Analyzer,
+    weights: Vec<(String, u32)>,
+    overwrite: bool,
+    limits: Limits,
+) -> PyResult<ResultFolder> {
+    let count = Count {
+        input: source.options.clone(),
+        analyzer: analyzer.0.clone(),
+        weights,
+        overwrite,
+        runner: limits.runner()?,
+    };
+    let (sources, feed) = source.take()?;
+    job::run(py, &count.runner.progress, feed, || count.run(sources, output)).map(ResultFolder)
+}
+
+#[pyfunction]
+pub fn merge(
+    py: Python,
+    results: Vec<PyRef<ResultFolder>>,
+    output: PathBuf,
+    overwrite: bool,
+    limits: Limits,
+) -> PyResult<ResultFolder> {
+    let (results, runner): (Vec<_>, _) = (results.iter().map(|result| &result.0).collect(), limits.runner()?);
+    job::run(py, &runner.progress, None, || cipin::merge(&results, output, overwrite, &runner)).map(ResultFolder)
+}
+
+/// The bounds as JSON, the stop words, and the least length.
+#[derive(FromPyObject)]
+struct PruningArgs(String, Vec<String>, usize);
+
+/// A term with its df, tf and counts.
+type TermRow = (String, u64, u64, Vec<u64>);
+
+/// Docs, ids, terms, tfs and scores.
+type KeywordColumns = (Vec<u64>, Vec<String>, Vec<String>, Vec<u64>, Vec<f64>);
+
+#[pyclass(frozen, module = "cipin._native")]
+pub struct ResultFolder(cipin::ResultFolder);
+
+impl ResultFolder {
+    fn pruning(&self, PruningArgs(bounds, stop_words, min_length): PruningArgs) -> PyResult<Pruning> {
+        Ok(Pruning { filter: self.0.filter(&stop_words, min_length).or_raise()?, ..from_json(&bounds)? })
+    }
+
+    /// Counts any new text, and then runs `work` with its result.
+    fn with_text<T: Send>(
+        &self,
+        py: Python,
+        text: Option<&Source>,
+        limits: Limits,
+        work: impl FnOnce(Option<&cipin::ResultFolder>, Runner) -> cipin::Result<T> + Send,
+    ) -> PyResult<T> {
+        let ((sources, feed), runner) = (text.map(Source::take).transpose()?.unwrap_or_default(), limits.runner()?);
+        job::run(py, &runner.progress, feed, || {
+            let text = text.map(|text| self.0.count_like(sources, text.options.clone(), &runner)).transpose()?;
+            work(text.as_deref(), runner.clone())
+        })
+    }
+}
+
+#[pymethods]
+impl ResultFolder {
+    #[new]
+    fn open(py: Python, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| cipin::ResultFolder::open(path)).map(Self).or_raise()
+    }
+
+    fn path(&self) -> String {
+        self.0.location().to_string()
+    }
+
+    fn manifest(&self) -> String {
+        to_json(self.0.manifest())
+    }
+
+    fn analyzer(&self) -> PyResult<Analyzer> {
+        self.0.analyzer().map(Analyzer).or_raise()
+    }
+
+    fn read(&self, py: Python, name: &str) -> PyResult<Vec<u8>> {
+        let mut bytes = Vec::new();
+        py.detach(|| Ok::<_, cipin::Error>(self.0.file(name)?.read_to_end(&mut bytes)?)).or_raise()?;
+        Ok(bytes)
+    }
+
+    fn top(
+        &self,
+        py: Python,
+        n: usize,
+        rank: [Option<String>; 3],
+        content_words: bool,
+        pruning: PruningArgs,
+    ) -> PyResult<Vec<TermRow>> {
+        let [by, field, label] = rank;
+        let by = Rank::new(by.as_deref(), field.as_deref(), label.is_some()).or_raise()?;
+        let top = Top { n, by, label, filter: self.pruning(pruning)?.filter, content_words };
+        Ok(py
+            .detach(|| self.0.top(&top))
+            .or_raise()?
+            .into_iter()
+            .map(|row| (row.term, row.df, row.tf, row.counts))
+            .collect())
+    }
+
+    /// The doc, tf, id and title of each posting.
+    fn postings(&self, py: Python, word: &str) -> PyResult<Vec<(u64, u32, String, String)>> {
+        let mut postings = Vec::new();
+        let mut push = |tf, row: cipin::DocumentRow| {
+            postings.push((row.doc, tf, row.id.into(), row.title.into()));
+            Ok(())
+        };
+        py.detach(|| {
+            self.0.term(word)?.map_or(Ok(()), |found| self.0.each_posting(&found.term, usize::MAX, &mut push))
+        })
+        .or_raise()?;
+        Ok(postings)
+    }
+
+    fn vectors<'py>(
+        &self,
+        py: Python<'py>,
+        weighting: &str,
+        pruning: PruningArgs,
+        text: Option<&Source>,
+        limits: Limits,
+    ) -> PyResult<(Csr<'py>, Vec<String>)> {
+        let (weighting, pruning) = (from_json(weighting)?, self.pruning(pruning)?);
+        let (matrix, terms) = self
+            .with_text(py, text, limits, |text, runner| self.0.matrix(&Vectors { weighting, pruning, text, runner }))?;
+        Ok((csr(py, matrix), terms))
+    }
+
+    /// By label, the ids are the labels and the docs mean nothing.
+    fn keywords(
+        &self,
+        py: Python,
+        n: usize,
+        by_label: bool,
+        pruning: PruningArgs,
+        text: Option<&Source>,
+        limits: Limits,
+    ) -> PyResult<KeywordColumns> {
+        let (pruning, mut columns) = (self.pruning(pruning)?, KeywordColumns::default());
+        let mut push = |doc, id: &str, best: &[cipin::Keyword]| {
+            columns.extend(
+                best.iter().map(|keyword| (doc, id.to_string(), keyword.term.to_string(), keyword.tf, keyword.score)),
+            );
+            Ok(())
+        };
+        self.with_text(py, text, limits, |text, runner| {
+            let keywords = Keywords { n, pruning, text, runner };
+            match by_label {
+                true => self.0.keywords_by_label(&keywords)?.iter().try_for_each(|(label, best)| push(0, label, best)),
+                false => self.0.keywords(&keywords, push),
+            }
+        })?;
+        Ok(columns)
+    }
+}
