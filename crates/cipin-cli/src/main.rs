@@ -6,7 +6,7 @@ mod progress;
 mod summary;
 mod table;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 use cipin::Error;
@@ -26,9 +26,13 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    cipin::Count::serve();
     let error = match Cli::parse().command.run() {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Error::DryRun(command)) => {
+            return ExitCode::from(u8::from(writeln!(std::io::stdout(), "{command}").is_err()));
+        }
         Err(error) => error,
     };
     let message = error.to_string();
@@ -43,7 +47,6 @@ fn main() -> ExitCode {
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if nobody is listening.
 fn say(line: impl std::fmt::Display) {
-    use std::io::Write;
     let _ = writeln!(std::io::stderr(), "{line}");
 }
 

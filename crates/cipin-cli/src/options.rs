@@ -108,7 +108,7 @@ impl NewTextArgs {
                 Error::Usage("options such as --format and --label describe new text, so they need --input".into());
             return if options == Options::default() { Ok(None) } else { Err(unused) };
         }
-        let text = crate::progress::watch(&runner.progress, quiet, || result.count_like(self.inputs, options, runner))?;
+        let text = crate::progress::watch(runner, quiet, || result.count_like(self.inputs, options, runner))?;
         if !quiet {
             crate::summary::show_inputs(&text);
         }

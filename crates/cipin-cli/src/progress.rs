@@ -4,7 +4,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
 
-use cipin::{Progress, Stage};
+use cipin::{Engine, Progress, Runner, Stage};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// The shell's status for a command that Ctrl-C ended.
@@ -13,8 +13,9 @@ pub const INTERRUPTED: u8 = 130;
 const TICK: Duration = Duration::from_millis(100);
 
 /// Runs `job`, and shows its progress if standard error is a terminal.
-pub fn watch<T>(progress: &Progress, quiet: bool, job: impl FnOnce() -> T) -> T {
-    cancel_on_signal(progress.clone());
+pub fn watch<T>(runner: &Runner, quiet: bool, job: impl FnOnce() -> T) -> T {
+    let progress = &runner.progress;
+    cancel_on_signal(progress.clone(), Duration::from_secs(if runner.engine == Engine::Local { 3 } else { 60 }));
     if quiet || !console::user_attended_stderr() {
         return job();
     }
@@ -51,10 +52,10 @@ fn style(stage: Stage, has_total: bool) -> ProgressStyle {
 }
 
 /// A cancelled job removes its own files. One that is stuck, as on a silent pipe, leaves them to the next run.
-fn cancel_on_signal(progress: Progress) {
+fn cancel_on_signal(progress: Progress, patience: Duration) {
     let _ = ctrlc::set_handler(move || {
         progress.cancel();
-        thread::sleep(Duration::from_secs(3));
+        thread::sleep(patience);
         std::process::exit(INTERRUPTED.into());
     });
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cipin::{Notice, Rank, Result, ResultFolder, Top};
+use cipin_mapreduce::{Counters, Report};
 use console::style;
 
 use crate::say;
@@ -66,6 +67,22 @@ pub fn show_inputs(result: &ResultFolder) {
     list("Repaired", repaired, notices.repaired_files, &notices.repairs);
     list("Passed over", plural(notices.passed_over_files, "file"), notices.passed_over_files, &notices.passed_over);
     list("Skipped", plural(notices.skipped_records, "bad record"), notices.skipped_records, &notices.skipped);
+}
+
+pub fn show_cluster(report: &Report) {
+    line(
+        "Ran",
+        format!(
+            "{} and {}",
+            plural(report.maps.len() as u64, "map task"),
+            plural(report.reduces.len() as u64, "reduce task")
+        ),
+    );
+    for name in [Counters::MAP_INPUT_RECORDS, Counters::MAP_OUTPUT_RECORDS, Counters::SHUFFLE_BYTES] {
+        line("", format!("  {name}: {}", grouped(report.counters.get(name))));
+    }
+    let largest = report.reduces.iter().map(|reduce| reduce.get(Counters::SHUFFLE_BYTES)).max();
+    line("", format!("  of those, in the largest partition: {}", grouped(largest.unwrap_or(0))));
 }
 
 fn list(heading: &str, what: String, total: u64, notices: &[Notice]) {

@@ -36,6 +36,14 @@ impl<P: Into<Location>> From<P> for Source {
 }
 
 impl Source {
+    /// Where it is, unless only this process can read it.
+    pub fn location(&self) -> Option<&Location> {
+        match self {
+            Self::Path(location) if location.path() != "-" => Some(location),
+            _ => None,
+        }
+    }
+
     /// What messages and results call it.
     pub fn name(&self) -> String {
         match self {
@@ -65,8 +73,8 @@ impl Corpus {
         let mut entries = Vec::new();
         for (input, source) in sources.into_iter().enumerate() {
             let mut origin = Origin { input, name: source.name().into(), label: "".into(), is_named: true, depth: 0 };
-            match &source {
-                Source::Path(location) if location.path() != "-" => match location.kind()? {
+            match source.location() {
+                Some(location) => match location.kind()? {
                     Kind::File(size) => {
                         origin.label = location
                             .path()
@@ -85,7 +93,7 @@ impl Corpus {
                     }
                     Kind::Stream => entries.push(Entry::Once(origin, source)),
                 },
-                _ => entries.push(Entry::Once(origin, source)),
+                None => entries.push(Entry::Once(origin, source)),
             }
         }
         Ok(Self { entries })
@@ -171,6 +179,8 @@ impl Planner<'_> {
     }
 
     fn file(&mut self, origin: Origin, location: Location, size: u64) -> Result {
+        // A worker elsewhere has a working folder of its own.
+        let location = if self.carry.is_none() { location.resolve()? } else { location };
         let split_size = (self.split_size)(self.remaining);
         // A compressed file holds a few times its size.
         let is_small = size.saturating_mul(4) <= split_size;

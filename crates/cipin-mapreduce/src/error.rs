@@ -18,6 +18,12 @@ pub enum Error {
     Input(Cause),
     #[error("{0} already exists: choose another output folder, or remove it")]
     OutputExists(Location),
+    /// Spark or Hadoop is missing or failed, or the job cannot be sent to it.
+    #[error("{0}")]
+    Engine(String),
+    /// Not a failure: this is the command that would have been run.
+    #[error("{0}")]
+    DryRun(String),
     #[error("cancelled")]
     Cancelled,
     #[error(transparent)]

@@ -84,6 +84,10 @@ impl Input for Lines {
         self.0.size()
     }
 
+    fn locations(&self) -> Vec<Location> {
+        self.0.0.clone()
+    }
+
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(FileSplit) -> Result) -> Result {
         self.0.splits(plan, each)
     }
@@ -122,6 +126,10 @@ impl<K: Writable, V: Writable> Input for SequenceFiles<K, V> {
 
     fn size(&self) -> Option<u64> {
         self.0.size()
+    }
+
+    fn locations(&self) -> Vec<Location> {
+        self.0.0.clone()
     }
 
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(FileSplit) -> Result) -> Result {

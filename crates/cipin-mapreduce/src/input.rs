@@ -1,7 +1,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Result, Task};
+use crate::{Location, Result, Task};
 
 /// Hadoop's InputFormat: cuts the input into splits, and reads one split's records.
 pub trait Input: Sync {
@@ -13,6 +13,11 @@ pub trait Input: Sync {
     /// The input's bytes, if known, for progress and for the number of partitions.
     fn size(&self) -> Option<u64> {
         None
+    }
+
+    /// The files and folders that workers must be able to see. On a cluster, each checks before it starts.
+    fn locations(&self) -> Vec<Location> {
+        Vec::new()
     }
 
     /// Gives every split, in input order. On one machine, tasks start while this is still going on.

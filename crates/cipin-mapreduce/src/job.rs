@@ -6,7 +6,7 @@ use cipin_writable::{Writable, hash_partition};
 
 use crate::merge::{merge, narrow};
 use crate::run::{Run, Spill};
-use crate::{Counters, Emitter, Feed, Input, Plan, Result, Task, Values};
+use crate::{Counters, Emitter, Feed, Input, Location, Plan, Result, Task, Values};
 
 /// A mapper that keeps state between records. A closure is enough for one that does not.
 pub trait Mapper<R: ?Sized, K, V> {
@@ -50,6 +50,8 @@ pub struct Job<'a> {
     pub(crate) source: Box<dyn Source + 'a>,
     pub(crate) reduce: Option<Box<ReduceTask<'a>>>,
     pub(crate) partitions: Option<usize>,
+    /// The name of the [`Recipe`](crate::Recipe) that built it, and its side data or why that has no JSON.
+    pub(crate) recipe: Option<Result<(&'static str, serde_json::Value), String>>,
 }
 
 type ReduceTask<'a> = dyn Fn(Vec<Run>, &mut Task) -> Result + Send + Sync + 'a;
@@ -96,7 +98,7 @@ impl<I: Input + Send> Reading<I> {
     {
         let mut map = map;
         let mapped = self.map(move |record, out: &mut Emitter<(), ()>| map(record, out));
-        Job { source: (mapped.source)(mapped.shuffle.into()), reduce: None, partitions: Some(1) }
+        Job { source: (mapped.source)(mapped.shuffle.into()), reduce: None, partitions: Some(1), recipe: None }
     }
 }
 
@@ -175,7 +177,7 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
             task.count(Counters::REDUCE_INPUT_GROUPS, groups);
             reducer.finish(task)
         };
-        Job { source, reduce: Some(Box::new(reduce)), partitions: self.partitions }
+        Job { source, reduce: Some(Box::new(reduce)), partitions: self.partitions, recipe: None }
     }
 }
 
@@ -185,9 +187,14 @@ pub(crate) type Split = Box<dyn Any + Send>;
 /// A job's input and mapper, with their types put aside so that engines need not be generic.
 pub(crate) trait Source: Send + Sync {
     fn size(&self) -> Option<u64>;
+    fn locations(&self) -> Vec<Location>;
+    fn print_split(&self, split: Split) -> Result<String>;
+    fn parse_split(&self, json: &str) -> Result<Split>;
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(Split) -> Result) -> Result;
     fn map(&self, split: Split, task: &mut Task, spill: &mut Spill) -> Result<Vec<(usize, Run)>>;
 }
+
+const FOREIGN_SPLIT: &str = "the split is of another job";
 
 struct MapSide<'a, I, F, K, V> {
     input: I,
@@ -207,12 +214,25 @@ where
         self.input.size()
     }
 
+    fn locations(&self) -> Vec<Location> {
+        self.input.locations()
+    }
+
+    fn print_split(&self, split: Split) -> Result<String> {
+        let json = serde_json::to_string(split.downcast_ref::<I::Split>().ok_or(FOREIGN_SPLIT)?);
+        Ok(json.map_err(|error| format!("a split cannot be sent to workers: {error}"))?)
+    }
+
+    fn parse_split(&self, json: &str) -> Result<Split> {
+        Ok(Box::new(serde_json::from_str::<I::Split>(json)?))
+    }
+
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(Split) -> Result) -> Result {
         self.input.splits(plan, &mut |split| each(Box::new(split)))
     }
 
     fn map(&self, split: Split, task: &mut Task, spill: &mut Spill) -> Result<Vec<(usize, Run)>> {
-        let split = split.downcast().map_err(|_| "the split is of another job")?;
+        let split = split.downcast().map_err(|_| FOREIGN_SPLIT)?;
         let mut feed = MapFeed { mapper: (self.new)(task)?, out: Emitter::new(task, &self.shuffle, spill) };
         self.input.read(*split, &mut feed)?;
         let MapFeed { mut mapper, mut out } = feed;

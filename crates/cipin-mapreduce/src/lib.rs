@@ -1,7 +1,8 @@
 //! Typed MapReduce whose records are Hadoop Writables.
 //!
 //! A [`Job`] reads an [`Input`], maps its records to keys and values, and reduces each key's values into named
-//! [`Output`]s. A [`Runner`] runs it within a memory budget.
+//! [`Output`]s. A [`Runner`] runs it within a memory budget: on this machine, or, if a [`Recipe`] built it, on Spark
+//! or Hadoop.
 //!
 //! ```no_run
 #![doc = include_str!("../examples/word_count.rs")]
@@ -19,6 +20,7 @@
 
 #[cfg(feature = "clap")]
 mod args;
+mod cluster;
 mod emitter;
 mod error;
 mod files;
@@ -33,8 +35,9 @@ mod runner;
 mod task;
 
 #[cfg(feature = "clap")]
-pub use args::RunnerArgs;
+pub use args::{EngineArgs, RunnerArgs};
 pub use cipin_storage::{FileWriter, Location};
+pub use cluster::{Engine, Recipe};
 pub use emitter::Emitter;
 pub use error::{Cause, Error, Result};
 pub use files::{FileSplit, Lines, SequenceFiles};

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use cipin_storage::{Digest, Staging};
 
 use crate::task::{Outcome, Setting};
-use crate::{Counters, Error, Job, Location, Plan, Progress, TaskId, local};
+use crate::{Counters, Engine, Error, Job, Location, Plan, Progress, TaskId, cluster, local};
 
 /// With less than this, a task would spend its time on spills, so fewer threads are used.
 const LEAST_TASK_MEMORY: usize = 16 << 20;
@@ -19,7 +19,7 @@ static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallel
 pub struct Runner {
     /// Tasks at a time. The default is one for each core.
     pub threads: usize,
-    /// The bytes that all tasks' buffers may take together. The default is 1 GiB.
+    /// The bytes that all tasks' buffers may take together; on a cluster, one task's. The default is 1 GiB.
     pub memory: usize,
     /// Reduce tasks, for a job that does not fix their number. The default follows the threads and the input's size.
     pub partitions: Option<usize>,
@@ -28,6 +28,11 @@ pub struct Runner {
     /// Where runs are spilled. The default is the output's disk, or the system's folder when that is not local.
     pub temp_dir: Option<PathBuf>,
     pub progress: Progress,
+    pub engine: Engine,
+    /// `KEY=VALUE` settings for Spark's `--conf` or Hadoop's `-D`.
+    pub engine_settings: Vec<String>,
+    /// End with [`Error::DryRun`] instead of submitting the job.
+    pub dry_run: bool,
 }
 
 impl Default for Runner {
@@ -39,6 +44,9 @@ impl Default for Runner {
             split_size: None,
             temp_dir: None,
             progress: Progress::default(),
+            engine: Engine::Local,
+            engine_settings: Vec::new(),
+            dry_run: false,
         }
     }
 }
@@ -74,9 +82,13 @@ impl Runner {
     /// [`Staging`] of its own.
     pub fn run_into(&self, job: Job, folder: &Location) -> Result<Report, Error> {
         folder.create_folder()?;
-        let outcomes = self.run_locally(&job, folder);
-        self.progress.check()?;
-        Ok(Report::new(outcomes?))
+        let on_cluster = if self.engine == Engine::Local { Ok(None) } else { cluster::run(&job, folder, self) };
+        let report = match on_cluster.transpose() {
+            Some(outcomes) => outcomes.map(Report::new).inspect(|report| self.progress.keep_cluster_report(report)),
+            None => self.run_locally(&job, folder).map(Report::new),
+        };
+        // A cancelled job fails in many ways, and none of them is the cause.
+        self.progress.check().and(report)
     }
 
     /// The threads that the memory is enough for.

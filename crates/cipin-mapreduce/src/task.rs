@@ -37,6 +37,9 @@ impl Counters {
     pub const SHUFFLE_BYTES: &str = "shuffle bytes";
     pub const REDUCE_INPUT_GROUPS: &str = "reduce input groups";
 
+    pub(crate) const BUILT_IN: [&str; 4] =
+        [Self::MAP_INPUT_RECORDS, Self::MAP_OUTPUT_RECORDS, Self::SHUFFLE_BYTES, Self::REDUCE_INPUT_GROUPS];
+
     /// Zero for a counter that nothing added to.
     pub fn get(&self, name: &str) -> u64 {
         self.0.get(name).copied().unwrap_or(0)

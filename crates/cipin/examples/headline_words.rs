@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cipin::Documents;
 use cipin::corpus::{Format, Options};
 use cipin::text::{Analyzer, Kind, Settings};
-use cipin_mapreduce::{Job, Output, Result, RunnerArgs};
+use cipin_mapreduce::{EngineArgs, Job, Output, Recipe, Result, RunnerArgs};
 use cipin_writable::{Text, Writable};
 use clap::Parser;
 
@@ -58,10 +58,14 @@ struct Args {
     output: PathBuf,
     #[command(flatten)]
     run: RunnerArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
 }
 
 fn main() -> Result {
+    let recipe = Recipe::new("headline_words", job);
+    recipe.serve();
     let args = Args::parse();
-    args.run.runner().run(job(args.inputs)?, args.output)?;
+    args.engine.apply(args.run.runner())?.run(recipe.job(args.inputs)?, args.output)?;
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use cipin::Documents;
 use cipin::corpus::Options;
 use cipin::text::{Analyzer, Kind, Settings};
-use cipin_mapreduce::{Job, Output, Position, Result, RunnerArgs};
+use cipin_mapreduce::{EngineArgs, Job, Output, Position, Recipe, Result, RunnerArgs};
 use cipin_writable::seq::Compression;
 use cipin_writable::{Map, Text, Value, Writable};
 use clap::Parser;
@@ -71,10 +71,14 @@ struct Args {
     analyzer: Kind,
     #[command(flatten)]
     run: RunnerArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
 }
 
 fn main() -> Result {
+    let recipe = Recipe::new("term_vectors", job);
+    recipe.serve();
     let args = Args::parse();
-    args.run.runner().run(job((args.inputs, args.analyzer))?, args.output)?;
+    args.engine.apply(args.run.runner())?.run(recipe.job((args.inputs, args.analyzer))?, args.output)?;
     Ok(())
 }

@@ -12,6 +12,7 @@ const LINES: &str = "lines before later splits";
 /// The documents of any corpus that `cipin count` reads, as an [`Input`] for a job of your own.
 pub struct Documents {
     reader: Reader,
+    locations: Vec<Location>,
     listing: Mutex<Listing>,
     output: Option<Location>,
     notes: Option<Output<FileWriter>>,
@@ -28,8 +29,10 @@ impl Documents {
     pub(crate) const NOTES: &str = "_notes";
 
     pub fn new(sources: impl IntoIterator<Item: Into<Source>>, options: Options) -> crate::Result<Self> {
-        let listing = Listing::Waiting(sources.into_iter().map(Into::into).collect()).into();
-        Ok(Self { reader: Reader::new(options)?, listing, output: None, notes: None })
+        let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
+        let locations = sources.iter().filter_map(Source::location).cloned().collect();
+        let listing = Listing::Waiting(sources).into();
+        Ok(Self { reader: Reader::new(options)?, locations, listing, output: None, notes: None })
     }
 
     /// Keeps the notes for the caller to sum up, and leaves `output` out of the input.
@@ -56,6 +59,10 @@ impl Input for Documents {
 
     fn size(&self) -> Option<u64> {
         if let Listing::Done(Ok(corpus)) = &*self.listed() { corpus.size() } else { None }
+    }
+
+    fn locations(&self) -> Vec<Location> {
+        self.locations.clone()
     }
 
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(Split) -> Result) -> Result {

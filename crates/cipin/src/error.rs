@@ -22,6 +22,9 @@ pub enum Error {
     /// Sound results that this version cannot read, or that cannot be used as was asked.
     #[error("{0}")]
     Incompatible(String),
+    /// Not a failure: this is the command that would have started the job on a cluster.
+    #[error("{0}")]
+    DryRun(String),
     #[error("cancelled")]
     Cancelled,
     #[error(transparent)]
@@ -58,6 +61,7 @@ impl From<cipin_mapreduce::Error> for Error {
         match error {
             Task { cause, .. } | Input(cause) => cause.into(),
             OutputExists(location) => Self::OutputExists { location, advice: ": choose another name, or remove it" },
+            DryRun(command) => Self::DryRun(command),
             Cancelled => Self::Cancelled,
             Io(error) => Self::Io(error),
             error => Self::Other(error.into()),

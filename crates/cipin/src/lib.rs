@@ -35,7 +35,7 @@ mod word_lists;
 
 pub use alike::TemporaryResult;
 pub use cipin_corpus as corpus;
-pub use cipin_mapreduce::{Location, Progress, Runner, Stage};
+pub use cipin_mapreduce::{Engine, Location, Progress, Runner, Stage};
 pub use cipin_text as text;
 pub use count::Count;
 pub use documents::Documents;

@@ -1,7 +1,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use cipin::{Count, Result};
+use cipin::{Count, Error, Result};
+use cipin_mapreduce::EngineArgs;
 
 use crate::options::{AnalyzerArgs, InputArgs, RunArgs, pair};
 use crate::{progress, summary, warn};
@@ -30,26 +31,28 @@ pub struct Args {
     analyzer: AnalyzerArgs,
     #[command(flatten)]
     run: RunArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result {
         let start = Instant::now();
+        let runner = self.engine.apply(self.run.resolve()).map_err(|message| Error::Usage(message.into()))?;
         let Self { weights, overwrite, .. } = self;
-        let count = Count {
-            input: self.input.resolve(),
-            analyzer: self.analyzer.resolve()?,
-            weights,
-            overwrite,
-            runner: self.run.resolve(),
-        };
-        let result = progress::watch(&count.runner.progress, self.run.quiet, || count.run(self.inputs, self.output))?;
+        let count =
+            Count { input: self.input.resolve(), analyzer: self.analyzer.resolve()?, weights, overwrite, runner };
+        let result = progress::watch(&count.runner, self.run.quiet, || count.run(self.inputs, self.output))?;
         if result.manifest().settings().dict != count.analyzer.settings().dict {
             warn("the input is tagged text, which is already segmented, so --dict had no effect");
         }
         if result.manifest().documents == 0 {
             warn("the input has no documents");
         }
-        if self.run.quiet { Ok(()) } else { summary::show(&result, start.elapsed()) }
+        if self.run.quiet {
+            return Ok(());
+        }
+        count.runner.progress.cluster_report().into_iter().for_each(summary::show_cluster);
+        summary::show(&result, start.elapsed())
     }
 }

@@ -37,7 +37,7 @@ impl Args {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
         let by = if self.by_record { Compression::Record } else { Compression::Block };
         let compression = self.codec.parse().map_or(Compression::None, by);
-        progress::watch(&runner.progress, self.run.quiet, || match &*self.to {
+        progress::watch(&runner, self.run.quiet, || match &*self.to {
             "seq" => result.export_seq(&self.output, compression, &runner),
             _ => result.export_jieba_idf(&self.output, self.overwrite, &runner).map(|left_out| {
                 if left_out > 0 {

@@ -49,14 +49,12 @@ impl Args {
             Ok(())
         };
         // A bar would be drawn among the rows.
-        progress::watch(&keywords.runner.progress, self.run.quiet || style == Style::Aligned, || {
-            match self.by_label {
-                true => result
-                    .keywords_by_label(&keywords)?
-                    .into_iter()
-                    .try_for_each(|(label, best)| write(vec![label.into()], &best)),
-                false => result.keywords(&keywords, |doc, id, best| write(vec![doc.into(), id.into()], best)),
-            }
+        progress::watch(&keywords.runner, self.run.quiet || style == Style::Aligned, || match self.by_label {
+            true => result
+                .keywords_by_label(&keywords)?
+                .into_iter()
+                .try_for_each(|(label, best)| write(vec![label.into()], &best)),
+            false => result.keywords(&keywords, |doc, id, best| write(vec![doc.into(), id.into()], best)),
         })?;
         Ok(table.finish()?)
     }

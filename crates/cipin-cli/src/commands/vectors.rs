@@ -63,7 +63,7 @@ impl Args {
             (Weighting { scheme, norm, sublinear, binary, k1, b }, self.pruning.resolve(&result)?);
         let text = self.text.count(&result, &runner, self.run.quiet)?;
         let vectors = Vectors { weighting, pruning, text: text.as_deref(), runner };
-        let shape = progress::watch(&vectors.runner.progress, self.run.quiet, || {
+        let shape = progress::watch(&vectors.runner, self.run.quiet, || {
             result.write_vectors(&vectors, &self.output, self.overwrite)
         })?;
         if shape.columns == 0 {

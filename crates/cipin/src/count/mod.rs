@@ -11,8 +11,9 @@ pub(crate) mod reducer;
 pub(crate) mod tally;
 
 use cipin_corpus::{Format, Options, Source};
-use cipin_mapreduce::{Counters, Job, Location, Runner};
+use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Runner};
 use cipin_text::{Analyzer, Kind, Settings};
+use serde::{Deserialize, Serialize};
 
 use self::mapper::{Analyzers, CountMapper};
 use self::records::Key;
@@ -39,6 +40,11 @@ pub struct Count {
 }
 
 impl Count {
+    /// A program that counts on a cluster calls this first in `main`. See [`Recipe::serve`].
+    pub fn serve() {
+        RECIPE.serve();
+    }
+
     /// Counts `sources`, which may be paths, into the folder `output`.
     pub fn run(
         &self,
@@ -48,11 +54,23 @@ impl Count {
         let (output, runner, fields) = (output.into(), job_runner(&self.runner)?, self.fields()?);
         let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
         let names = sources.iter().map(Source::name).collect();
-        let documents = Documents::new(sources, self.input.clone())?.for_result(&output);
         let analyzers = Analyzers::new(&self.analyzer)?;
+        let job = if runner.engine == Engine::Local {
+            job(Documents::new(sources, self.input.clone())?.for_result(&output), analyzers.clone(), fields.clone())
+        } else {
+            let stream = || {
+                Error::Usage(
+                    "only this machine can read standard input or its own memory: save the corpus as a file".into(),
+                )
+            };
+            let inputs =
+                sources.iter().map(|source| source.location().cloned().ok_or_else(stream)).collect::<Result<_>>()?;
+            let (options, settings) = (self.input.clone(), self.analyzer.settings().clone());
+            RECIPE.job(SideData { inputs, output: output.clone(), options, settings, fields: fields.clone() })?
+        };
 
         let draft = Draft::begin(&output, self.overwrite)?;
-        let report = runner.run_into(job(documents, analyzers.clone(), fields.clone()), &draft.folder())?;
+        let report = runner.run_into(job, &draft.folder())?;
         let count = report.counters.get(Counters::MAP_INPUT_RECORDS);
         let is_tagged =
             self.input.format == Some(Format::Tagged) || count > 0 && report.counters.get(mapper::TAGGED) == count;
@@ -95,6 +113,22 @@ impl Count {
         Ok(fields)
     }
 }
+
+/// What a cluster's workers build the job from. The settings hold the word lists.
+#[derive(Serialize, Deserialize)]
+struct SideData {
+    inputs: Vec<Location>,
+    output: Location,
+    options: Options,
+    settings: Settings,
+    fields: Vec<Field>,
+}
+
+const RECIPE: Recipe<SideData> =
+    Recipe::new("cipin count", |SideData { inputs, output, options, settings, fields }| {
+        let documents = Documents::new(inputs.into_iter().map(Source::Path), options)?.for_result(&output);
+        Ok(job(documents, Analyzers::new(&Analyzer::new(settings)?)?, fields))
+    });
 
 fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'static> {
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();

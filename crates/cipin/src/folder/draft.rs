@@ -1,6 +1,6 @@
 use std::io::Write;
 
-use cipin_mapreduce::{Location, Runner};
+use cipin_mapreduce::{Engine, Location, Runner};
 use cipin_storage::Staging;
 
 use super::manifest::{self, Manifest};
@@ -27,7 +27,8 @@ impl Draft {
     /// Adds the field tables and the manifest to the three tables that are in the folder, and publishes it.
     pub fn publish(self, manifest: Manifest, runner: &Runner) -> Result<ResultFolder> {
         let mut result = ResultFolder::trusted(self.folder(), manifest);
-        let tables = write_field_tables(&result, runner)?;
+        // This job reads only the terms, in less time than a cluster would take to start it.
+        let tables = write_field_tables(&result, &Runner { engine: Engine::Local, ..runner.clone() })?;
         result.manifest.files.extend(tables);
         let mut file = self.folder().join(manifest::NAME).create()?;
         file.write_all(result.manifest.to_json().as_bytes())?;

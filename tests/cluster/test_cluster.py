@@ -1,0 +1,172 @@
+"""The same job on one machine, on Spark and on Hadoop."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+from urllib.parse import quote
+
+import psutil
+import pytest
+from engines import Hadoop, Spark, kill_tree, wait_for
+from support import BUILT, ROOT, Cipin, Result, articles, jsonl, sogou
+
+ODD = "it's \"a\" 语料, too"
+CORPUS = f"hdfs:///{ODD}/news 1.dat"
+WORDS = ["--dict", "words.txt", "--stop-words", "en"]
+ENGINES = ["spark", "hadoop"]
+
+
+@pytest.fixture(scope="module")
+def hadoop(tmp_path_factory):
+    with Hadoop(tmp_path_factory.mktemp("hadoop")) as hadoop:
+        yield hadoop
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    with Spark(tmp_path_factory.mktemp("spark")) as spark:
+        yield spark
+
+
+@pytest.fixture(scope="module")
+def cipin(tmp_path_factory, hadoop, spark):
+    folder = tmp_path_factory.mktemp("client")
+    (folder / f"{ODD} temp").mkdir()
+    cipin = Cipin(folder, env=os.environ | hadoop.env | spark.env | {"TMPDIR": str(folder / f"{ODD} temp")})
+    # Without ids, the documents table shows whether line numbers carry across splits.
+    records = [record | {"id": "", "body": f"{record['body']} x{n} y{n}"} for n, record in enumerate(articles(150_000))]
+    cipin.write("up/news 1.dat", sogou(records), "gb18030")
+    cipin.write("up/bad.jsonl", jsonl(articles(3000)) + "{oops\n" + jsonl(articles(10)))
+    cipin.write("words.txt", "自动驾驶\nAI芯片\n")
+    hadoop.shell("-put", folder / "up", f"/{ODD}")
+    return cipin
+
+
+def download(cipin, hadoop, name):
+    hadoop.shell("-get", f"/{ODD}/{name}", quote(str(cipin.folder / name)))
+    return Result(cipin.folder / name)
+
+
+@pytest.fixture(scope="module")
+def expected(cipin):
+    result = cipin.count(CORPUS, *WORDS)
+    assert (result.manifest["documents"], result.manifest["inputs"][0]["encodings"]) == (150_000, {"GB18030": 1})
+    assert "自动驾驶" in result.terms
+    return result.content
+
+
+def busy_task(engine, kind):
+    """A task of this engine's that has begun its work."""
+    for daemon in filter(psutil.Process.is_running, engine.processes):
+        with contextlib.suppress(psutil.Error):
+            for process in daemon.children(recursive=True):
+                is_task = process.name() == "cipin-worker" and process.cmdline()[1:3] == ["cipin-task", kind]
+                if is_task and process.cpu_times().user >= 0.03:
+                    return process
+    return None
+
+
+def start_count(cipin, engine, name):
+    return cipin.start("count", CORPUS, "-o", f"hdfs:///{ODD}/{name}", *WORDS, *engine.options, "--split-size", "12M")
+
+
+def finish(job):
+    message = job.communicate(timeout=600)[1].decode()
+    assert job.returncode == 0, message
+    return message
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_killed_attempts_change_nothing(request, cipin, hadoop, expected, name):
+    engine = request.getfixturevalue(name)
+    job = start_count(cipin, engine, name)
+    for kind in ["map", "reduce"]:
+        task = wait_for(lambda kind=kind: busy_task(engine, kind) or job.poll() is not None, kind, 400, 0.005)
+        assert task is not True, job.stderr.read().decode()
+        task.kill()
+    assert "map input records: 150,000" in finish(job)
+    result = download(cipin, hadoop, name)
+    assert result.content == expected
+    files = {str(file.relative_to(result.path)) for file in result.path.rglob("*") if file.is_file()}
+    assert files == {"manifest.json", *result.manifest["files"]}
+
+
+def test_a_killed_spark_worker_changes_nothing(cipin, hadoop, spark, expected):
+    job = start_count(cipin, spark, "lost-worker")
+    task = wait_for(lambda: busy_task(spark, "reduce"), "a reduce task", 400, 0.005)
+    kill_tree(next(parent for parent in task.parents() if parent.pid in [p.pid for p in spark.processes]))
+    spark.add_worker()
+    finish(job)
+    assert download(cipin, hadoop, "lost-worker").content == expected
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_a_bad_records_line_reaches_the_terminal(request, cipin, name):
+    options = [*request.getfixturevalue(name).options, "--split-size", "400K"]
+    once = ["--conf", "spark.task.maxFailures=1", "--conf", "mapreduce.map.maxattempts=1"]
+    assert f"{ODD}/bad.jsonl:3001: invalid JSON" in cipin.refuse(f"hdfs:///{ODD}/bad.jsonl", *options, *once)
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_ctrl_c_cancels_the_job(request, cipin, hadoop, name):
+    engine = request.getfixturevalue(name)
+    job = start_count(cipin, engine, "cancelled")
+    wait_for(lambda: busy_task(engine, "map"), "a map task", 400, 0.005)
+    job.send_signal(signal.SIGINT)
+    assert job.wait(60) == 130
+    wait_for(lambda: not busy_task(engine, "map"), "the tasks to end", 30)
+    if name == "hadoop":
+        assert "to KILLED" in hadoop.log("hadoop")
+    listing = hadoop.shell("-ls", f"/{ODD}")
+    assert "cancelled" not in listing
+    assert "staging" not in listing
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_the_examples_run_on_a_cluster(request, cipin, name):
+    tagged = cipin.write(f"{ODD}.txt", "#北京/ns 大雪/n\n北京/ns 下/v 了/u 大雪/n\n" * 500, "gbk")
+    for example, corpus, table in [("headline_words", tagged, "."), ("term_vectors", ROOT / "samples/news.csv", "df")]:
+        outputs = []
+        for where, options in [("local", []), ("cluster", request.getfixturevalue(name).options)]:
+            output = cipin.folder / f"{ODD} {example} {name} {where}"
+            command = [BUILT / "examples" / example, corpus, "-o", output, "--partitions", "2", *options]
+            subprocess.run(command, cwd=cipin.folder, env=cipin.env, check=True)
+            assert (output / "_SUCCESS").exists()
+            outputs.append({part.name: part.read_text() for part in (output / table).glob("part-*")})
+        assert outputs[0] == outputs[1]
+        assert len(outputs[0]) == 2
+
+
+def test_every_command_reads_and_writes_hdfs(cipin, hadoop):
+    local, remote = cipin.count(ROOT / "samples/news.csv"), "hdfs:///work/result"
+    for _ in range(2):
+        cipin.run("merge", local, "-o", remote, "--overwrite")
+    for command, *options in [["top"], ["term", "熊猫"], ["keywords"], ["keywords", "--by-label"]]:
+        assert cipin.run(command, remote, *options).stdout == cipin.run(command, local, *options).stdout
+    cipin.run("vectors", remote, "-o", "hdfs:///work/m.libsvm")
+    cipin.run("export", remote, "--to", "seq", "-o", "hdfs:///work/seq")
+    cipin.run("export", remote, "--to", "jieba-idf", "-o", "hdfs:///work/idf.txt")
+    cipin.run("report", remote, "-o", "hdfs:///work/report.html")
+    assert len(cipin.run("seq", "cat", "hdfs:///work/seq/df/part-m-00000").stdout.splitlines()) == len(local.terms)
+    assert cipin.json("cut", "hdfs:///work/m.libsvm.labels.txt") == [["体育"], ["旅游"], ["科技"], ["财经"]]
+    assert "no such file" in cipin.refuse("hdfs:///missing")
+    assert "staging" not in hadoop.shell("-ls", "/work")
+
+
+def test_a_path_that_workers_cannot_see_is_explained(cipin, spark):
+    corpus = cipin.folder / cipin.write("vanishing.txt", "猫")
+    job = cipin.start("count", corpus, "-o", "unseen", "--skip-bad", *spark.options)
+    wait_for(lambda: list(cipin.folder.glob("*temp/cipin-job-*/cipin-worker")), "the job to be planned")
+    corpus.unlink()
+    assert "use hdfs:// paths" in job.communicate(timeout=300)[1].decode()
+
+
+@pytest.mark.parametrize(("name", "command"), [("spark", "spark-submit"), ("hadoop", "mapred")])
+def test_a_dry_run_and_a_missing_engine(tmp_path, name, command):
+    bare = Cipin(tmp_path, env={"PATH": str(tmp_path)})
+    arguments = [bare.write("a.txt", "猫"), "--engine", name, "--conf", "a=b c"]
+    printed = shlex.split(bare.run("count", *arguments, "-o", "out", "--dry-run").stdout)
+    assert (printed[0], "a=b c" in printed) == (command, True)
+    assert f"{command} was not found" in bare.refuse(*arguments)
