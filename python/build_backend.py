@@ -19,7 +19,15 @@ SCRIPTS.mkdir(parents=True, exist_ok=True)
 
 def with_command(build: Callable[..., str]) -> Callable[..., str]:
     def hook(*args: Any, **kwargs: Any) -> str:
-        cargo = ["cargo", "build", "--release", "--locked", "--bin", "cipin", "--message-format=json-render-diagnostics"]
+        cargo = [
+            "cargo",
+            "build",
+            "--release",
+            "--locked",
+            "--bin",
+            "cipin",
+            "--message-format=json-render-diagnostics",
+        ]
         messages = map(json.loads, subprocess.check_output(cargo).splitlines())
         shutil.copy(next(message["executable"] for message in messages if message.get("executable")), SCRIPTS)
         return build(*args, **kwargs)

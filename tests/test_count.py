@@ -140,7 +140,10 @@ def test_csv_has_a_bom_and_no_formula(cipin):
 
 
 def test_cut_answers_each_line(cipin):
-    assert cipin.run("cut", stdin="熊猫吃竹子，很好吃\n\n。\r\nA B".encode("gbk")).stdout == "熊猫 吃 竹子 很 好吃\n\n\na b\n"
+    assert (
+        cipin.run("cut", stdin="熊猫吃竹子，很好吃\n\n。\r\nA B".encode("gbk")).stdout
+        == "熊猫 吃 竹子 很 好吃\n\n\na b\n"
+    )
 
 
 def test_a_closed_pipe_ends_quietly(cipin):

@@ -53,7 +53,11 @@ def test_cat_gives_hadoops_records(cipin, name):
 def test_info_gives_the_header_and_errors_are_one_line(cipin):
     custom = GOLDEN / "terms.record.gzip.seq"
     [info] = cipin.json("seq", "info", custom)
-    assert (info["value_class"], info["compression"], info["metadata"]["语料"]) == ("oracle.TermValue", "record", "搜狗 😀")
+    assert (info["value_class"], info["compression"], info["metadata"]["语料"]) == (
+        "oracle.TermValue",
+        "record",
+        "搜狗 😀",
+    )
     assert len(cipin.run("seq", "cat", "--raw", custom).stdout.splitlines()) == 180
     cut = cipin.write("cut.seq", (GOLDEN / "big.block.gzip.seq").read_bytes()[:-9])
     codec = cipin.write("lzop.seq", custom.read_bytes().replace(b"GzipCodec", b"LzopCodec"))

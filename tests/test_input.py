@@ -110,7 +110,9 @@ def test_every_form_gives_the_clean_files_result(cipin, clean, name):
     cipin.write(name, FORMS[name]())
     for result in [cipin.count(name), cipin.count("-", stdin=(cipin.folder / name).read_bytes())]:
         assert result.counts == clean.counts
-        assert [result.column(c) for c in ["id", "label", "title"]] == [clean.column(c) for c in ["id", "label", "title"]]
+        assert [result.column(c) for c in ["id", "label", "title"]] == [
+            clean.column(c) for c in ["id", "label", "title"]
+        ]
 
 
 def test_sogou_needs_no_root_and_no_escapes(cipin, clean):
@@ -141,7 +143,9 @@ def test_any_fields_can_be_named_and_weighed(cipin):
 def test_unclear_columns_are_listed(cipin):
     missing = cipin.refuse(cipin.write("a.csv", "title,words\n猫,狗\n"))
     assert all(part in missing for part in ['"title", "words"', "--field body="])
-    assert "--field body=content" in cipin.refuse(cipin.write("b.jsonl", '{"content": "猫", "text": "狗"}'), "--skip-bad")
+    assert "--field body=content" in cipin.refuse(
+        cipin.write("b.jsonl", '{"content": "猫", "text": "狗"}'), "--skip-bad"
+    )
     assert '"nope"' in cipin.refuse(cipin.write("c.csv", "body\n猫\n"), "--label", "nope")
 
 
@@ -222,7 +226,12 @@ def test_results_and_link_loops_inside_the_input_are_not_read(cipin):
 
 @pytest.mark.parametrize(
     ("data", "kind"),
-    [(b"%PDF-1.7", "PDF"), (zipped({"word/document.xml": b""}), "Word"), (b"<html>", "HTML"), (bytes(range(256)), "binary")],
+    [
+        (b"%PDF-1.7", "PDF"),
+        (zipped({"word/document.xml": b""}), "Word"),
+        (b"<html>", "HTML"),
+        (bytes(range(256)), "binary"),
+    ],
 )
 def test_a_binary_file_that_is_named_is_refused(cipin, data, kind):
     assert kind in cipin.refuse(cipin.write("file", data))
@@ -267,7 +276,9 @@ def test_a_bad_record_stops_the_run_or_is_listed(cipin, name):
     assert result.manifest["documents"] == 7 * 1500
 
 
-@pytest.mark.parametrize("name", ["members.gz", "members.bz2", "members.xz", "members.zst", "book.xlsx", "table.parquet", "a.tar"])
+@pytest.mark.parametrize(
+    "name", ["members.gz", "members.bz2", "members.xz", "members.zst", "book.xlsx", "table.parquet", "a.tar"]
+)
 def test_a_cut_file_is_an_error(cipin, name):
     data = FORMS[name]() if name in FORMS else tar({"a.txt": b"a" * 512, "b.txt": b"b" * 512})[:2048]
     for size in [len(data) // 2, len(data) - 9]:

@@ -12,6 +12,7 @@ import sys
 import threading
 from pathlib import Path
 
+import cipin as package
 import numpy as np
 import pandas
 import polars
@@ -25,8 +26,6 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from support import ROOT, Result, articles
 
-import cipin as package
-
 SAMPLE = ROOT / "samples/news.csv"
 NEWS = list(csv.DictReader(SAMPLE.read_text().splitlines()))
 TEXTS, LABELS = [r["body"] for r in NEWS], [r["label"] for r in NEWS]
@@ -34,7 +33,15 @@ TEXTS, LABELS = [r["body"] for r in NEWS], [r["label"] for r in NEWS]
 
 @pytest.mark.parametrize(
     "documents",
-    [SAMPLE, str(SAMPLE), [str(SAMPLE)], NEWS, pandas.DataFrame(NEWS), polars.DataFrame(NEWS), pa.Table.from_pylist(NEWS)],
+    [
+        SAMPLE,
+        str(SAMPLE),
+        [str(SAMPLE)],
+        NEWS,
+        pandas.DataFrame(NEWS),
+        polars.DataFrame(NEWS),
+        pa.Table.from_pylist(NEWS),
+    ],
     ids=lambda documents: type(documents).__module__,
 )
 def test_every_kind_of_input_gives_the_commands_result(news, documents):
@@ -95,6 +102,8 @@ def test_errors_are_fitting_exceptions(tmp_path, news):
 def test_other_threads_run_and_ctrl_c_stops_a_count(tmp_path):
     batch = pa.RecordBatch.from_pylist(NEWS)
     endless = pa.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch))
+    # A job that a shell starts in the background ignores SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for documents in [endless, itertools.cycle(TEXTS)]:
         threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
         with pytest.raises(KeyboardInterrupt):
@@ -116,11 +125,16 @@ def test_other_threads_run_and_ctrl_c_stops_a_count(tmp_path):
 def test_the_vectorizers_agree_with_scikit_learns(name, settings):
     texts = [r["body"] for r in articles(3000)]
     ours, expected = getattr(package, name)(**settings), getattr(theirs, name)(analyzer=package.Analyzer(), **settings)
-    for a, b in [(ours.fit_transform(texts), expected.fit_transform(texts)), (ours.transform(TEXTS), expected.transform(TEXTS))]:
+    for a, b in [
+        (ours.fit_transform(texts), expected.fit_transform(texts)),
+        (ours.transform(TEXTS), expected.transform(TEXTS)),
+    ]:
         assert (a.dtype, a.shape) == (b.dtype, b.shape)
         assert abs(a - b).max() < 1e-9
     assert ours.vocabulary_ == expected.vocabulary_
-    assert [list(terms) for terms in ours.inverse_transform(a)] == [sorted(terms, key=ours.vocabulary_.get) for terms in expected.inverse_transform(b)]
+    assert [list(terms) for terms in ours.inverse_transform(a)] == [
+        sorted(terms, key=ours.vocabulary_.get) for terms in expected.inverse_transform(b)
+    ]
     if hasattr(expected, "idf_"):
         np.testing.assert_allclose(ours.idf_, expected.idf_)
 

@@ -29,7 +29,9 @@ def vectors(cipin, result, *options):
 
 
 def assert_close(matrix, expected):
-    np.testing.assert_allclose(matrix.toarray(), expected.toarray() if hasattr(expected, "toarray") else expected, atol=1e-9)
+    np.testing.assert_allclose(
+        matrix.toarray(), expected.toarray() if hasattr(expected, "toarray") else expected, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -152,7 +154,12 @@ def test_keywords_are_the_best_by_tf_idf(cipin, news):
 def test_keyness_is_log_likelihood(cipin, news):
     result = cipin.count(cipin.write("a.csv", "label,text\n甲,猫 猫 猫 吃\n乙,猫 狗 吃 吃 吃 吃\n"))
     cat = 2 * (3 * math.log(3 / 1.6) + math.log(1 / 2.4))
-    assert cipin.json("keywords", result, "--by-label")[-1] == {"label": "甲", "term": "猫", "tf": 3, "score": pytest.approx(cat)}
+    assert cipin.json("keywords", result, "--by-label")[-1] == {
+        "label": "甲",
+        "term": "猫",
+        "tf": 3,
+        "score": pytest.approx(cat),
+    }
     best = {row["label"]: row["term"] for row in cipin.json("keywords", news, "--by-label", "-n", "1")}
     assert best["旅游"] == "游客"
     assert "labels" in cipin.run("keywords", cipin.count("-", stdin="猫"), "--by-label", status=1).stderr
@@ -173,7 +180,12 @@ def test_merging_gives_the_result_of_one_count(cipin):
 
 @pytest.mark.parametrize(
     ("options", "difference"),
-    [(["--weight", "title=3"], "title=3"), (["--no-hmm"], "hmm"), (["--stop-words", "zh"], "stop-words"), ([], "version")],
+    [
+        (["--weight", "title=3"], "title=3"),
+        (["--no-hmm"], "hmm"),
+        (["--stop-words", "zh"], "stop-words"),
+        ([], "version"),
+    ],
 )
 def test_unlike_results_are_not_merged(cipin, news, options, difference):
     other = cipin.count("-", *options, stdin="猫")
@@ -189,4 +201,6 @@ def test_jieba_loads_the_idf(cipin, news):
     from jieba.analyse import TFIDF
 
     cipin.run("export", news, "--to", "jieba-idf", "-o", "idf.txt")
-    assert TFIDF(str(cipin.folder / "idf.txt")).extract_tags("熊猫", withWeight=True) == [("熊猫", pytest.approx(math.log(16)))]
+    assert TFIDF(str(cipin.folder / "idf.txt")).extract_tags("熊猫", withWeight=True) == [
+        ("熊猫", pytest.approx(math.log(16)))
+    ]

@@ -124,7 +124,9 @@ class Result:
         With `text`, the rows are that text's, and the columns and IDF are still this result's.
         """
         weights = to_json(scheme=weighting, norm=None if norm == "default" else norm or "none", sublinear=sublinear)
-        bounds = _pruning(stop_words, min_length, min_df=min_df, max_df=max_df, min_count=min_count, max_terms=max_terms)
+        bounds = _pruning(
+            stop_words, min_length, min_df=min_df, max_df=max_df, min_count=min_count, max_terms=max_terms
+        )
         parts, terms = self._native.vectors(weights, bounds, _new_text(text, options), (threads, str(memory)))
         return to_csr(parts), terms
 

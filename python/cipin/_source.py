@@ -57,7 +57,12 @@ def _are_paths(items: list[Any], may_be_names: bool) -> bool:
     def is_path(item: Any) -> bool:
         if not isinstance(item, str):
             return isinstance(item, os.PathLike)
-        return may_be_names and len(item) < 4096 and bool(item.strip("./")) and (item.startswith("hdfs://") or os.path.exists(item))
+        return (
+            may_be_names
+            and len(item) < 4096
+            and bool(item.strip("./"))
+            and (item.startswith("hdfs://") or os.path.exists(item))
+        )
 
     paths = [item for item in items if is_path(item)]
     if 0 < len(paths) < len(items):

@@ -5,11 +5,10 @@ python classify_and_cluster.py CORPUS
 
 import sys
 
+import cipin
 from sklearn.cluster import KMeans
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.svm import LinearSVC
-
-import cipin
 
 result = cipin.count(sys.argv[1])
 matrix, terms = result.vectors(sublinear=True, stop_words="zh")

@@ -120,7 +120,9 @@ class Hadoop(Daemons):
         script.chmod(0o755)
         with contextlib.ExitStack() as undo:
             undo.push(self)
-            self.start("hadoop", [*self.java, ROOT / "tests/hadoop/MiniCluster.java", self.folder], os.environ | self.env)
+            self.start(
+                "hadoop", [*self.java, ROOT / "tests/hadoop/MiniCluster.java", self.folder], os.environ | self.env
+            )
             wait_for((conf / "core-site.xml").exists, "HDFS and YARN")
             undo.pop_all()
         return self

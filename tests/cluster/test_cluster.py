@@ -12,7 +12,7 @@ import pytest
 from engines import Hadoop, Spark, kill_tree, wait_for
 from support import BUILT, ROOT, Cipin, Result, articles, jsonl, sogou
 
-ODD = "it's \"a\" 语料, too"
+ODD = 'it\'s "a" 语料, too'
 CORPUS = f"hdfs:///{ODD}/news 1.dat"
 WORDS = ["--dict", "words.txt", "--stop-words", "en"]
 ENGINES = ["spark", "hadoop"]

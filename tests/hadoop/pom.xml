@@ -30,10 +30,5 @@
       <artifactId>lz4-java</artifactId>
       <version>1.10.4</version>
     </dependency>
-    <dependency>
-      <groupId>org.apache.lucene</groupId>
-      <artifactId>lucene-core</artifactId>
-      <version>9.12.3</version>
-    </dependency>
   </dependencies>
 </project>

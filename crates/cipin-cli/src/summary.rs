@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use cipin::{Notice, Rank, Result, ResultFolder, Top};
+use cipin::{Notice, Rank, Result, ResultFolder, Top, grouped};
 use cipin_mapreduce::{Counters, Report};
 use console::style;
 
 use crate::say;
-use crate::table::{grouped, printable};
+use crate::table::printable;
 
 /// How many inputs, and notices of each kind, are named.
 const NAMED: usize = 5;

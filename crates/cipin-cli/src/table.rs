@@ -159,8 +159,3 @@ fn csv_cell(text: &str) -> String {
     let text = if is_formula { format!("'{text}") } else { text.into() };
     if text.contains([',', ';', '\t', '"', '\r', '\n']) { quoted(&text) } else { text }
 }
-
-/// `1,234,567`.
-pub fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}

@@ -49,7 +49,7 @@ impl Plan {
     ///
     /// Large splits make few runs, but leave cores idle at the end. So they begin large and shrink.
     pub fn split_size(&self, remaining: u64) -> u64 {
-        (remaining / (2 * self.workers)).clamp(self.smallest, self.largest)
+        (remaining / 3 * 2 / self.workers).clamp(self.smallest, self.largest)
     }
 
     /// The bytes of data that a split may carry in memory, to share out an input that only one reader can read.

@@ -103,6 +103,7 @@ impl<I: Input + Send> Reading<I> {
 }
 
 type Shared<'a, K, V> = std::sync::Arc<Shuffle<'a, K, V>>;
+type MakeSource<'a, K, V> = dyn FnOnce(Shared<'a, K, V>) -> Box<dyn Source + 'a> + 'a;
 type SameGroup<'a, K> = dyn Fn(&K, &K) -> bool + Send + Sync + 'a;
 type Partitioner<'a, K> = dyn Fn(&K, usize) -> usize + Send + Sync + 'a;
 
@@ -116,7 +117,7 @@ pub(crate) struct Shuffle<'a, K, V> {
 
 /// A job that has its mapper, and needs a reducer.
 pub struct Mapped<'a, K, V> {
-    source: Box<dyn FnOnce(Shared<'a, K, V>) -> Box<dyn Source + 'a> + 'a>,
+    source: Box<MakeSource<'a, K, V>>,
     shuffle: Shuffle<'a, K, V>,
     partitions: Option<usize>,
 }

@@ -127,7 +127,7 @@ impl RunReader {
         self.position = self.buffer.len() - rest.len();
         let Some(len) = len.checked_sub(1) else { return Ok(None) };
         self.fill(len)?;
-        let bytes = self.buffer[self.position..].get(..len).ok_or(cipin_writable::Error::Cut)?;
+        let bytes = self.buffer[self.position..].get(..len).ok_or("a run ends in the middle of a value")?;
         self.position += len;
         Ok(Some(T::from_bytes(bytes)?))
     }

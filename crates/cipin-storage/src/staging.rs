@@ -25,30 +25,37 @@ enum Lock {
     Hdfs(FileWriter),
 }
 
+impl Lock {
+    /// Creates a folder and locks it. In between it looks abandoned, so another run may remove it: that gives `None`.
+    fn create(folder: &Location) -> io::Result<Option<Self>> {
+        let Some(path) = folder.local() else { return folder.join("lock").create().map(Self::Hdfs).map(Some) };
+        fs::create_dir(path)?;
+        let file = match File::open(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            file => file?,
+        };
+        // Without locks, as on some network disks, no other run can take this one either.
+        let _ = file.lock();
+        Ok(path.exists().then_some(Self::Local(file)))
+    }
+}
+
 impl Staging {
     pub fn new(target: &Location) -> io::Result<Self> {
         let resolved = target.resolve()?;
         let parent = resolved.path().parent().ok_or_else(|| io::Error::other("the root cannot be an output"))?;
         let parent = resolved.with_path(parent);
-        let folder = parent.join(format!("{PREFIX}{:016x}", fastrand::u64(..)));
-        let lock = || {
+        let begin = || {
             parent.create_folder()?;
-            let Some(path) = folder.local() else {
-                remove_abandoned(&parent);
-                return folder.join("lock").create().map(Lock::Hdfs);
-            };
-            // Until the new folder is locked it looks abandoned, so runs take turns here.
-            let turn = File::open(parent.path())?;
-            if turn.lock().is_ok() {
-                remove_abandoned(&parent);
+            remove_abandoned(&parent);
+            loop {
+                let folder = parent.join(format!("{PREFIX}{:016x}", fastrand::u64(..)));
+                if let Some(lock) = Lock::create(&folder)? {
+                    return Ok(Self { _lock: lock, target: resolved.clone(), folder });
+                }
             }
-            fs::create_dir(path)?;
-            let file = File::open(path)?;
-            // Without locks, as on some network disks, no other run can take this one either.
-            let _ = file.try_lock();
-            Ok(Lock::Local(file))
         };
-        Ok(Self { _lock: target.context("write", lock())?, target: resolved, folder })
+        target.context("write", begin())
     }
 
     /// Whether a folder of this name belongs to some `Staging`.
@@ -66,12 +73,15 @@ impl Staging {
         &self.folder
     }
 
+    /// Writes the draft through to the disk. Publishing does so anyway, but is quicker if most of it has been done.
+    pub fn sync(&self) -> io::Result<()> {
+        self.draft().local().map_or(Ok(()), |path| self.target.context("write", sync_tree(path)))
+    }
+
     /// Gives the draft the target's name. Without `replace`, only an empty folder may be there already.
     pub fn publish(self, replace: bool) -> io::Result<()> {
         let draft = self.draft();
-        if let Some(path) = draft.local() {
-            self.target.context("write", sync_tree(path))?;
-        }
+        self.sync()?;
         match self.target.kind() {
             Ok(Kind::Folder) if replace && draft.kind()? == Kind::Folder => self.exchange(&draft)?,
             Ok(Kind::File(_) | Kind::Stream) if !replace => {
@@ -112,26 +122,35 @@ impl Drop for Staging {
 
 /// Tidying is a courtesy, so another user's folder that cannot be removed stops nothing.
 fn remove_abandoned(parent: &Location) {
-    let abandoned = |folder: &Location| match folder {
-        Location::Local(path) => File::open(path).is_ok_and(|file| file.try_lock().is_ok()),
-        Location::Hdfs { server, path } => {
-            crate::hdfs::call(server, &path.join("lock"), |client, path| client.append(path).map(drop)).is_ok()
-        }
+    let remove = |folder: &Location| {
+        let _lock = match folder {
+            Location::Local(path) => Some(File::open(path).and_then(|file| Ok(file.try_lock().map(|()| file)?))?),
+            Location::Hdfs { server, path } => {
+                crate::hdfs::call(server, &path.join("lock"), |client, path| client.append(path).map(|_| None))?
+            }
+        };
+        folder.remove_folder()
     };
     let folders: Vec<Location> = match parent.local() {
         // `list` would examine every entry, and the parent may be a folder of a million files.
         Some(path) => fs::read_dir(path).into_iter().flatten().flatten().map(|e| e.path().into()).collect(),
         None => parent.list().into_iter().flatten().map(|(location, _)| location).collect(),
     };
-    for folder in folders.iter().filter(|folder| Staging::is_staging(folder) && abandoned(folder)) {
-        let _ = folder.remove_folder();
+    for folder in folders.iter().filter(|folder| Staging::is_staging(folder)) {
+        let _ = remove(folder);
     }
 }
 
 /// Without this, a power cut just after the rename could leave empty files in place of the old output.
 fn sync_tree(path: &Path) -> io::Result<()> {
     if path.is_dir() {
-        fs::read_dir(path)?.try_for_each(|entry| sync_tree(&entry?.path()))?;
+        for entry in fs::read_dir(path)? {
+            match sync_tree(&entry?.path()) {
+                // The draft may still be in the making.
+                Err(error) if error.kind() == ErrorKind::NotFound => {}
+                done => done?,
+            }
+        }
     }
     File::open(path)?.sync_all()
 }

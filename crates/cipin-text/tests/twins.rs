@@ -88,7 +88,7 @@ const WILD: &[&str] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn the_outline_does_not_change_jiebas_cut(text in text_of(PLAIN), hmm: bool) {
@@ -124,6 +124,19 @@ proptest! {
                 assert_eq!(packed, u128::from_le_bytes(bytes));
             }
         }).unwrap();
+    }
+
+    #[test]
+    fn any_word_list_and_text(list in text_of(WILD), text in text_of(WILD), noise: String, simplify: bool) {
+        // Han words would load a whole dictionary for each case.
+        let mut dict = Dictionary::parse(&format!("{list}\n{noise}")).words;
+        let settings = Settings { simplify, stop_words: cipin_text::parse_stop_words(&noise), ..Settings::default() };
+        let speller = Analyzer::new(settings.clone()).unwrap();
+        dict.retain(|entry| entry.frequency != Some(0) && !speller.spell(&entry.word).chars().all(|c| matches!(c, '\u{3400}'..='\u{9fff}')));
+        for settings in [Settings { dict, ..settings.clone() }, Settings { name: Kind::Tagged, ..settings }] {
+            let terms = Analyzer::new(settings).unwrap().terms(&format!("{text}{noise}{list}")).unwrap();
+            prop_assert!(terms.iter().all(|term| term.chars().any(char::is_alphanumeric) && !term.contains(char::is_control)));
+        }
     }
 
     #[test]

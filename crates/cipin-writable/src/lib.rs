@@ -83,6 +83,10 @@ pub fn hash_partition(key: &impl Writable, partitions: usize) -> usize {
 /// Splits `len` bytes off the front. The length comes from the data, so it is checked before anything is allocated.
 #[inline]
 fn take<'a>(input: &mut &'a [u8], len: i64) -> Result<&'a [u8]> {
-    let len = usize::try_from(len).map_err(|_| Error::BadLength(len))?;
-    input.split_off(..len).ok_or(Error::Cut)
+    // Here and in other hot paths, `ok_or` would build an error and drop it again for every value.
+    match usize::try_from(len).map(|len| input.split_off(..len)) {
+        Ok(Some(bytes)) => Ok(bytes),
+        Ok(None) => Err(Error::Cut),
+        Err(_) => Err(Error::BadLength(len)),
+    }
 }

@@ -17,7 +17,7 @@ macro_rules! fixed_width {
 
             #[inline]
             fn read(input: &mut &[u8]) -> Result<Self> {
-                let (bytes, rest) = input.split_first_chunk().ok_or(Error::Cut)?;
+                let Some((bytes, rest)) = input.split_first_chunk() else { return Err(Error::Cut) };
                 *input = rest;
                 Ok(Self::from_be_bytes(*bytes))
             }

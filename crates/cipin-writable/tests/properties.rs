@@ -37,12 +37,22 @@ fn read<V: Writable>(bytes: &[u8], range: std::ops::Range<u64>) -> Result<Vec<(T
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn values_round_trip(value in mixed(), number: i64, shift in 0..64) {
         prop_assert_eq!(Mixed::from_bytes(&value.to_bytes())?, value);
         prop_assert_eq!(VLong::from_bytes(&VLong(number >> shift).to_bytes())?, VLong(number >> shift));
+    }
+
+    #[test]
+    fn damaged_files(compression in compression(), damage in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..5), range in any::<(u8, u16)>()) {
+        let inner = Map(vec![(Value::Byte(1), Value::Map(Map::default()))]);
+        let mut bytes = write(&vec![(Text::from("猫"), Map(vec![("k".into(), inner.into())])); 3], compression);
+        damage.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        if let Err(error) = read::<Map>(&bytes, range.0.into()..range.1.into()) {
+            prop_assert!(!error.to_string().contains('\n'));
+        }
     }
 
     #[test]

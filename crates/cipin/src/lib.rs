@@ -28,6 +28,7 @@ mod merge;
 mod new_file;
 mod packing;
 mod parallel;
+mod report;
 mod top;
 mod vectors;
 mod vocabulary;
@@ -44,6 +45,7 @@ pub use folder::{DocumentRow, Field, InputSummary, Manifest, Notice, Notices, Re
 pub use keywords::{Keyword, Keywords};
 pub use merge::merge;
 pub use parallel::in_order;
+pub use report::grouped;
 pub use top::{Rank, Top};
 pub use vectors::pruning::{Bound, Pruning};
 pub use vectors::weighting::{Norm, Scheme, Weighting};

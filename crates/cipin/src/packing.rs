@@ -8,7 +8,7 @@ use cipin_writable::{Error, Writable};
 pub(crate) fn pack(numbers: impl ExactSizeIterator<Item = u32> + Clone, out: &mut Vec<u8>) {
     let width: u64 = match numbers.clone().fold(0, |all, number| all | number) {
         ..0x100 => 1,
-        ..0x1_0000 => 2,
+        0x100..0x1_0000 => 2,
         _ => 4,
     };
     (numbers.len() as u64 * 4 + width % 4).write(out);
@@ -30,8 +30,8 @@ fn append<const WIDTH: usize>(out: &mut Vec<u8>, numbers: impl ExactSizeIterator
 #[inline]
 pub(crate) fn unpack<T>(bytes: &mut &[u8], out: &mut Vec<T>, mut convert: impl FnMut(u32) -> T) -> Result<(), Error> {
     let header = u64::read(bytes)? as usize;
-    let width = if header % 4 == 0 { 4 } else { header % 4 };
-    let list = bytes.split_off(..header / 4 * width).ok_or(Error::Cut)?;
+    let width = [4, 1, 2, 4][header % 4];
+    let Some(list) = bytes.split_off(..header / 4 * width) else { return Err(Error::Cut) };
     match width {
         1 => out.extend(list.iter().map(|&number| convert(number.into()))),
         2 => out.extend(list.as_chunks().0.iter().map(|&number| convert(u16::from_le_bytes(number).into()))),

@@ -63,6 +63,6 @@ pub(crate) fn map<B: Send>(threads: usize, count: usize, work: impl Fn(usize) ->
     Ok(all.into_iter().map(|(_, outcome)| outcome).collect())
 }
 
-fn join<T>(worker: thread::ScopedJoinHandle<T>) -> T {
+pub(crate) fn join<T>(worker: thread::ScopedJoinHandle<T>) -> T {
     worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }

@@ -3,6 +3,7 @@ mod cut;
 mod export;
 mod keywords;
 mod merge;
+mod report;
 mod seq;
 mod term;
 mod top;
@@ -21,6 +22,7 @@ pub enum Command {
     Merge(merge::Args),
     Export(export::Args),
     Seq(seq::Args),
+    Report(report::Args),
     /// Print a script that completes cipin's commands and options in a shell
     #[command(after_help = "Example:\n  cipin completions bash > cipin.bash")]
     Completions {
@@ -40,6 +42,7 @@ impl Command {
             Self::Merge(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Seq(args) => args.run(),
+            Self::Report(args) => args.run(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut crate::Cli::command(), "cipin", &mut script);

@@ -1,12 +1,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use cipin::{Error, Result, ResultFolder, TermCounts};
+use cipin::{Error, Result, ResultFolder, TermCounts, grouped};
 use console::style;
 use serde_json::{Value, json};
 
 use crate::summary::plural;
-use crate::table::{Style, Table, TableArgs, grouped, printable};
+use crate::table::{Style, Table, TableArgs, printable};
 use crate::warn;
 
 /// Show a term's df, counts and postings
@@ -51,9 +51,10 @@ impl Args {
                 })?,
             }
         }
-        Ok(if matches!(style, Style::Tsv | Style::Csv) {
-            flat.finish()?
-        })
+        if matches!(style, Style::Tsv | Style::Csv) {
+            flat.finish()?;
+        }
+        Ok(())
     }
 }
 

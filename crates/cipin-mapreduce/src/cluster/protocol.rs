@@ -153,12 +153,16 @@ fn read_sized(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::{Config, RngSeed};
 
-    /// The frames of two splits for one partition. The first split has two runs, one of them of three chunks.
-    fn frames() -> Vec<Vec<u8>> {
+    use super::*;
+    use crate::run::RunReader;
+
+    /// The frames of two splits for one partition. The first split has two runs, of `size` bytes and of five.
+    fn frames(size: usize) -> Vec<Vec<u8>> {
         let (mut spill, mut stream) = (Spill::new(&std::env::temp_dir()).unwrap(), Vec::new());
-        for (split, sizes) in [&[2 * CHUNK + 1, 5][..], &[]].into_iter().enumerate() {
+        for (split, sizes) in [&[size, 5][..], &[]].into_iter().enumerate() {
             let runs = sizes
                 .iter()
                 .map(|&size| (0, spill.write(&vec![7; size]).and_then(|()| spill.end_run()).unwrap()))
@@ -186,13 +190,30 @@ mod tests {
 
     #[test]
     fn a_lost_repeated_or_misplaced_frame_is_an_error() {
-        let frames = frames();
+        let frames = frames(2 * CHUNK + 1);
         assert_eq!(read(&frames).unwrap().runs.iter().map(Run::size).collect::<Vec<_>>(), [2 * CHUNK as u64 + 1, 5]);
         for at in 0..frames.len() {
             let (mut lost, mut repeated, mut swapped) = (frames.clone(), frames.clone(), frames.clone());
             repeated.insert(at, lost.remove(at));
             swapped.swap(at, (at + 1) % frames.len());
             assert!(read(&lost).is_err() && read(&repeated).is_err() && read(&swapped).is_err(), "frame {at}");
+        }
+    }
+
+    proptest::proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(6), failure_persistence: None, ..Config::default() })]
+
+        /// Whatever gets through the frames goes on to the reader of runs.
+        #[test]
+        fn damaged_frames(damage: Vec<(Index, u8)>, cut: Option<Index>) {
+            let mut bytes = frames(20).concat();
+            damage.iter().take(3).for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+            bytes.truncate(cut.map_or(usize::MAX, |at| at.index(bytes.len())));
+            let runs = read(&[bytes]).map(|shuffled| shuffled.runs).unwrap_or_default();
+            proptest::prop_assert!(runs.is_empty() || cut.is_none() && runs.iter().map(Run::size).sum::<u64>() == 25);
+            for mut reader in runs.into_iter().map(|run| RunReader::new(run, Default::default())) {
+                while let Ok(Some(_)) = reader.key::<String>() {}
+            }
         }
     }
 

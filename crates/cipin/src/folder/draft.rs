@@ -5,7 +5,7 @@ use cipin_storage::Staging;
 
 use super::manifest::{self, Manifest};
 use crate::count::write_field_tables;
-use crate::{Error, Result, ResultFolder};
+use crate::{Error, Result, ResultFolder, parallel};
 
 /// A result in the making. It takes its place only in [`publish`](Self::publish).
 pub(crate) struct Draft {
@@ -28,8 +28,13 @@ impl Draft {
     pub fn publish(self, manifest: Manifest, runner: &Runner) -> Result<ResultFolder> {
         let mut result = ResultFolder::trusted(self.folder(), manifest);
         // This job reads only the terms, in less time than a cluster would take to start it.
-        let tables = write_field_tables(&result, &Runner { engine: Engine::Local, ..runner.clone() })?;
-        result.manifest.files.extend(tables);
+        let local = Runner { engine: Engine::Local, ..runner.clone() };
+        let (tables, synced) = std::thread::scope(|scope| {
+            let syncing = scope.spawn(|| self.staging.sync());
+            (write_field_tables(&result, &local), parallel::join(syncing))
+        });
+        synced?;
+        result.manifest.files.extend(tables?);
         let mut file = self.folder().join(manifest::NAME).create()?;
         file.write_all(result.manifest.to_json().as_bytes())?;
         file.finish()?;

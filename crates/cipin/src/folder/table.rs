@@ -45,9 +45,10 @@ impl FlatWriter {
 
     pub fn write(&mut self, columns: Vec<ArrayRef>) -> Result {
         self.writer.write(&RecordBatch::try_new(self.schema.clone(), columns)?)?;
-        Ok(if self.writer.in_progress_size() > 2 << 20 {
-            self.writer.flush()?
-        })
+        if self.writer.in_progress_size() > 2 << 20 {
+            self.writer.flush()?;
+        }
+        Ok(())
     }
 
     pub fn close(self) -> Result<FileWriter> {

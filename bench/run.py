@@ -1,0 +1,278 @@
+"""Runs cipin beside its peers, checks their outputs, and prints times and ratios. Run scripts/setup first."""
+
+import argparse
+import csv
+import gzip
+import json
+import os
+import random
+import re
+import subprocess
+import sys
+import time
+import timeit
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import make_corpus
+import pyarrow as pa
+import pyarrow.parquet as pq
+from measure import CIPIN, EXAMPLES, PEERS, ROOT, Bench, Command, check
+
+THREADS = str(os.cpu_count())
+
+
+def documents(corpus: Path) -> list[dict[str, str]]:
+    return list(map(json.loads, subprocess.check_output([EXAMPLES / "to_jsonl", corpus]).splitlines()))
+
+
+def write_sogou(path: Path, bodies: Iterable[str]) -> None:
+    record = "<doc>\n<docno>{}</docno>\n<contenttitle></contenttitle>\n<content>{}</content>\n</doc>\n"
+    path.write_text("".join(record.format(*pair) for pair in enumerate(bodies)), "gb18030")
+
+
+def table(path: Path) -> dict[str, int]:
+    return {cells[0]: int(cells[1]) for line in path.read_text().split("\n")[1:-1] if (cells := line.split("\t"))}
+
+
+def beside_tantivy(bench: Bench, title: str, corpus: Path, *tokenizer: str, once: bool = False) -> None:
+    commands = {
+        "cipin": bench.count(corpus),
+        "tantivy": [PEERS / "tantivy_jieba", corpus, bench.out("tantivy"), *tokenizer],
+    }
+    bench.compare(title, commands | ({} if tokenizer else {"floor": [PEERS / "floor", corpus]}), once)
+    # The two mend jieba in different ways, but on common words they must agree.
+    theirs = table(bench.out("tantivy") / "body.tsv")
+    terms = pq.read_table(bench.out("cipin") / "terms", filters=[("count_title", "=", 0), ("df", ">", 4)]).to_pylist()
+    agreeing = sum(abs(theirs.get(row["term"], 0) - row["df"]) <= 0.1 * row["df"] for row in terms)
+    check(agreeing > 0.8 * len(terms), f"cipin's and tantivy's dfs agree, but only {agreeing} of {len(terms)} do")
+
+
+def count(bench: Bench) -> None:
+    corpus = bench.corpus(340)
+    beside_tantivy(bench, "340 MB of news", corpus)
+    bench.compare("Threads", {n: bench.count(corpus, "cipin", "--threads", n) for n in ["2", "1"]})
+    beside_tantivy(bench, "1 MB of news", bench.corpus(1))
+
+    def sentences(path: Path) -> None:
+        write_sogou(path, (part for row in documents(bench.corpus(68)) for part in row["body"].split("。")))
+
+    beside_tantivy(bench, "68 MB of news, with each sentence a document", bench.file("short.txt", sentences))
+
+    def english(path: Path) -> None:
+        # Python's own library is the one large English text that every machine with this benchmark has.
+        sources = sorted(Path(os.__file__).parent.glob("*.py"))
+        prose = [line for file in sources for line in re.findall(r"(?:[A-Za-z']+[,.]? ){6,}", file.read_text())]
+        rng = random.Random(0)
+        write_sogou(path, ("".join(rng.choices(prose, k=40)) for _ in range(60_000)))
+
+    beside_tantivy(bench, "English, beside tantivy's own tokenizer", bench.file("english.txt", english), "default")
+
+
+def formats(bench: Bench) -> None:
+    corpus = bench.corpus(68)
+    rows = documents(corpus)
+
+    def write_csv(path: Path) -> None:
+        with path.open("w", newline="") as file:
+            csv.writer(file).writerows([list(rows[0]), *(row.values() for row in rows)])
+
+    def write_files(path: Path) -> None:
+        text = "".join(row["body"] for row in rows)
+        for number in range(100_000):
+            (path / str(number % 10)).mkdir(parents=True, exist_ok=True)
+            (path / f"{number % 10}/{number}.txt").write_text(text[number * 300 : number * 300 + 300])
+
+    inputs = {
+        "sogou": corpus,
+        "jsonl": bench.file(
+            "68.jsonl", lambda p: p.write_text("".join(json.dumps(r, ensure_ascii=False) + "\n" for r in rows))
+        ),
+        "csv": bench.file("68.csv", write_csv),
+        "parquet": bench.file("68.parquet", lambda path: pq.write_table(pa.Table.from_pylist(rows), path)),
+        "gzip": bench.file("68.gz", lambda path: path.write_bytes(gzip.compress(corpus.read_bytes(), 6))),
+    }
+    commands = {name: bench.count(path, name) for name, path in inputs.items()}
+    commands["100,000 small files"] = bench.count(bench.file("files", write_files))
+    bench.compare("Formats, 68 MB", commands)
+    check(len({(bench.out(name) / "body.tsv").read_bytes() for name in inputs}) == 1, "all formats give one table")
+
+    common, rng = list(table(bench.out("sogou") / "body.tsv"))[:3000], random.Random(0)
+    words = bench.file(
+        "dict.txt", lambda p: p.write_text("\n".join("".join(rng.choices(common, k=2)) for _ in range(5000)))
+    )
+    options: dict[str, Command] = {
+        "default": [],
+        "5,000 user words, stop list": ["--dict", words, "--stop-words", "zh"],
+        **{option: option.split() for option in ["--analyzer standard", "--analyzer whitespace", "--ngram 1-2"]},
+        **{option: option.split() for option in ["--tags n,v", "--simplify", "--stem english"]},
+    }
+    bench.compare("Analyzers, 68 MB", {name: bench.count(corpus, "cipin", *own) for name, own in options.items()})
+
+
+def after_count(bench: Bench, corpus: Path, *options: str) -> dict[str, Command]:
+    result = bench.out("cipin")
+    return {
+        "count": bench.count(corpus, "cipin", *options),
+        "vectors npz": [CIPIN, "vectors", result, "-o", bench.out("m.npz"), "--overwrite", *options],
+        "keywords": [CIPIN, "keywords", result, *options],
+        "merge": [CIPIN, "merge", result, "-o", bench.out("merged"), *options],
+        "report": [CIPIN, "report", result, "-o", bench.out("report.html"), *options],
+        "top": [CIPIN, "top", result],
+        "term": [CIPIN, "term", result, "熊猫"],
+    }
+
+
+def commands(bench: Bench) -> None:
+    result = bench.out("cipin")
+    others: dict[str, Command] = {
+        **{
+            f"vectors {kind}": [CIPIN, "vectors", result, "-o", bench.out(f"m.{kind}"), "--overwrite"]
+            for kind in ["libsvm", "parquet"]
+        },
+        "export seq": [CIPIN, "export", result, "--to", "seq", "-o", bench.out("seq")],
+        "cut": [CIPIN, "cut", bench.corpus(340)],
+    }
+    bench.compare("Commands, 340 MB", after_count(bench, bench.corpus(340)) | others)
+    check(
+        (bench.out("merged") / "body.tsv").read_bytes() == (result / "body.tsv").read_bytes(), "a merge loses nothing"
+    )
+
+
+def library(bench: Bench) -> None:
+    corpus, classes = bench.corpus(68), bench.work / "classes"
+    class_path = (ROOT / "target/hadoop-class-path").read_text().strip()
+    subprocess.run(
+        ["javac", "-proc:none", "-cp", class_path, "-d", classes, *(ROOT / "bench/java").glob("*.java")], check=True
+    )
+    java = ["java", "-Xmx4g", "-cp", f"{classes}:{class_path}"]
+
+    def write_tokens(path: Path) -> None:
+        text = "".join(" ".join(row[field].split()) + "\n" for row in documents(corpus) for field in ["title", "body"])
+        lines = subprocess.check_output([CIPIN, "cut", "--analyzer", "standard"], input=text, text=True).split("\n")
+        path.write_text("".join(f"{n}\t{lines[2 * n]}\t{lines[2 * n + 1]}\n" for n in range(len(lines) // 2)))
+
+    ours: Command = [
+        EXAMPLES / "term_vectors",
+        corpus,
+        "-o",
+        bench.out("rust"),
+        "--analyzer",
+        "standard",
+        "--memory",
+        "256M",
+    ]
+    theirs: Command = [*java, "TermVectors", bench.file("tokens.txt", write_tokens), bench.out("hadoop"), THREADS]
+    bench.compare("A record for each token, 68 MB", {"rust": ours, "hadoop": theirs}, once=True)
+    dfs = [
+        sorted(b"".join(map(Path.read_bytes, bench.out(n).glob("df/part-*"))).split(b"\n")) for n in ["rust", "hadoop"]
+    ]
+    check(dfs[0] == dfs[1], "both jobs give the same dfs")
+
+    words = bench.file(
+        "words.txt", lambda path: path.write_bytes(subprocess.check_output([CIPIN, "cut", bench.corpus(34)]))
+    )
+    print("\nSequenceFile of a word and a number, for each word of 34 MB")
+    for codec in ["none", "deflate", "snappy"]:
+        programs: list[Command] = [[EXAMPLES / "seq_speed"], [*java, "SeqSpeed"]]
+        outputs = [
+            subprocess.check_output([*p, words, bench.out(f"{n}.seq"), codec], stderr=subprocess.DEVNULL)
+            for n, p in enumerate(programs)
+        ]
+        rust, hadoop = ([float(number) for number in output.split()[-3:]] for output in outputs)
+        check(rust[2] == hadoop[2], "both read the same records")
+        times = [f"{verb} {rust[i]:.2f} s, Java {hadoop[i] / rust[i]:.1f}x" for i, verb in enumerate(["write", "read"])]
+        print(f"  {codec:8} {'; '.join(times)}; sizes {[bench.out(f'{n}.seq').stat().st_size for n in range(2)]}")
+
+
+def python(bench: Bench) -> None:
+    import cipin
+    import rjieba
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    texts = [row["body"] for row in documents(bench.corpus(34))]
+    print(f"\nTfidfVectorizer, {sum(len(text.encode()) for text in texts) / 1e6:.0f} MB of strings")
+    vectorizers: dict[str, Any] = {
+        "cipin": cipin.TfidfVectorizer(),
+        "scikit-learn": TfidfVectorizer(analyzer=rjieba.cut),
+    }
+    for name, vectorizer in vectorizers.items():
+        fit = min(timeit.repeat(lambda v=vectorizer: v.fit_transform(texts), number=1, repeat=bench.repeats))  # type: ignore[misc]
+        one = min(timeit.repeat(lambda v=vectorizer: v.transform([texts[0][:40]]), number=200)) / 200  # type: ignore[misc]
+        print(f"  {name:14} fit_transform {fit:.2f} s, transform of one short text {one * 1e6:.0f} µs")
+    for kind, given in [
+        ("strings", texts),
+        ("an Arrow table", pa.table({"body": texts})),
+        ("a file", bench.corpus(34)),
+    ]:
+        start = time.perf_counter()
+        check(len(cipin.count(given)) == len(texts), "every text is a document")
+        print(f"  cipin.count of {kind}: {time.perf_counter() - start:.2f} s")
+
+
+def spark(bench: Bench) -> None:
+    sys.path += [str(ROOT / "tests"), str(ROOT / "tests/cluster")]
+    engines, corpus = __import__("engines"), bench.corpus(340)
+    empty = bench.file(
+        "empty.py", lambda p: p.write_text("import pyspark\npyspark.SparkContext().range(2, numSlices=2).count()")
+    )
+    (bench.work / "spark").mkdir(exist_ok=True)
+    with engines.Spark(bench.work / "spark") as cluster:
+        runs: dict[str, Command] = {
+            "--engine spark": bench.count(corpus, "spark", *cluster.options),
+            "local": bench.count(corpus),
+            "an empty Spark job": [engines.SPARK_HOME / "bin/spark-submit", "--master", cluster.master, empty],
+            "Spark ML with rjieba": [sys.executable, ROOT / "bench/python_peers.py", "spark", corpus],
+        }
+        bench.compare("Spark, 340 MB", runs, once=True, env=cluster.env)
+        check(
+            len({(bench.out(n) / "body.tsv").read_bytes() for n in ["spark", "cipin"]}) == 1, "engines give one table"
+        )
+        shuffle = bench.count(corpus, "spark", *cluster.options, "--overwrite", "--partitions", "32")
+        summary = subprocess.run(
+            shuffle, env=os.environ | cluster.env, capture_output=True, text=True, check=True
+        ).stderr
+    total, largest = (int(n.replace(",", "")) for n in re.findall(r"(?:shuffle bytes|partition): ([\d,]+)", summary))
+    print(
+        f"  shuffle {total / corpus.stat().st_size:.2f} bytes per input byte; largest of 32 partitions {32 * largest / total:.2f}x the mean"
+    )
+
+
+def size(bench: Bench) -> None:
+    beside_tantivy(bench, "3,400 MB of news", bench.corpus(3400), once=True)
+    for memory in ["1G", "256M"]:
+        bench.compare(
+            f"3,400 MB, --memory {memory}", after_count(bench, bench.corpus(3400), "--memory", memory), once=True
+        )
+
+
+def memory(bench: Bench) -> None:
+    lines = bench.file("20m.txt", lambda path: path.write_text("".join(f"w{n} 熊猫\n" for n in range(20_000_000))))
+    for budget in ["1G", "256M"]:
+        title = f"20 million documents and distinct terms, --memory {budget}"
+        bench.compare(title, after_count(bench, lines, "--memory", budget), once=True)
+        bigrams = bench.count(bench.corpus(340), "cipin", "--ngram", "1-2", "--memory", budget)
+        bench.compare(f"340 MB, --memory {budget}", {"count --ngram 1-2": bigrams}, once=True)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in [count, formats, commands, library, python, spark, size, memory]}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=parts)
+    parser.add_argument("--source", type=Path, default=make_corpus.SOURCE, help="any corpus that cipin reads")
+    parser.add_argument(
+        "--work", type=Path, default=ROOT / "target/bench", help="one for each source; it keeps the corpora"
+    )
+    parser.add_argument("--repeats", type=int, default=3)
+    args = parser.parse_args()
+    build = ["cargo", "build", "--release", "--locked", "--quiet", "--target-dir", PEERS.parent]
+    subprocess.run(build, cwd=ROOT / "bench/peers", check=True)
+    bench = Bench(args.work.resolve(), args.source, args.repeats)
+    bench.out("").mkdir(parents=True, exist_ok=True)
+    for name in args.parts:
+        parts[name](bench)
+
+
+if __name__ == "__main__":
+    main()
