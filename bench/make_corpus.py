@@ -3,8 +3,8 @@
 
     make_corpus.py OUT --mb 3400 [--format sogou|jsonl] [--source CORPUS]
 
-The source is any corpus that cipin reads. The first pass over it is the real text. Later passes redraw every number and insert
-invented names and codes, so that the vocabulary keeps growing as a real crawl's does.
+The source is any corpus that cipin reads. The first pass over it is the real text. Later passes redraw every number
+and insert invented names and codes, so that the vocabulary keeps growing as a real crawl's does.
 The sogou format imitates the Sogou news corpus: GB18030, full-width ASCII, U+E40C between paragraphs.
 """
 

@@ -14,7 +14,7 @@ import make_corpus
 ROOT = Path(__file__).resolve().parent.parent
 CIPIN = ROOT / "target/release/cipin"
 EXAMPLES = ROOT / "target/release/examples"
-PEERS = ROOT / "target/peers/release"
+PEERS = ROOT / "target/peers/release/examples"
 
 Command = Sequence[str | Path]
 

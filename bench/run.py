@@ -37,11 +37,13 @@ def table(path: Path) -> dict[str, int]:
 
 
 def beside_tantivy(bench: Bench, title: str, corpus: Path, *tokenizer: str, once: bool = False) -> None:
-    commands = {
+    commands: dict[str, Command] = {
         "cipin": bench.count(corpus),
         "tantivy": [PEERS / "tantivy_jieba", corpus, bench.out("tantivy"), *tokenizer],
     }
-    bench.compare(title, commands | ({} if tokenizer else {"floor": [PEERS / "floor", corpus]}), once)
+    if not tokenizer:
+        commands["floor"] = [PEERS / "floor", corpus]
+    bench.compare(title, commands, once)
     # The two mend jieba in different ways, but on common words they must agree.
     theirs = table(bench.out("tantivy") / "body.tsv")
     terms = pq.read_table(bench.out("cipin") / "terms", filters=[("count_title", "=", 0), ("df", ">", 4)]).to_pylist()
@@ -234,9 +236,8 @@ def spark(bench: Bench) -> None:
             shuffle, env=os.environ | cluster.env, capture_output=True, text=True, check=True
         ).stderr
     total, largest = (int(n.replace(",", "")) for n in re.findall(r"(?:shuffle bytes|partition): ([\d,]+)", summary))
-    print(
-        f"  shuffle {total / corpus.stat().st_size:.2f} bytes per input byte; largest of 32 partitions {32 * largest / total:.2f}x the mean"
-    )
+    print(f"  shuffle bytes per input byte: {total / corpus.stat().st_size:.2f}")
+    print(f"  the largest of 32 partitions: {32 * largest / total:.2f}x the mean")
 
 
 def size(bench: Bench) -> None:
@@ -266,7 +267,7 @@ def main() -> None:
     )
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    build = ["cargo", "build", "--release", "--locked", "--quiet", "--target-dir", PEERS.parent]
+    build: Command = ["cargo", "build", "--release", "--examples", "--locked", "--target-dir", PEERS.parent.parent]
     subprocess.run(build, cwd=ROOT / "bench/peers", check=True)
     bench = Bench(args.work.resolve(), args.source, args.repeats)
     bench.out("").mkdir(parents=True, exist_ok=True)

@@ -42,12 +42,12 @@ def test_the_page_tells_what_the_corpus_is(show, news):
     page = show(news)
     assert page.inner_text("#documents") == "32"
     assert "Nothing was skipped" in page.inner_text(".verdict")
-    assert page.locator(".words").nth(1).locator("li span").first.inner_text() == "数据"
+    assert page.locator(".words").nth(1).locator("li span").first.inner_text() == "游客"
     assert "游客" in page.locator(".labels div", has_text="旅游").inner_text()
     survivors = page.locator("svg").last.get_attribute("aria-label")
     assert f"2, {sum(row['df'] >= 2 for row in news.terms.values())};" in survivors
     assert page.locator("svg").count() == 3
-    assert show(news, "--min-length", "3").locator(".words li span", has_text="数据").all_inner_texts() != ["数据"]
+    assert show(news, "--min-length", "3").locator(".words li", has_text="游客").count() == 0
 
 
 def test_the_table_is_searched_and_sorted_by_keyboard(show, news):

@@ -175,7 +175,7 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
 
 
 class TfidfVectorizer(CountVectorizer, auto_wrap_output_keys=None):  # type: ignore[call-arg]
-    """Turns texts into a matrix of TF-IDF weights. See `CountVectorizer` for the parameters that are not scikit-learn's."""
+    """Turns texts into a matrix of TF-IDF weights. `CountVectorizer` explains cipin's own parameters."""
 
     def __init__(
         self,
@@ -203,7 +203,7 @@ class TfidfVectorizer(CountVectorizer, auto_wrap_output_keys=None):  # type: ign
         n_jobs: int | None = None,
     ) -> None:
         # scikit-learn finds the parameters in this signature, so it must repeat the base class's.
-        vars(self).update({name: value for name, value in locals().items() if name != "self"})
+        self.__dict__.update({name: value for name, value in locals().items() if name != "self"})
 
     norm: str | None
     use_idf: bool

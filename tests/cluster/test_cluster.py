@@ -158,7 +158,7 @@ def test_every_command_reads_and_writes_hdfs(cipin, hadoop):
 def test_a_path_that_workers_cannot_see_is_explained(cipin, spark):
     corpus = cipin.folder / cipin.write("vanishing.txt", "猫")
     job = cipin.start("count", corpus, "-o", "unseen", "--skip-bad", *spark.options)
-    wait_for(lambda: list(cipin.folder.glob("*temp/cipin-job-*/cipin-worker")), "the job to be planned")
+    wait_for(psutil.Process(job.pid).children, "the job to be submitted")
     corpus.unlink()
     assert "use hdfs:// paths" in job.communicate(timeout=300)[1].decode()
 

@@ -9,6 +9,7 @@ use cipin_storage::{FileReader, Kind, Location};
 use crate::blocks::Blocks;
 use crate::format::{Cell, Dialect, Layout, Value, parquet};
 use crate::piece::{Origin, Piece, Pieces, Rows};
+use crate::reader::open;
 use crate::unpack::{container, decompress, unreadable};
 use crate::walk::{Walk, display};
 use crate::{Cause, Error, Reader, Result, Split};
@@ -185,7 +186,7 @@ impl Planner<'_> {
         // A compressed file holds a few times its size.
         let is_small = size.saturating_mul(4) <= split_size;
         // A file that cannot be opened fails in the task that reads it, in its turn.
-        let file = if is_small { None } else { location.open().ok() };
+        let file = if is_small { None } else { open(&location, size).ok() };
         let probed = file.as_ref().and_then(|file| self.probe(&origin, file));
         match (file, probed) {
             (Some(file), Some((dialect, start))) if size > split_size => {

@@ -179,7 +179,7 @@ impl Reading<'_> {
 }
 
 /// Opens a file that had `size` bytes when it was listed.
-fn open(location: &Location, size: u64) -> io::Result<FileReader> {
+pub(crate) fn open(location: &Location, size: u64) -> io::Result<FileReader> {
     let file = location.open()?;
     if file.size() < size {
         Err(io::Error::other(format!("cannot read {location}: it shrank while it was being read")))

@@ -49,18 +49,18 @@ impl Submission<'_> {
         self.files.join("splits.txt")
     }
 
-    /// The files for the workers, as a list of URIs. In those, no space or comma of a folder's name can do harm.
+    /// The files for the workers, as a list of URIs.
     fn shipped(&self) -> String {
-        let escape = |&byte: &u8| {
-            if byte.is_ascii_alphanumeric() || b"/-._".contains(&byte) {
-                char::from(byte).into()
-            } else {
-                format!("%{byte:02X}")
-            }
-        };
-        let folder: String = self.files.as_os_str().as_encoded_bytes().iter().map(escape).collect();
-        format!("file://{folder}/{PROGRAM},file://{folder}/{SPEC}")
+        format!("file://{0}/{PROGRAM},file://{0}/{SPEC}", self.files.display())
     }
+}
+
+/// Both engines decode and split a list of URIs more than once, so no escaping protects an unusual name.
+fn plain_temp_dir() -> PathBuf {
+    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/-._".contains(byte);
+    Some(std::env::temp_dir())
+        .filter(|dir| dir.is_absolute() && dir.as_os_str().as_encoded_bytes().iter().all(is_plain))
+        .unwrap_or("/tmp".into())
 }
 
 fn engine_error(message: impl ToString) -> Error {
@@ -77,7 +77,8 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Optio
         job.recipe.clone().ok_or_else(|| engine_error("only a job that a Recipe has built can run on a cluster"))?;
     let (recipe, side_data) =
         recipe.map_err(|cause| engine_error(format!("the job cannot be sent to workers: {cause}")))?;
-    let (files, size) = (tempfile::Builder::new().prefix("cipin-job-").tempdir()?, job.source.size());
+    let (files, size) =
+        (tempfile::Builder::new().prefix("cipin-job-").tempdir_in(plain_temp_dir())?, job.source.size());
     let splits = plan(job, runner, size)?;
     let partitions = job.partitions.or(runner.partitions).unwrap_or((size.unwrap_or(0) >> 30).clamp(2, 500) as usize);
     if !(1..=MAX_PARTITIONS).contains(&partitions) {
