@@ -51,7 +51,9 @@ def test_every_commands_help_has_examples_that_work(cipin):
     for command in set(commands) - {"help"}:
         examples = cipin.run(command, "--help").stdout.split("\nExample")[1].split("\n", 1)[1]
         (cipin.folder / command).mkdir()
-        files = "cp samples/news.csv .; cp news.csv new.csv; mkdir classes; echo 猫 | tee words.txt notes.txt > classes/a"
+        files = (
+            "cp samples/news.csv .; cp news.csv new.csv; mkdir classes; echo 猫 | tee words.txt notes.txt > classes/a"
+        )
         results = "cipin count news.csv -o result; cp -r result today" if command != "count" else ""
         exported = "cipin export result --to seq -o exported" if command == "seq" else ""
         shell("\n".join([files, results, exported, examples]), cipin.folder / command)

@@ -153,7 +153,23 @@ def test_json_keys_may_vary_but_text_is_never_dropped(cipin):
     records = [{"text": "猫"}, {"id": 7, "title": "狗", "url": "x"}, {"Content": ["鱼", "虾"], "label": None}, {}]
     result = cipin.count(cipin.write("a.jsonl", jsonl(records)))
     assert (result.column("length"), result.column("id")[:2]) == ([1, 2, 2, 0], ["a.jsonl:1", "7"])
+    assert "early.jsonl:2" in cipin.refuse(cipin.write("early.jsonl", jsonl([{"text": "狗"}, {"words": "猫"}])))
     assert "late.jsonl:1502" in cipin.refuse(cipin.write("late.jsonl", jsonl([*RECORDS, {"words": "猫"}])))
+
+
+def test_a_long_first_record_is_checked_for_its_body_too(cipin):
+    assert "--field body=" in cipin.refuse(cipin.write("a.jsonl", jsonl([{"title": "t", "words": "猫" * 99_999}] * 2)))
+
+
+def test_xml_records_may_be_empty_elements_or_begin_with_markup(cipin):
+    result = cipin.count(cipin.write("a.xml", '<doc text="猫"/>\n' * 99_999 + "<doc><b>北京</b>是首都</doc>"))
+    assert (result.terms["猫"]["df"], result.terms["北京"]["df"]) == (99_999, 1)
+
+
+def test_globs_reach_into_archives(cipin):
+    cipin.write("c/a.zip", zipped({"x/y/1.txt": b"a", "x/y/2.md": b"b", "x/z/3.txt": b"c"}))
+    assert list(cipin.count("c", "--include", "*.txt", "--exclude", "x/z").terms) == ["a"]
+    assert list(cipin.count("c", "--include", "*.zip").terms) == ["a", "b", "c"]
 
 
 def test_only_wikiextractor_has_its_title_counted_once(cipin):
@@ -245,6 +261,18 @@ def test_a_few_invalid_bytes_are_repaired_and_many_are_the_wrong_encoding(cipin)
     assert "--encoding" in cipin.refuse(cipin.write("mixed.txt", good.encode() + good.encode("gbk")))
     assert "--encoding" in cipin.refuse(cipin.write("ru.txt", "Привет, как дела? Всё хорошо.", "cp1251"))
     assert "привет" in cipin.count("ru.txt", "--encoding", "windows-1251").terms
+
+
+def test_a_wrong_encoding_never_gives_garbled_terms(cipin):
+    cipin.write("c/a.txt", "很好", "gbk")
+    cipin.write("c/b.txt", "房间很干净")
+    assert set(cipin.count("c", "--encoding", "gbk").terms) == {"很", "好", "房间", "干净"}
+    assert "it is UTF-8" in cipin.refuse("c/b.txt", "--encoding", "gbk")
+    assert "utf-16le" in cipin.refuse(cipin.write("bare.txt", "今天天气很好\r\n我们去公园\r\n", "utf-16-le"))
+
+
+def test_stray_quotes_in_tsv_never_swallow_rows(cipin):
+    assert "a.tsv:2:" in cipin.refuse(cipin.write("a.tsv", 'id\tbody\n1\t"很差\n2\t一般\n3\t屏幕5"\n4\t再来\n'))
 
 
 def test_the_encoding_is_found_after_a_long_ascii_start(cipin):

@@ -38,7 +38,9 @@ def source(documents: Documents, options: InputOptions) -> _native.Source:
         return _native.Source.paths([documents], settings)
     if isinstance(documents, bytes | Mapping):
         raise TypeError(f"documents come as a path, an iterable or a table, not as one {type(documents).__name__}")
-    if hasattr(documents, "__arrow_c_stream__") and (hasattr(documents, "columns") or hasattr(documents, "schema")):
+    if hasattr(documents, "columns") or hasattr(documents, "schema"):
+        if not hasattr(documents, "__arrow_c_stream__"):
+            raise TypeError("this table does not export Arrow: pass pyarrow.table(it), or collect it first")
         return _native.Source.table(documents.__arrow_c_stream__(), settings)
     items = iter(documents.to_pylist() if hasattr(documents, "to_pylist") else documents)
     first = list(itertools.islice(items, _BATCH))
@@ -92,7 +94,9 @@ def _is_missing(value: Any) -> bool:
 def _text(value: Any) -> str:
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple):
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
         return "\n".join(map(_text, value))
     if isinstance(value, bytes):
         return value.decode()

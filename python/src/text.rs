@@ -101,8 +101,11 @@ impl Vocabulary {
         let (pruning, weighting): (Pruning, Option<Weighting>) =
             (from_json(pruning)?, weighting.map(from_json).transpose()?);
         let (vocabulary, matrix) = with_tallied(py, &texts, analyzer, &limits, |texts| {
+            // Stemming a stem can shorten it again, so with a stemmer the given terms must be stems already.
+            let spell =
+                |term: String| if analyzer.0.settings().stem.is_some() { term } else { analyzer.0.spell(&term) };
             let vocabulary = match terms {
-                Some(terms) => cipin::Vocabulary::fixed(&texts, terms.iter().map(|term| analyzer.0.spell(term)))?,
+                Some(terms) => cipin::Vocabulary::fixed(&texts, terms.into_iter().map(spell))?,
                 None => cipin::Vocabulary::fit(&texts, &pruning)?,
             };
             let matrix = weighting.map(|weighting| vocabulary.transform(&texts, weighting)).transpose()?;

@@ -12,6 +12,7 @@ use std::process::ExitCode;
 use cipin::Error;
 use clap::Parser;
 use console::style;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -27,6 +28,9 @@ struct Cli {
 
 fn main() -> ExitCode {
     cipin::Count::serve();
+    // Reading a result in order opens all its parts, and a cluster may have written hundreds.
+    let files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
     let error = match Cli::parse().command.run() {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,

@@ -56,11 +56,14 @@ pub struct FilterArgs {
     /// Drop words of fewer characters
     #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true)]
     min_length: usize,
+    /// The encoding of the word lists, if it is not found by itself
+    #[arg(long, value_name = "NAME")]
+    list_encoding: Option<String>,
 }
 
 impl FilterArgs {
     pub fn resolve(&self, result: &ResultFolder) -> Result<TermFilter> {
-        result.filter(&word_lists(&[], &self.stop_words, None)?.stop_words, self.min_length)
+        result.filter(&word_lists(&[], &self.stop_words, self.list_encoding.as_deref())?.stop_words, self.min_length)
     }
 }
 
@@ -109,6 +112,10 @@ impl NewTextArgs {
             return if options == Options::default() { Ok(None) } else { Err(unused) };
         }
         let text = crate::progress::watch(runner, quiet, || result.count_like(self.inputs, options, runner))?;
+        let is_plain = |input: &cipin::InputSummary| !input.formats.contains_key("tagged");
+        if result.manifest().settings().name == Kind::Tagged && text.manifest().inputs.iter().any(is_plain) {
+            crate::warn("the result is of tagged text, so new text is not segmented: its words need spaces or tags");
+        }
         if !quiet {
             crate::summary::show_inputs(&text);
         }
@@ -149,15 +156,12 @@ pub struct AnalyzerArgs {
     /// Do not guess words that are missing from jieba's dictionary
     #[arg(long)]
     no_hmm: bool,
-    /// The encoding of the word lists, if it is not found by itself
-    #[arg(long, value_name = "NAME")]
-    list_encoding: Option<String>,
 }
 
 impl AnalyzerArgs {
     pub fn resolve(self) -> Result<Analyzer> {
         let WordLists { dict, stop_words, .. } =
-            word_lists(&self.dict, &self.filter.stop_words, self.list_encoding.as_deref())?;
+            word_lists(&self.dict, &self.filter.stop_words, self.filter.list_encoding.as_deref())?;
         let Self { analyzer: name, max_length, tags, simplify, stem, ngram, keep_case, .. } = self;
         let (hmm, min_length) = (!self.no_hmm, self.filter.min_length);
         Ok(Analyzer::new(Settings {

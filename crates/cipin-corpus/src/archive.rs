@@ -57,7 +57,12 @@ pub(crate) fn read_zip(
     let mut paths: Vec<_> = zip.file_names_raw().map(|name| walk::name(name).replace('\\', "/")).zip(0..).collect();
     paths.sort();
     Members::gather(reader, origin, out, |members| {
-        for (path, index) in paths.iter().filter(|(path, _)| !path.ends_with('/')) {
+        paths.retain(|(path, _)| !path.ends_with('/'));
+        paths
+            .iter()
+            .filter(|(path, _)| !path.split('/').any(is_hidden))
+            .for_each(|(path, _)| members.note_parents(path));
+        for (path, index) in &paths {
             match zip.by_index(*index) {
                 Ok(member) if member.is_symlink() => members.pass_over(path, "a link")?,
                 Ok(member) => members.add(path, member.size(), member)?,
@@ -105,6 +110,11 @@ impl<'a, 'p> Members<'a, 'p> {
         Origin { name, label: label.into(), is_named: false, depth: self.archive.depth + 1, input: self.archive.input }
     }
 
+    fn note_parents(&mut self, path: &str) {
+        let above = std::iter::successors(Some(folder(folder(path))), |&above| Some(folder(above)));
+        self.parents.extend(above.take_while(|above| !above.is_empty()).map(String::from));
+    }
+
     fn pass_over(&mut self, path: &str, reason: &str) -> Result {
         let file = self.origin(path).name.to_string();
         (self.out)(Piece::Note(Note::PassedOver { file, reason: reason.into() }))
@@ -117,9 +127,9 @@ impl<'a, 'p> Members<'a, 'p> {
             let is_new = std::mem::replace(&mut self.last_hidden, hidden.clone()) != hidden;
             return if is_new { self.pass_over(&hidden, "hidden") } else { Ok(()) };
         }
-        let above = std::iter::successors(Some(folder(folder(path))), |&above| Some(folder(above)));
-        self.parents.extend(above.take_while(|above| !above.is_empty()).map(String::from));
-        if !self.reader.globs.admit(path) {
+        self.note_parents(path);
+        let archive = self.archive.name.rsplit('/').next().filter(|_| !self.archive.is_named);
+        if !self.reader.globs.admit(&archive.map_or(path.clone(), |archive| format!("{archive}/{path}"))) {
             return Ok(());
         }
         if size > SMALL

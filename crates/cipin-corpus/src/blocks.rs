@@ -96,13 +96,18 @@ impl<'a> Blocks<'a> {
             }
             let len = head.len();
             if len < size && matches!(self.end, Some(Err(_))) {
-                match std::iter::successors(Some(0), |&at| boundary(&self.buffer, at + 1)).last() {
-                    Some(whole @ 1..) => break whole,
-                    _ => {
-                        self.buffer.clear();
-                        return self.take_error().map_or(Ok(None), Err);
+                let (mut whole, mut step) = (0, len);
+                while step > 0 {
+                    match boundary(&self.buffer, whole + step) {
+                        Some(later) => whole = later,
+                        None => step /= 2,
                     }
                 }
+                if whole > 0 {
+                    break whole;
+                }
+                self.buffer.clear();
+                return self.take_error().map_or(Ok(None), Err);
             }
             // The reader of this block will find its last record too long, and say so.
             self.is_adrift = len > MAX_DOCUMENT_BYTES + BLOCK;

@@ -9,9 +9,9 @@ use crate::{Document, Options, lines};
 type Tiers = &'static [&'static [&'static str]];
 
 const ID: Tiers = &[&["id"], &["docno"]];
-const LABEL: Tiers = &[&["label", "category", "类别"], &["分类"]];
-const TITLE: Tiers = &[&["title", "标题"], &["contenttitle", "headline"]];
-const BODY: Tiers = &[&["body", "content", "text", "review", "正文", "内容"], &["abstract"]];
+const LABEL: Tiers = &[&["label", "category", "类别", "類別"], &["分类"]];
+const TITLE: Tiers = &[&["title", "标题", "標題"], &["contenttitle", "headline"]];
+const BODY: Tiers = &[&["body", "content", "text", "review", "正文", "内容", "內容"], &["abstract"]];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
@@ -69,6 +69,10 @@ impl Columns {
             });
         }
         Self { wanted, fields: names.len() }
+    }
+
+    pub fn has_field(mapping: &[(usize, Role)]) -> bool {
+        mapping.iter().any(|(_, role)| matches!(role, Role::Field(_)))
     }
 
     /// Whether a cell could be a header.
@@ -153,7 +157,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Fills the document from columns that are named in the record, and that may differ from the last one's.
-    /// `known` are the columns that the file's first records have, if it is not a table.
+    /// `known` are the columns that the file's first records have beside a field.
     pub fn fill_by_name(&mut self, cells: &[Cell], known: &[String]) -> Result<(), String> {
         if !self.names.iter().eq(cells.iter().map(|cell| &cell.name)) {
             let names: Vec<_> = cells.iter().map(|cell| cell.name.to_string()).collect();
@@ -162,7 +166,7 @@ impl<'a> Builder<'a> {
         // An empty record is a document. But text under a new name, with no field beside it, would be lost.
         let is_strange =
             |cell: &Cell| !known.iter().any(|name| *name == cell.name) && !self.columns.is_known(&cell.name);
-        if !self.mapping.iter().any(|(_, role)| matches!(role, Role::Field(_))) && cells.iter().any(is_strange) {
+        if !Columns::has_field(&self.mapping) && cells.iter().any(is_strange) {
             self.columns.require(&self.names)?;
         }
         fill(&mut self.document, &self.mapping, |column| cells.get(column).map(Cell::text).transpose())?;

@@ -119,6 +119,14 @@ pub(crate) fn declared(blocks: &mut Blocks, given: Option<&'static Encoding>) ->
     Some(decoding)
 }
 
+/// UTF-8 read as GB18030 has few invalid sequences, so their count alone would let it through as garbled terms.
+pub(crate) fn is_utf8_instead(blocks: &mut Blocks, given: &'static Encoding) -> bool {
+    let head = blocks.head(8 << 10);
+    let valid = &head[..Encoding::utf8_valid_up_to(head)];
+    let long_characters = valid.iter().filter(|&&byte| byte >= 0xe0).count();
+    given != UTF_8 && Encoding::for_bom(head).is_none() && valid.len() + 3 >= head.len() && long_characters >= 3
+}
+
 pub(crate) fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
     let mut size = 64 << 10;
     let first = loop {
@@ -138,7 +146,8 @@ pub(crate) fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
         guess if [UTF_8, GBK, BIG5].contains(&guess) => Ok(Decoding::new(guess)),
         guess => {
             let cause = format!(
-                "it does not look like UTF-8, GBK or Big5; the nearest is {}. Name its encoding, as in --encoding gb18030",
+                "it does not look like UTF-8, GBK or Big5; the nearest is {}. A very short file can mislead. \
+                 Name its encoding, as in --encoding gb18030 or --encoding big5",
                 guess.name()
             );
             Err(Error::Unsuitable { file: file.into(), cause })

@@ -27,6 +27,7 @@ mod walk;
 pub use document::{Document, Line, Note};
 pub use encoding::Repairs;
 pub use error::{Cause, Error, Rejected, Result};
+#[doc(hidden)]
 pub use format::parquet::ParquetFile;
 pub use options::{Format, Options};
 pub use piece::Split;

@@ -1,8 +1,9 @@
 //! What kind of text a file holds, from its first bytes and its name.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8};
 
 use crate::blocks::Blocks;
 use crate::columns::Columns;
@@ -10,7 +11,7 @@ use crate::encoding::{self, Decoding};
 use crate::format::table::{Sample, header_row};
 use crate::format::{Dialect, Layout, Record, tagged, xml};
 use crate::piece::Origin;
-use crate::{Format, Options, Result, lines};
+use crate::{Format, MAX_DOCUMENT_BYTES, Options, Result, lines};
 
 const SAMPLE: usize = 64 << 10;
 
@@ -25,6 +26,10 @@ pub(crate) fn extension(name: &str) -> String {
 }
 
 pub(crate) fn decoding(blocks: &mut Blocks, file: &str, given: Option<&'static Encoding>) -> Result<OrKind<Decoding>> {
+    if let Some(given) = given.filter(|given| encoding::is_utf8_instead(blocks, given)) {
+        let cause = format!("it is UTF-8, not {}: leave out --encoding", given.name());
+        return Err(crate::Error::Unsuitable { file: file.into(), cause });
+    }
     let declared = encoding::declared(blocks, given);
     if let Some(kind) = binary_kind(blocks.head(8 << 10)) {
         return Ok(Err(kind));
@@ -52,7 +57,7 @@ fn binary_kind(head: &[u8]) -> Option<&'static str> {
     let lone_nuls = head.windows(3).filter(|w| (w[0] != 0) & (w[1] == 0) & (w[2] != 0)).count();
     let controls = lone_nuls + head.iter().filter(|byte| matches!(byte, 1..=8 | 14..=25 | 28..=31)).count();
     let filled = head.iter().filter(|&&byte| byte != 0).count();
-    (controls >= 8 && controls * 100 > filled * 3 || controls * 4 > filled)
+    (controls >= 8 && controls * 100 > filled * 3 || controls >= 3 && controls * 10 > filled || controls * 4 > filled)
         .then_some("a binary file (if it is UTF-16 without a BOM, add --encoding utf-16le)")
 }
 
@@ -70,12 +75,15 @@ impl Sniffer<'_> {
         if !is_chosen && let Some(kind) = markup_kind(blocks.head(1024), &extension) {
             return Ok(Err(kind));
         }
-        let mut decoding = match decoding(blocks, &origin.name, self.encoding)? {
+        // Among files that need --encoding there is often one in UTF-8. Named by itself, it is the option that is wrong.
+        let given = self
+            .encoding
+            .map(|given| if !origin.is_named && encoding::is_utf8_instead(blocks, given) { UTF_8 } else { given });
+        let mut decoding = match decoding(blocks, &origin.name, given)? {
             Ok(decoding) => decoding,
             Err(kind) => return Ok(Err(kind)),
         };
         let mut sample = String::new();
-        let is_whole = blocks.head(SAMPLE + 1).len() <= SAMPLE;
         decoding.decode(blocks.head(SAMPLE), &mut sample);
         let start = sample.trim_start_matches(lines::is_space);
         let format = match self.options.format.or_else(|| self.by_content(start, &extension)) {
@@ -111,7 +119,16 @@ impl Sniffer<'_> {
             if format != Format::Jsonl && xml::find_open(&sample).is_none() && !xml::is_only_markup(&sample) {
                 return Err(origin.unsuitable("it has no <doc> records. To count it as it is, add --format text"));
             }
-            names = self.first_names(layout, &sample, is_whole, origin)?;
+            // The columns can be judged only from a whole record, however long the first one is.
+            let mut size = SAMPLE;
+            while blocks.head(size).len() == size
+                && layout.boundary(blocks.head(size), SAMPLE / 2).is_none()
+                && size <= MAX_DOCUMENT_BYTES
+            {
+                size *= 4;
+                decoding.decode(blocks.head(size), &mut sample);
+            }
+            names = self.first_names(layout, &sample, blocks.head(size + 1).len() <= size, origin)?;
         }
         // A GBK or Big5 character can end in `|`, `\` or a brace, which would pass for the format's own.
         if matches!(layout, Layout::Json | Layout::Table { delimiter: b'|' }) {
@@ -170,29 +187,28 @@ impl Sniffer<'_> {
         Continue(likeliest.1)
     }
 
-    /// The columns of the records in the sample, which must include those that are needed.
+    /// Checks that the sample's records have the columns that are needed, and returns those found beside a field.
     fn first_names(&self, layout: Layout, sample: &str, is_whole: bool, origin: &Origin) -> Result<Vec<String>> {
-        let mut names: Vec<String> = Vec::new();
-        let mut first_conflict = None;
+        let (mut all, mut beside_fields, mut last) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
         layout.parse(sample, &mut |span, record| {
             if let Record::Named(cells) = record
                 && (is_whole || span.end < sample.len())
+                && !last.iter().eq(cells.iter().map(|cell| &cell.name))
             {
-                let own: Vec<_> = cells.iter().map(|cell| cell.name.to_string()).collect();
-                first_conflict.get_or_insert_with(|| self.columns.map(&own).err());
-                own.into_iter().for_each(|name| {
-                    if !names.contains(&name) {
-                        names.push(name)
-                    }
-                });
+                last = cells.iter().map(|cell| cell.name.to_string()).collect();
+                match self.columns.map(&last) {
+                    Err(cause) if all.is_empty() => return Err(origin.unsuitable(cause)),
+                    Ok(mapping) if Columns::has_field(&mapping) => beside_fields.extend(last.iter().cloned()),
+                    _ => {}
+                }
+                all.extend(last.iter().cloned());
             }
             Ok(())
         })?;
-        match first_conflict.flatten() {
-            Some(cause) => Err(origin.unsuitable(cause)),
-            None if names.is_empty() => Ok(names),
-            None => self.columns.require(&names).map(|()| names).map_err(|cause| origin.unsuitable(cause)),
+        if !all.is_empty() {
+            self.columns.require(&Vec::from_iter(all)).map_err(|cause| origin.unsuitable(cause))?;
         }
+        Ok(Vec::from_iter(beside_fields))
     }
 }
 

@@ -49,7 +49,9 @@ impl Globs {
     }
 
     pub fn admit(&self, path: &str) -> bool {
-        (self.include.is_empty() || matches(&self.include, path)) && !self.excludes(path)
+        // An archive is a folder: it is its members that are included or not.
+        let is_archive = || matches!(&*crate::sniff::extension(path), "zip" | "tar" | "tgz");
+        (self.include.is_empty() || matches(&self.include, path) || is_archive()) && !self.excludes(path)
     }
 
     fn excludes(&self, path: &str) -> bool {
@@ -57,10 +59,11 @@ impl Globs {
     }
 }
 
-/// A glob may match the path within the input, from any folder on, or the name of the file or of a folder above it.
+/// A glob may match any stretch of the path within the input: a name, a folder above it, or several in a row.
 fn matches(globs: &GlobSet, path: &str) -> bool {
-    let tails = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
-    [path].into_iter().chain(tails).chain(path.split('/')).any(|part| globs.is_match(part))
+    let slashes = || path.match_indices('/').map(|(at, _)| at);
+    let mut starts = [0].into_iter().chain(slashes().map(|at| at + 1));
+    starts.any(|start| slashes().chain([path.len()]).any(|end| end > start && globs.is_match(&path[start..end])))
 }
 
 pub(crate) struct Walk<'a> {

@@ -12,6 +12,7 @@ use crate::{Error, Kind, MAX_WORD_BYTES, Segmenter, Settings, TermFilter, Terms}
 
 /// A long text is cut in stretches of about this size, which keeps the buffers small and in the cache.
 const STRETCH: usize = 16 << 10;
+const LONGEST_STRETCH: usize = 256 << 10;
 
 /// Turns text into terms. It is immutable, and cheap to clone.
 #[derive(Clone)]
@@ -153,7 +154,11 @@ impl Cutter {
             Kind::Whitespace | Kind::Tagged => &['\n', ' '],
             Kind::Custom(_) => &['\n'],
         };
-        text[from..].find(marks).map_or(text.len(), |at| from + at)
+        let (near, far) =
+            text[from..].split_at(text[from..].ceil_char_boundary(LONGEST_STRETCH.min(text.len() - from)));
+        // A space may be inside a user word, so it is the last resort, for a huge text on one line.
+        let last_resort = || far.find([' ', '\r', '\n']).map(|at| near.len() + at);
+        near.find(marks).or_else(last_resort).map_or(text.len(), |at| from + at)
     }
 
     fn cut_stretch(&mut self, stretch: &str) -> Result<&Terms, Error> {

@@ -28,36 +28,58 @@ impl Dictionary {
         let mut dictionary = Self::default();
         for (number, line) in lines(text) {
             let entry = parse_entry(line);
-            if is_term(&entry.word) {
-                dictionary.words.push(entry);
-            } else {
-                dictionary
-                    .unusable
-                    .push((number, format!("{:?} has no letter or digit, so it cannot be a term", entry.word)));
-            }
+            let problem = match &entry.word {
+                word if !is_term(word) => "has no letter or digit, so it cannot be a term",
+                word if word.contains('\t') || word.contains(" # ") => {
+                    "is not a word followed by a frequency and a tag"
+                }
+                _ => {
+                    dictionary.words.push(entry);
+                    continue;
+                }
+            };
+            dictionary.unusable.push((number, format!("{:?} {problem}", entry.word)));
         }
         dictionary
     }
 }
 
 fn parse_entry(line: &str) -> UserWord {
-    let is_tag = |tag: &str| tag.bytes().all(|b| b.is_ascii_alphabetic());
-    let is_number = |number: &str| number.bytes().all(|b| b.is_ascii_digit());
-    let last = |text| str::rsplit_once(text, char::is_whitespace).map(|(rest, last)| (rest.trim_end(), last));
-    let (mut word, mut entry) = (line, UserWord::default());
-    if let Some((rest, tag)) = last(word).filter(|(_, tag)| is_tag(tag)) {
-        // jieba takes any last word in small letters for a tag, and so loses half of `machine learning`.
-        let after_tab = word[rest.len()..].contains('\t');
-        let after_number = last(rest).is_some_and(|(_, number)| is_number(number));
-        let after_han = rest.ends_with(is_han);
-        if after_tab || is_known_tag(tag) || (after_number || after_han) && !tag.contains(char::is_uppercase) {
-            (word, entry.tag) = (rest, Some(tag.into()));
+    // A spreadsheet saves `石墨烯,100`.
+    let line = match line.split_once(',') {
+        Some((word, rest)) if word.ends_with(is_han) && rest.is_ascii() => {
+            format!("{word}\t{}", rest.replace(',', "\t"))
         }
-    }
-    if let Some((rest, number)) = last(word).filter(|(_, number)| is_number(number)) {
-        (word, entry.frequency) = (rest, Some(number.parse().unwrap_or(u32::MAX)));
-    }
-    UserWord { word: word.into(), ..entry }
+        _ => line.into(),
+    };
+    // jieba has the frequency first, and HanLP the tag.
+    let (word, last_tag) = split_tag(line.trim_end());
+    let (word, frequency) = split_frequency(word);
+    let (word, tag) = if last_tag.is_none() && frequency.is_some() { split_tag(word) } else { (word, last_tag) };
+    UserWord { word: word.into(), frequency, tag: tag.map(Into::into) }
+}
+
+fn split_last(text: &str) -> Option<(&str, &str)> {
+    text.rsplit_once(char::is_whitespace).map(|(rest, last)| (rest.trim_end(), last))
+}
+
+fn split_frequency(text: &str) -> (&str, Option<u32>) {
+    // After Latin letters a fraction is a version, as in `Python 3.11`.
+    let is_number =
+        |&(rest, last): &(&str, &str)| last.bytes().all(|b| b.is_ascii_digit() || b == b'.' && rest.ends_with(is_han));
+    let split = split_last(text).filter(is_number).and_then(|(rest, number)| Some((rest, number.parse::<f64>().ok()?)));
+    split.map_or((text, None), |(rest, number)| (rest, Some(number.ceil() as u32)))
+}
+
+/// jieba takes any last word in small letters for a tag, and so loses half of `machine learning`.
+fn split_tag(text: &str) -> (&str, Option<&str>) {
+    let is_tag = |&(rest, tag): &(&str, &str)| {
+        let is_likely =
+            (rest.ends_with(is_han) || split_frequency(rest).1.is_some()) && !tag.contains(char::is_uppercase);
+        tag.bytes().all(|b| b.is_ascii_alphabetic())
+            && (is_likely || is_known_tag(tag) || text[rest.len()..].contains('\t'))
+    };
+    split_last(text).filter(is_tag).map_or((text, None), |(rest, tag)| (rest, Some(tag)))
 }
 
 /// The tags of jieba's own dictionary that are not also English words.
@@ -68,7 +90,14 @@ fn is_known_tag(tag: &str) -> bool {
 
 /// One word a line. There are no comments, because `#` is a stop word in the lists that people use.
 pub fn parse_stop_words(text: &str) -> Vec<String> {
-    lines(text).map(|(_, word)| word.into()).collect()
+    let words = |line: &str| {
+        // A table of words has figures after a tab, and some lists put many Chinese words on a line.
+        let word = line.split('\t').next().unwrap_or(line).trim();
+        let parts: Vec<_> =
+            word.split([',', '，', '、', ' ']).filter(|part| !part.is_empty()).map(String::from).collect();
+        if parts.len() > 1 && parts.iter().all(|part| part.chars().all(is_han)) { parts } else { vec![word.into()] }
+    };
+    lines(text).flat_map(|(_, line)| words(line)).collect()
 }
 
 /// NLTK's list for `zh` or `en`.

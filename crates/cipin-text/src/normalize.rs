@@ -80,6 +80,7 @@ impl Normalizer {
                 '\u{ad}'
                 | '\u{200b}'..='\u{200f}'
                 | '\u{2060}'
+                | '\u{20e3}'
                 | '\u{feff}'
                 | '\u{fe00}'..='\u{fe0f}'
                 | '\u{e0100}'..='\u{e01ef}' => {}
@@ -111,6 +112,7 @@ impl Normalizer {
         match c {
             _ if self.keep_case => out.push(c),
             'ς' => out.push('σ'),
+            'İ' => out.push('i'),
             _ => out.extend(c.to_lowercase()),
         }
     }

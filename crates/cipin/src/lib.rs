@@ -44,7 +44,9 @@ pub use error::{Error, Result};
 pub use folder::{DocumentRow, Field, InputSummary, Manifest, Notice, Notices, ResultFolder, TermCounts};
 pub use keywords::{Keyword, Keywords};
 pub use merge::merge;
+#[doc(hidden)]
 pub use parallel::in_order;
+#[doc(hidden)]
 pub use report::grouped;
 pub use top::{Rank, Top};
 pub use vectors::pruning::{Bound, Pruning};

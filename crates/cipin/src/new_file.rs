@@ -10,6 +10,8 @@ use crate::{Error, Result};
 pub(crate) struct NewFile {
     output: Location,
     overwrite: bool,
+    /// An empty file, as `mktemp` makes, holds nothing to lose.
+    replaces_empty: bool,
     writer: FileWriter,
     staging: Staging,
 }
@@ -21,9 +23,13 @@ impl NewFile {
             Ok(Kind::File(1..)) if !overwrite => ": add --overwrite to replace it, or choose another name",
             kind => {
                 let staging = Staging::new(output)?;
-                // An empty file, as `mktemp` makes, holds nothing to lose.
-                let overwrite = overwrite || kind.is_ok();
-                return Ok(Self { output: output.clone(), overwrite, writer: staging.draft().create()?, staging });
+                return Ok(Self {
+                    output: output.clone(),
+                    overwrite,
+                    replaces_empty: kind.is_ok(),
+                    writer: staging.draft().create()?,
+                    staging,
+                });
             }
         };
         Err(Error::OutputExists { location: output.clone(), advice })
@@ -43,7 +49,7 @@ impl NewFile {
 
     pub fn publish(self) -> Result {
         self.writer.finish()?;
-        Ok(self.staging.publish(self.overwrite)?)
+        Ok(self.staging.publish(self.overwrite || self.replaces_empty)?)
     }
 }
 

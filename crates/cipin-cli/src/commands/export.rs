@@ -4,7 +4,7 @@ use cipin::{Result, ResultFolder};
 use cipin_writable::seq::Compression;
 
 use crate::options::RunArgs;
-use crate::{progress, warn};
+use crate::{progress, summary, warn};
 
 /// Write a result for Hadoop and Spark, or as jieba's IDF file
 #[derive(clap::Args)]
@@ -44,6 +44,10 @@ impl Args {
                     warn(format!("jieba's format has no room for terms with a space, so {left_out} were left out"));
                 }
             }),
-        })
+        })?;
+        if !self.run.quiet {
+            summary::line("Wrote", self.output.to_string_lossy());
+        }
+        Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::table::{Style, Table, TableArgs};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cipin seq info exported/df/part-m-00000
-  cipin seq cat exported/df/part-m-00000")]
+  cipin seq cat exported/df")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -40,10 +40,24 @@ enum Action {
 impl Args {
     pub fn run(self) -> Result {
         match self.action {
-            Action::Cat { files, raw } => files.iter().try_for_each(|file| cat(&file.into(), raw)),
-            Action::Info { files, table } => info(&files, table.style()),
+            Action::Cat { files, raw } => parts(&files).iter().try_for_each(|file| cat(file, raw)),
+            Action::Info { files, table } => info(&parts(&files), table.style()),
         }
     }
+}
+
+/// A folder stands for the parts in it.
+fn parts(paths: &[PathBuf]) -> Vec<Location> {
+    let is_part =
+        |file: &Location| file.path().file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"));
+    let expand = |location: Location| match location
+        .list()
+        .map(|entries| Vec::from_iter(entries.into_iter().map(|(file, _)| file).filter(is_part)))
+    {
+        Ok(parts) if !parts.is_empty() => parts,
+        _ => vec![location],
+    };
+    paths.iter().map(Location::from).flat_map(expand).collect()
 }
 
 fn named(file: &Location) -> impl Fn(cipin_writable::Error) -> Error {
@@ -70,12 +84,12 @@ fn cat(file: &Location, raw: bool) -> Result {
     }
 }
 
-fn info(files: &[PathBuf], style: Style) -> Result {
+fn info(files: &[Location], style: Style) -> Result {
     const COLUMNS: [&str; 7] = ["file", "key_class", "value_class", "compression", "codec", "metadata", "sync_marker"];
     let mut table =
         Table::new(style, if style == Style::Aligned { &["property", "value"][..] } else { &COLUMNS }.iter().copied());
-    for file in files.iter().map(Location::from) {
-        let header = open(&file)?.header().clone();
+    for file in files {
+        let header = open(file)?.header().clone();
         let compression = match header.compression {
             Compression::None => "none",
             Compression::Record(_) => "record",

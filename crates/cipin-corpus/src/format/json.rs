@@ -38,6 +38,7 @@ fn parse_each<'a>(objects: impl Iterator<Item = (Range<usize>, &'a str)>, each: 
         let mut parser = serde_json::Deserializer::from_str(object.trim_matches(lines::is_space));
         match parser.deserialize_map(Cells(&mut cells)).and_then(|()| parser.end()) {
             Ok(()) => each(span, Record::Named(&cells))?,
+            Err(_) if object.contains(": NaN") => each(span, Record::Bad("invalid JSON: write null, not NaN".into()))?,
             Err(error) => each(span, Record::Bad(format!("invalid JSON: {}", without_place(&error))))?,
         }
     }

@@ -10,7 +10,7 @@ use memchr::{memchr, memchr2, memchr3};
 
 use super::{Each, Record};
 use crate::columns::Columns;
-use crate::{Result, lines};
+use crate::{MAX_DOCUMENT_BYTES, Result, lines};
 
 /// How many rows may stand above the header.
 pub(crate) const TITLE_ROWS: usize = 20;
@@ -43,7 +43,8 @@ fn scan(
         let open = skip_spaces(at);
         let mut end = None;
         if bytes.get(open) == Some(&b'"') {
-            let limit = if delimiter == b'\t' { bytes.len().min(open + LONGEST_QUOTED_TSV) } else { bytes.len() };
+            let limit =
+                bytes.len().min(open + if delimiter == b'\t' { LONGEST_QUOTED_TSV } else { MAX_DOCUMENT_BYTES });
             let close = closing_quote(&bytes[..limit], open + 1);
             if !is_all && close.map_or(limit, |close| skip_spaces(close + 1)) == bytes.len() {
                 return None;
@@ -99,6 +100,13 @@ pub(super) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
             cells.push(if has_quotes { cell.replace("\"\"", "\"").into() } else { cell.into() });
         });
         let (end, record) = match row.expect("a whole text decides every row") {
+            Row::Whole(end) if delimiter == b'\t' && hides_rows(&cells) => (
+                end,
+                Record::Bad(
+                    "a quoted cell spans lines that look like rows of their own: double the quotes that are text"
+                        .into(),
+                ),
+            ),
             Row::Whole(end) => (end, Record::Row(&cells)),
             Row::Broken(end) => (end, Record::Bad("a cell opens with a quote that nothing closes".into())),
         };
@@ -108,6 +116,14 @@ pub(super) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
         start = lines::next_start(text.as_bytes(), end);
     }
     Ok(())
+}
+
+/// Whether a cell may really be two stray quotes in one column of raw TSV, and the rows between them.
+fn hides_rows(cells: &[Cow<str>]) -> bool {
+    cells.iter().enumerate().skip(1).any(|(column, cell)| {
+        let last_line = cell.rsplit_once('\n').map_or("", |(_, last)| last);
+        !last_line.starts_with('\t') && last_line.matches('\t').count() == column
+    })
 }
 
 /// The cells that are not blank.

@@ -11,18 +11,25 @@ use crate::{Result, lines};
 
 const CLOSE: &[u8] = b"</doc>";
 
-pub(super) fn boundary(bytes: &[u8], from: usize) -> Option<usize> {
+/// Tags that may stand in the middle of a word.
+const INLINE: [&str; 10] = ["a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"];
+
+/// Where the next `</doc>` ends.
+fn find_close(bytes: &[u8], from: usize) -> Option<usize> {
     let closes = |&at: &usize| bytes[at..].get(..CLOSE.len()).is_some_and(|tag| tag.eq_ignore_ascii_case(CLOSE));
     memchr_iter(b'<', bytes.get(from..)?).map(|at| from + at).find(closes).map(|at| at + CLOSE.len())
 }
 
-/// Where the first `<doc>` opens.
 pub(crate) fn find_open(text: &str) -> Option<usize> {
-    let bytes = text.as_bytes();
+    boundary(text.as_bytes(), 0)
+}
+
+/// Where the next `<doc>` opens.
+pub(super) fn boundary(bytes: &[u8], from: usize) -> Option<usize> {
     let opens = |tag: &[u8]| {
         tag[..4].eq_ignore_ascii_case(b"<doc") && (b"/>".contains(&tag[4]) || tag[4].is_ascii_whitespace())
     };
-    memchr_iter(b'<', bytes).find(|&at| bytes[at..].get(..5).is_some_and(opens))
+    memchr_iter(b'<', bytes.get(from..)?).map(|at| from + at).find(|&at| bytes[at..].get(..5).is_some_and(opens))
 }
 
 pub(super) fn parse(text: &str, is_sogou: bool, each: &mut Each) -> Result {
@@ -59,7 +66,7 @@ fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) ->
     if doc.is_empty {
         return Ok(doc.len);
     }
-    let end = boundary(text.as_bytes(), doc.len).ok_or("this <doc> has no </doc>")?;
+    let end = find_close(text.as_bytes(), doc.len).ok_or("this <doc> has no </doc>")?;
     let mut rest = &text[doc.len..end - CLOSE.len()];
     let first_child = cells.len();
     loop {
@@ -83,6 +90,12 @@ fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) ->
     }
     if is_sogou && !rest.is_empty() {
         return Err("this <doc> has text outside its fields".into());
+    }
+    // In `<doc><b>北京</b>是首都</doc>`, what looked like a column is the start of the text.
+    let is_prose = |cell: &Cell| INLINE.contains(&&*cell.name) || matches!(&*cell.name, "p" | "br");
+    if !rest.is_empty() && cells[first_child..].iter().all(is_prose) {
+        cells.truncate(first_child);
+        rest = &text[doc.len..end - CLOSE.len()];
     }
     if !rest.is_empty() || cells.len() == first_child {
         cells.push(Cell { name: "text".into(), value: Value::Markup(rest.into()) });
@@ -176,7 +189,6 @@ pub(crate) fn is_only_markup(text: &str) -> bool {
 
 /// The text in some markup: without tags, and with references decoded except in CDATA.
 pub(super) fn text(mut markup: &str) -> Cow<'_, str> {
-    const INLINE: [&str; 10] = ["a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"];
     if memchr::memchr2(b'<', b'&', markup.as_bytes()).is_none() {
         return markup.into();
     }

@@ -73,7 +73,8 @@ impl Mapper<Document, Key, Value> for CountMapper {
             }
         };
         // Half a document cannot be taken out of the tally, so one that could be refused and skipped is tried first.
-        if self.skip_bad && document.fields.iter().map(String::len).sum::<usize>() > MAX_WORD_BYTES / 16 {
+        // Normalization can make a word longer, but not four times as long.
+        if self.skip_bad && document.fields.iter().map(String::len).sum::<usize>() > MAX_WORD_BYTES / 4 {
             cut(cutter, document, &self.weights, |_, _| {})?;
         }
         cut(cutter, document, &self.weights, |terms, field| self.tally.add(terms, field))?;

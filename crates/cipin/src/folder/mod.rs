@@ -116,7 +116,9 @@ impl ResultFolder {
     /// Opens one of the files that the manifest lists, and checks it if that has not been done.
     pub fn file(&self, name: &str) -> Result<FileReader> {
         let file = self.location.join(name).open()?;
-        if !self.checked.lock().is_ok_and(|checked| checked.contains(name)) {
+        // Another size means that the result has been replaced since it was opened.
+        let is_same = self.manifest.files.get(name).is_some_and(|digest| digest.size == file.size());
+        if !is_same || !self.checked.lock().is_ok_and(|checked| checked.contains(name)) {
             if Some(&file.clone().digest()?) != self.manifest.files.get(name) {
                 return Err(self.damaged(name, "has been altered: its checksum is not the manifest's"));
             }

@@ -51,7 +51,7 @@ impl ResultFolder {
         };
         let input = |input: &crate::InputSummary| {
             let found: Vec<_> = input.formats.keys().chain(input.encodings.keys()).cloned().collect();
-            json!({"path": clip(&input.path, 200), "files": input.files, "documents": input.documents, "found": found.join(", ")})
+            json!({"path": clip(short_path(&input.path), 200), "files": input.files, "documents": input.documents, "found": found.join(", ")})
         };
         let name = manifest.inputs.first().map_or("", |input| input.path.trim_end_matches('/'));
         let rows: Vec<_> = survey
@@ -121,6 +121,11 @@ impl ResultFolder {
         };
         Ok(json!({"total": labels.names.len(), "listed": largest.iter().take(LABELS).map(label).collect::<Vec<_>>()}))
     }
+}
+
+/// The last two parts of a path, which are the ones that tell files apart.
+fn short_path(path: &str) -> &str {
+    path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..])
 }
 
 fn clip(text: &str, most: usize) -> String {

@@ -9,7 +9,7 @@ use cipin_text::{TermFilter, is_content_word};
 use cipin_writable::Double;
 use foldhash::HashMap;
 
-use super::{LISTED_WORDS, TABLE_TERMS, clip};
+use super::{LISTED_WORDS, TABLE_TERMS, clip, short_path};
 use crate::best::Best;
 use crate::keywords::keyness;
 use crate::{Result, ResultFolder, parallel};
@@ -90,7 +90,7 @@ impl Survey {
         docs.dedup();
         let mut titles = HashMap::default();
         result.select_documents(&docs, |place, row| {
-            titles.insert(docs[place], clip(if row.title.is_empty() { row.id } else { row.title }, 50));
+            titles.insert(docs[place], clip(if row.title.is_empty() { short_path(row.id) } else { row.title }, 50));
             Ok(())
         })?;
         let ranked = |(score, term, count): (Double, _, _)| Ranked { term, count, score: score.0 };

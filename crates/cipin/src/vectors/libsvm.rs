@@ -5,13 +5,15 @@ use std::io::Write;
 use foldhash::HashMap;
 
 use super::Rows;
-use crate::Result;
 use crate::labels::Labels;
 use crate::new_file::NewFile;
+use crate::{Error, Result};
 
 pub(super) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
     // The corpus's labels come first, so that a test set's numbers are its training set's.
     let mut names = Labels::names(rows.corpus)?;
+    let is_number = |name: &String| name.parse().is_ok_and(f64::is_finite);
+    let own = names.len();
     let mut numbers: HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
     for name in if std::ptr::eq(rows.corpus, rows.text) { Vec::new() } else { Labels::names(rows.text)? } {
         if !numbers.contains_key(&name) {
@@ -19,8 +21,17 @@ pub(super) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
             names.push(name);
         }
     }
-    let are_numbers = names.iter().all(|name| name.parse().is_ok_and(f64::is_finite));
-    let unlabelled = if names.is_empty() { "0" } else { "-1" };
+    let are_numbers = names.iter().all(is_number);
+    if own > 0 && !are_numbers && names[..own].iter().all(is_number) {
+        return Err(Error::Incompatible(
+            "the result's labels are numbers, but the new text has one that is not".into(),
+        ));
+    }
+    let unlabelled = match names.iter().any(|name| are_numbers && name.parse() == Ok(-1.0)) {
+        true => "nan",
+        false if names.is_empty() => "0",
+        false => "-1",
+    };
 
     rows.stream(
         |band, matrix| {
