@@ -39,9 +39,9 @@ def source(documents: Documents, options: InputOptions) -> _native.Source:
     if isinstance(documents, bytes | Mapping):
         raise TypeError(f"documents come as a path, an iterable or a table, not as one {type(documents).__name__}")
     if hasattr(documents, "columns") or hasattr(documents, "schema"):
-        if not hasattr(documents, "__arrow_c_stream__"):
+        if not (export := getattr(documents, "__arrow_c_stream__", None)):
             raise TypeError("this table does not export Arrow: pass pyarrow.table(it), or collect it first")
-        return _native.Source.table(documents.__arrow_c_stream__(), settings)
+        return _native.Source.table(export(), settings)
     items = iter(documents.to_pylist() if hasattr(documents, "to_pylist") else documents)
     first = list(itertools.islice(items, _BATCH))
     if first and _are_paths(first, may_be_names=isinstance(documents, list | tuple)):
@@ -96,7 +96,7 @@ def _text(value: Any) -> str:
         return value
     if isinstance(value, Mapping):
         value = list(value.values())
-    if isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+    if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
         return "\n".join(map(_text, value))
     if isinstance(value, bytes):
         return value.decode()

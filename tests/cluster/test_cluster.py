@@ -118,7 +118,8 @@ def test_ctrl_c_cancels_the_job(request, cipin, hadoop, name):
     assert job.wait(60) == 130
     wait_for(lambda: not busy_task(engine, "map"), "the tasks to end", 30)
     if name == "hadoop":
-        assert "to KILLED" in hadoop.log("hadoop")
+        jobs = [hadoop.folder / "bin/mapred", "job", "-list", "all"]
+        wait_for(lambda: b"KILLED" in subprocess.check_output(jobs), "YARN to report the job killed", 60)
     listing = hadoop.shell("-ls", f"/{ODD}")
     assert "cancelled" not in listing
     assert "staging" not in listing

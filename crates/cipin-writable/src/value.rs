@@ -4,6 +4,12 @@ use crate::{Bytes, Double, Error, Float, RawText, Result, VInt, VLong, Writable,
 
 const MAX_DEPTH: usize = 64;
 
+type ReadOther<'a> = dyn Fn(&str, &mut &[u8]) -> Result<()> + 'a;
+
+fn refuse(class: &str, _: &mut &[u8]) -> Result<()> {
+    Err(Error::UnknownClass(class.into()))
+}
+
 /// Hadoop's MapWritable. Its entries keep the order they had on the wire, which in Java is a hash table's.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Map(pub Vec<(Value, Value)>);
@@ -13,7 +19,9 @@ macro_rules! values {
         /// Any of Hadoop's own Writables that describes itself. An ArrayWritable does not: its bytes lack the item's class.
         #[derive(Clone, Debug, PartialEq, Eq)]
         pub enum Value {
-            $($variant($type)),*
+            $($variant($type),)*
+            /// A value of the user's own class in a [`Map`]. See [`Map::read_with`].
+            Other { class: String, bytes: Vec<u8> },
         }
 
         $(impl From<$type> for Value {
@@ -26,27 +34,31 @@ macro_rules! values {
         const CLASSES: &[(&str, Option<i8>)] = &[$((<$type>::CLASS, $id)),*];
 
         impl Value {
-            pub fn class(&self) -> &'static str {
-                match self { $(Self::$variant(_) => <$type>::CLASS),* }
+            pub fn class(&self) -> &str {
+                match self { $(Self::$variant(_) => <$type>::CLASS,)* Self::Other { class, .. } => class }
             }
 
             fn id(&self) -> Option<i8> {
-                match self { $(Self::$variant(_) => $id),* }
+                match self { $(Self::$variant(_) => $id,)* Self::Other { .. } => None }
             }
 
             fn write(&self, out: &mut Vec<u8>) {
-                match self { $(Self::$variant(value) => value.write(out)),* }
+                match self { $(Self::$variant(value) => value.write(out),)* Self::Other { bytes, .. } => out.extend(bytes) }
             }
 
             fn hash_code(&self) -> i32 {
-                match self { $(Self::$variant(value) => value.hash_code()),* }
+                match self { $(Self::$variant(value) => value.hash_code(),)* Self::Other { .. } => 0 }
             }
 
-            fn read(class: &str, input: &mut &[u8], depth: usize) -> Result<Self> {
+            fn read(class: &str, input: &mut &[u8], depth: usize, other: &ReadOther) -> Result<Self> {
                 match class {
-                    _ if class == Map::CLASS => Map::read_nested(input, depth + 1).map(Self::Map),
+                    _ if class == Map::CLASS => Map::read_nested(input, depth + 1, other).map(Self::Map),
                     $(_ if class == <$type>::CLASS => <$type>::read(input).map(Self::$variant),)*
-                    _ => Err(Error::UnknownClass(class.into())),
+                    _ => {
+                        let before = *input;
+                        other(class, input)?;
+                        Ok(Self::Other { class: class.into(), bytes: before[..before.len() - input.len()].into() })
+                    }
                 }
             }
         }
@@ -78,8 +90,12 @@ impl From<&str> for Value {
 impl Value {
     /// Reads a value of the Java class `class`, which must fill `bytes`.
     pub fn from_bytes(class: &str, mut bytes: &[u8]) -> Result<Self> {
-        let value = Self::read(class, &mut bytes, 0)?;
-        if bytes.is_empty() { Ok(value) } else { Err(Error::LeftOver { bytes: bytes.len(), class: value.class() }) }
+        let value = Self::read(class, &mut bytes, 0, &refuse)?;
+        if bytes.is_empty() {
+            Ok(value)
+        } else {
+            Err(Error::LeftOver { bytes: bytes.len(), class: Self::check_class(class)? })
+        }
     }
 
     /// Refuses a class that is not one of the variants.
@@ -93,7 +109,13 @@ impl Value {
 }
 
 impl Map {
-    fn read_nested(input: &mut &[u8], depth: usize) -> Result<Self> {
+    /// Reads a map that holds classes of your own. A value has no length, so `other` must take it from the input,
+    /// given its class.
+    pub fn read_with(input: &mut &[u8], other: impl Fn(&str, &mut &[u8]) -> Result<()>) -> Result<Self> {
+        Self::read_nested(input, 1, &other)
+    }
+
+    fn read_nested(input: &mut &[u8], depth: usize, other: &ReadOther) -> Result<Self> {
         if depth > MAX_DEPTH {
             return Err(Error::TooDeep(MAX_DEPTH));
         }
@@ -111,6 +133,7 @@ impl Map {
                 class.ok_or_else(|| Error::UnknownClass(format!("number {id} of a MapWritable")))?.0,
                 input,
                 depth,
+                other,
             )
         };
         (0..count).map(|_| Ok((value()?, value()?))).collect::<Result<_>>().map(Self)
@@ -145,7 +168,7 @@ impl Writable for Map {
     }
 
     fn read(input: &mut &[u8]) -> Result<Self> {
-        Self::read_nested(input, 1)
+        Self::read_with(input, refuse)
     }
 
     fn hash_code(&self) -> i32 {

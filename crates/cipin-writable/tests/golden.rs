@@ -109,7 +109,10 @@ fn value(json: &Json) -> Value {
     fn convert<T: Golden + Into<Value>>(json: &Json) -> Value {
         T::from_json(&json["value"]).into()
     }
-    by_type!(json, convert, |_| convert::<Map>(json))
+    by_type!(json, convert, |name| match name {
+        "TfPair" => Value::Other { class: "oracle.TfPair".into(), bytes: TfPair::from_json(&json["value"]).to_bytes() },
+        _ => convert::<Map>(json),
+    })
 }
 
 #[test]
@@ -117,12 +120,7 @@ fn bytes_and_hashes_are_hadoops() {
     fn check<T: Golden>(line: &Json) {
         let (value, bytes) = (T::from_json(&line["value"]), hex(&line["hex"]));
         assert_eq!(T::from_bytes(&bytes).unwrap(), value, "{line}");
-        // Java numbers a map's classes in the order they were put, which the wire's order need not show.
-        if line["type"] == "MapWritable" && bytes[0] > 1 {
-            assert_eq!(T::from_bytes(&value.to_bytes()).unwrap(), value);
-        } else {
-            assert_eq!(value.to_bytes(), bytes, "{line}");
-        }
+        assert_eq!(value.to_bytes(), bytes, "{line}");
         if !line["hash"].is_null() {
             assert_eq!(
                 json!([value.hash_code(), hash_partition(&value, 7)]),
@@ -131,12 +129,19 @@ fn bytes_and_hashes_are_hadoops() {
             );
         }
     }
+    fn check_map(line: &Json) {
+        let read = |mut bytes: &[u8]| Map::read_with(&mut bytes, |_, input| TfPair::read(input).map(drop)).unwrap();
+        let (map, bytes) = (Map::from_json(&line["value"]), hex(&line["hex"]));
+        assert_eq!([&read(&bytes), &read(&map.to_bytes())], [&map; 2], "{line}");
+        // Java numbers a map's named classes in the order they were put, which the wire's order need not show.
+        assert!(map.to_bytes() == bytes || bytes[0] > 1 && map.to_bytes().len() == bytes.len(), "{line}");
+    }
     for line in &lines("writables.jsonl") {
         by_type!(line, check, |name| match name {
             "ArrayWritable<IntWritable>" => check::<Vec<i32>>(line),
             "ArrayWritable<Text>" => check::<Vec<Text>>(line),
             "ArrayWritable<TfPair>" => check::<Vec<TfPair>>(line),
-            "MapWritable" => check::<Map>(line),
+            "MapWritable" => check_map(line),
             "TextPair" => check::<TextPair>(line),
             "TfPair" => check::<TfPair>(line),
             _ => check::<TermValue>(line),

@@ -126,7 +126,7 @@ fn to_json(value: Value) -> Json {
         Value::Text(RawText(bytes)) => {
             String::from_utf8(bytes).map_or_else(|error| json!({"invalid_utf8": hex(error.as_bytes())}), Json::from)
         }
-        Value::Bytes(Bytes(bytes)) => hex(&bytes),
+        Value::Bytes(Bytes(bytes)) | Value::Other { bytes, .. } => hex(&bytes),
         Value::Null(()) => Json::Null,
         Value::Boolean(value) => value.into(),
         Value::Byte(value) => value.into(),

@@ -93,7 +93,7 @@ fn text(value: &Value, decoding: Decoding, repairs: &mut Repairs) -> String {
         Value::Map(Map(entries)) => {
             entries.iter().map(|(_, value)| text(value, decoding, repairs)).collect::<Vec<_>>().join("\n")
         }
-        Value::Null(()) => String::new(),
+        Value::Null(()) | Value::Other { .. } => String::new(),
         Value::Boolean(value) => value.to_string(),
         Value::Byte(value) => value.to_string(),
         Value::Short(value) => value.to_string(),

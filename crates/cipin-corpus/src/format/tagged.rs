@@ -65,10 +65,13 @@ pub(super) fn boundary(bytes: &[u8], from: usize, has_titles: bool) -> Option<us
     if has_titles {
         return starts.find(|&at| is_title(&bytes[at..]));
     }
-    let is_filled = |&at: &usize| bytes[at..].iter().take_while(|b| !b"\r\n".contains(b)).any(|&b| b == b'/');
-    let mut starts = starts.filter(is_filled);
-    let first = article(&bytes[starts.next()?..]);
-    starts.find(|&at| first.is_none() || article(&bytes[at..]) != first)
+    // A blank line does not end an article, so a cut comes only before a line that is surely not blank.
+    let (mut last, is_blank) =
+        (None, |line: &[u8]| !line.iter().take_while(|b| !b"\r\n".contains(b)).any(u8::is_ascii_graphic));
+    starts.filter(|&at| !is_blank(&bytes[at..])).find(|&at| {
+        let article = article(&bytes[at..]);
+        last.replace(article).is_some_and(|last| last.is_none() || last != article)
+    })
 }
 
 pub(super) fn parse(text: &str, has_titles: bool, each: &mut Each) -> Result {
