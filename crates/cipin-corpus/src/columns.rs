@@ -37,8 +37,9 @@ pub(crate) struct Columns {
 }
 
 fn is_named(column: &str, name: &str) -> bool {
+    // A cell that might be a header can be a whole paragraph, so this must stop at the first difference.
     let column = column.trim_matches(lines::is_space);
-    column.eq_ignore_ascii_case(name) || !name.is_ascii() && column.to_lowercase() == name.to_lowercase()
+    column.chars().flat_map(char::to_lowercase).eq(name.chars().flat_map(char::to_lowercase))
 }
 
 pub(crate) fn list<S: AsRef<str>>(names: &[S]) -> String {

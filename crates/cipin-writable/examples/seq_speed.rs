@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let start = Instant::now();
     let mut writer = Writer::new(File::create(path)?, Header::new::<Text, i64>(compression))?;
-    words.iter().zip(0..).try_for_each(|(word, number)| writer.write(word, &number))?;
+    words.iter().zip(0i64..).try_for_each(|(word, number)| writer.write(word, &number))?;
     writer.finish()?;
     let (written, start) = (start.elapsed(), Instant::now());
 
