@@ -13,7 +13,7 @@ use crate::{Counters, Position, Result, Task};
 /// Takes a mapper's keys and values. It is also the mapper's [`Task`].
 ///
 /// Hadoop sorts every record. Keys mostly repeat, so this finds each record's key in a hash table, sorts only the
-/// distinct keys, and moves the values into place with a counting sort, which also keeps them in input order.
+/// groups that it forms, and moves the values into place with a counting sort, which also keeps them in input order.
 pub struct Emitter<'a, K, V> {
     task: &'a mut Task,
     shuffle: &'a Shuffle<'a, K, V>,
@@ -23,7 +23,7 @@ pub struct Emitter<'a, K, V> {
     records_emitted: u64,
 
     hasher: foldhash::fast::RandomState,
-    /// Each group's hash and index. With the hash here, neither growing nor a miss has to look at a group.
+    /// Each recent group's hash and index. With the hash here, neither growing nor a miss has to look at a group.
     table: HashTable<(u32, u32)>,
     groups: Vec<Group<K>>,
     /// Every value as an item of a run, in the order they came.
@@ -36,6 +36,10 @@ pub struct Emitter<'a, K, V> {
 
 /// Groups are numbered in 32 bits, and sorting gains little from a larger buffer.
 const MOST_BYTES: usize = 2 << 30;
+
+/// The table forgets its keys at this many, so that it stays in the cache. Common keys soon come back, and the groups
+/// of one key meet again in the sort.
+const RECENT_GROUPS: usize = 100_000;
 
 struct Group<K> {
     key: K,
@@ -79,10 +83,13 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
             match self.table.find(widen(hash), |&(other, group)| other == hash && groups[group as usize].key == key) {
                 Some(&(_, group)) => group,
                 None => {
+                    if self.table.len() == RECENT_GROUPS {
+                        self.table.clear();
+                    }
                     self.table.insert_unique(widen(hash), (hash, groups.len() as u32), |&(hash, _)| widen(hash));
                     groups.push(Group { key, extent: 0 });
-                    // Growing vectors take up to twice their length. The rest is the table and the sort.
-                    self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 40;
+                    // Growing vectors take up to twice their length. The rest is for the sort.
+                    self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 24;
                     groups.len() as u32 - 1
                 }
             };
@@ -118,8 +125,9 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
 
         let mut start = 0;
         for partition in order.chunk_by(|a, b| a.1 == b.1) {
-            for &(.., group) in partition {
-                let Group { key, extent: end, .. } = &self.groups[group as usize];
+            let group = |&(.., group): &(u64, u32, u32)| &self.groups[group as usize];
+            for same in partition.chunk_by(|a, b| a.0 == b.0 && group(a).key == group(b).key) {
+                let Group { key, extent: end } = group(&same[same.len() - 1]);
                 let values = &sorted[std::mem::replace(&mut start, *end)..*end];
                 self.scratch.clear();
                 write_item(key, &mut self.scratch);
@@ -141,7 +149,7 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
         Ok(())
     }
 
-    /// The prefix, partition and index of every group, by partition and then by key.
+    /// The prefix, partition and index of every group, by partition, then by key, and then in input order.
     fn sort(&self) -> Result<Vec<(u64, u32, u32)>> {
         let partitions = self.task.setting.partitions;
         let mut order = Vec::with_capacity(self.groups.len());
@@ -154,7 +162,7 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
         }
         order.sort_unstable_by_key(|&(prefix, partition, _)| u128::from(partition) << 64 | u128::from(prefix));
         for tied in order.chunk_by_mut(|a, b| (a.0, a.1) == (b.0, b.1)) {
-            tied.sort_unstable_by_key(|&(.., group)| &self.groups[group as usize].key);
+            tied.sort_unstable_by_key(|&(.., group)| (&self.groups[group as usize].key, group));
         }
         Ok(order)
     }

@@ -51,6 +51,21 @@ proptest! {
 }
 
 #[test]
+fn values_keep_their_order_among_more_keys_than_the_emitter_remembers() {
+    const KEYS: i32 = 150_000;
+    let dir = tempfile::tempdir().unwrap();
+    let job = Job::read(Items(vec![()]))
+        .map(|(), out| (0..3 * KEYS).try_for_each(|n| out.emit(n % KEYS, &vec![n / KEYS])))
+        .combine(|a, b| [a, b].concat())
+        .reduce(|_, values, _| {
+            assert_eq!(values.collect::<Vec<_>>(), [[0, 1, 2]]);
+            Ok(())
+        });
+    let report = Runner::default().run(job, dir.path().join("out")).unwrap();
+    assert_eq!(report.counters.get(Counters::REDUCE_INPUT_GROUPS), KEYS as u64);
+}
+
+#[test]
 fn grouping_gives_a_secondary_sort_and_unread_values_are_passed_over() {
     #[derive(Writable, Clone, PartialEq, Eq, PartialOrd, Ord)]
     struct Reading {

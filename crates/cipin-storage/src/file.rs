@@ -11,6 +11,13 @@ use crate::{Location, hdfs};
 
 const BUFFER: usize = 256 << 10;
 
+/// Beyond this size a new file leaves the page cache as it is written. Otherwise a matrix of gigabytes would push out
+/// all else, and the whole of it would wait for the sync at the end.
+#[cfg(target_os = "linux")]
+const CACHED: u64 = 128 << 20;
+#[cfg(target_os = "linux")]
+const WRITE_BEHIND: u64 = 16 << 20;
+
 /// A file's size and CRC-32, the checksum of gzip and of Python's `zlib.crc32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest {
@@ -138,6 +145,14 @@ impl Write for Summed {
         let len = self.location.context("write", written)?;
         self.hasher.update(&bytes[..len]);
         self.size += len as u64;
+        #[cfg(target_os = "linux")]
+        if let Target::Local(file) = &self.target
+            && self.size % WRITE_BEHIND < len as u64
+            && self.size > CACHED
+        {
+            // This starts writing the new pages, and frees those that are written. It is only advice.
+            let _ = rustix::fs::fadvise(file, CACHED, None, rustix::fs::Advice::DontNeed);
+        }
         Ok(len)
     }
 

@@ -20,6 +20,7 @@ mod ngram;
 mod normalize;
 mod segment;
 mod settings;
+mod simplify;
 mod terms;
 
 pub use analyzer::{Analyzer, Cutter};

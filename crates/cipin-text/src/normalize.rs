@@ -4,22 +4,21 @@
 
 use std::sync::Arc;
 
-use ferrous_opencc::{OpenCC, config::BuiltinConfig};
 use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::chars::{is_letter, is_mark, prose_len};
+use crate::simplify::Simplifier;
 use crate::{Error, Settings};
 
 #[derive(Clone)]
 pub(crate) struct Normalizer {
     keep_case: bool,
-    simplifier: Option<Arc<OpenCC>>,
+    simplifier: Option<Arc<Simplifier>>,
 }
 
 impl Normalizer {
     pub fn new(settings: &Settings) -> Result<Self, Error> {
-        let simplifier = settings.simplify.then(|| OpenCC::from_config(BuiltinConfig::T2s)).transpose();
-        let simplifier = simplifier.map_err(|error| Error::Settings(error.to_string()))?.map(Arc::new);
+        let simplifier = settings.simplify.then(Simplifier::new).transpose()?.map(Arc::new);
         Ok(Self { keep_case: settings.keep_case, simplifier })
     }
 

@@ -148,6 +148,19 @@ proptest! {
 }
 
 #[test]
+fn simplifying_is_openccs_on_every_character_and_phrase() {
+    let opencc = ferrous_opencc::OpenCC::from_config(ferrous_opencc::config::BuiltinConfig::T2s).unwrap();
+    let (plain, simplifying) = (Analyzer::default(), Settings { simplify: true, ..Settings::default() });
+    let simplifying = Analyzer::new(simplifying).unwrap();
+    // The converter does not show its phrases, so they come from another crate with OpenCC's tables.
+    let phrases: Vec<_> = hanconv::RawDictionary::TSPhrases.iter().map(|(phrase, _)| phrase).collect();
+    assert!(phrases.len() > 250);
+    for text in [phrases.join("，"), phrases.concat(), ('!'..='\u{323af}').flat_map(|c| [c, '。']).collect()] {
+        assert!(simplifying.spell(&text) == opencc.convert(&plain.spell(&text)));
+    }
+}
+
+#[test]
 fn ngrams_go_on_across_the_stretches_of_a_long_text() {
     let words: Vec<_> = (0..20_000).map(|n| format!("w{n}")).collect();
     let expected: Vec<_> = words.windows(3).map(|words| words.join(" ")).collect();

@@ -29,6 +29,7 @@ mod new_file;
 mod packing;
 mod parallel;
 mod report;
+mod tally;
 mod top;
 mod vectors;
 mod vocabulary;

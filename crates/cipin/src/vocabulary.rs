@@ -7,8 +7,8 @@ use cipin_writable::Text;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::count::records::prefix;
-use crate::count::tally::Tally;
+use crate::folder::prefix;
+use crate::tally::{Counted, Tally};
 use crate::vectors::pruning::{Candidate, Selector};
 use crate::vectors::weighting::Weigher;
 use crate::{Error, Matrix, Pruning, Result, Weighting, parallel};
@@ -31,9 +31,9 @@ pub struct Tallied {
 }
 
 struct Chunk {
-    tally: Tally,
-    /// By the tally's term numbers.
-    terms: Vec<Text>,
+    counted: Counted,
+    /// With their dfs, by the tally's numbers.
+    terms: Vec<(Text, u32)>,
 }
 
 impl Tallied {
@@ -53,13 +53,16 @@ impl Tallied {
         }
         starts.push(texts.len());
         let chunks = parallel::map(runner.threads, starts.len() - 1, |chunk| {
-            let (mut tally, mut cutter) = (Tally::new(&[1, 1]), analyzer.cutter());
-            for text in &texts[starts[chunk]..starts[chunk + 1]] {
+            let texts = &texts[starts[chunk]..starts[chunk + 1]];
+            let room = 2 * texts.iter().map(|text| cost(text)).sum::<usize>();
+            let (mut tally, mut cutter) = (Tally::new(&[1, 1], room), analyzer.cutter());
+            for text in texts {
                 runner.progress.check()?;
                 cutter.cut(text.as_ref(), |terms| tally.add(terms, Options::BODY))?;
                 tally.end_document();
             }
-            Ok(Chunk { terms: (0..tally.terms()).map(|number| tally.term(number)).collect(), tally })
+            let counted = tally.finish();
+            Ok(Chunk { terms: counted.terms().collect(), counted })
         })?;
         Ok(Self { chunks, threads: runner.threads })
     }
@@ -68,26 +71,26 @@ impl Tallied {
     fn totals(&self) -> HashMap<&str, [u64; 2]> {
         let mut totals = HashMap::<&str, [u64; 2]>::default();
         totals.reserve(self.chunks.first().map_or(0, |chunk| 2 * chunk.terms.len()));
-        for Chunk { tally, terms } in &self.chunks {
-            let mut own = vec![[0; 2]; terms.len()];
-            for entry in tally.rows().flatten() {
-                let [df, tf] = &mut own[entry.id as usize];
-                (*df, *tf) = (*df + 1, *tf + u64::from(entry.tf));
-            }
-            for (term, [df, tf]) in terms.iter().zip(own) {
+        for Chunk { counted, terms } in &self.chunks {
+            let mut tfs = vec![0; terms.len()];
+            counted.rows().flatten().for_each(|entry| tfs[entry.id as usize] += u64::from(entry.tf));
+            for ((term, df), tf) in terms.iter().zip(tfs) {
                 let total = totals.entry(term).or_default();
-                *total = [total[0] + df, total[1] + tf];
+                *total = [total[0] + u64::from(*df), total[1] + tf];
             }
         }
         totals
     }
 
+    fn documents(&self) -> u64 {
+        self.chunks.iter().map(|chunk| chunk.counted.documents() as u64).sum()
+    }
+
     fn vocabulary(&self, totals: &HashMap<&str, [u64; 2]>, (terms, dfs): (Vec<Text>, Vec<u64>)) -> Vocabulary {
-        let documents = self.chunks.iter().map(|chunk| chunk.tally.documents() as u64).sum();
         Vocabulary {
             terms,
             dfs,
-            documents,
+            documents: self.documents(),
             length: totals.values().map(|[_, tf]| tf).sum(),
             columns: Default::default(),
         }
@@ -101,8 +104,7 @@ impl Vocabulary {
         let mut sorted: Vec<_> = totals.iter().map(|(&term, &totals)| (prefix(term), term, totals)).collect();
         sorted.sort_unstable();
         let candidates = || sorted.iter().map(|&(_, term, [df, tf])| Candidate { term, df, count: tf, tf });
-        let documents = texts.chunks.iter().map(|chunk| chunk.tally.documents() as u64).sum();
-        let mut selector = Selector::new(pruning, documents, |each| {
+        let mut selector = Selector::new(pruning, texts.documents(), |each| {
             candidates().for_each(each);
             Ok(())
         })?;
@@ -139,11 +141,13 @@ impl Vocabulary {
     pub fn transform(&self, texts: &Tallied, weighting: Weighting) -> Result<Matrix> {
         let (weigher, columns) = (Weigher::new(weighting, self.documents, self.length)?, self.columns());
         let bands = parallel::map(texts.threads, texts.chunks.len(), |chunk| {
-            let Chunk { tally, terms } = &texts.chunks[chunk];
-            let look_up = |term| columns.get(term).map(|&column| (column, weigher.idf(self.dfs[column as usize])));
+            let Chunk { counted, terms } = &texts.chunks[chunk];
+            let look_up = |(term, _): &(Text, u32)| {
+                columns.get(term).map(|&column| (column, weigher.idf(self.dfs[column as usize])))
+            };
             let (known, mut band, mut row): (Vec<_>, _, Vec<u64>) =
                 (terms.iter().map(look_up).collect(), Matrix::new(self.terms.len()), Vec::new());
-            for entries in tally.rows() {
+            for entries in counted.rows() {
                 // A column and a place in one number sort faster than a pair.
                 row.clear();
                 row.extend(

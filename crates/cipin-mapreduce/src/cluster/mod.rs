@@ -123,7 +123,7 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Optio
 /// A line for each split.
 fn plan(job: &Job, runner: &Runner, size: Option<u64>) -> Result<Vec<String>, Error> {
     // Each task loads the job anew, so splits are large, but even a small input is shared among a few.
-    let split_size = runner.split_size.unwrap_or((size.unwrap_or(0) / 8).clamp(8 << 20, 256 << 20)).max(1);
+    let split_size = runner.split_size.unwrap_or((size.unwrap_or(0).div_ceil(4)).clamp(8 << 20, 256 << 20)).max(1);
     let (plan, mut lines) = (Plan { workers: 1, smallest: split_size, largest: split_size, carry: None }, Vec::new());
     let mut add = |split| {
         lines.push(format!("{} {}\n", lines.len(), job.source.print_split(split)?));

@@ -2,8 +2,9 @@ use cipin_corpus::{Document, Options, Rejected};
 use cipin_mapreduce::{Emitter, Mapper, Position, Result};
 use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, Terms};
 
-use super::records::{BLOCK_POSTINGS, Batcher, Block, Entry, Key, Value};
-use super::tally::Tally;
+use super::records::{Batcher, Block, Entry, Key, Value};
+use crate::folder::ROW_POSTINGS;
+use crate::tally::Tally;
 
 /// The counter of documents that were tagged text.
 pub(super) const TAGGED: &str = "tagged documents";
@@ -34,7 +35,7 @@ impl CountMapper {
             tagged: analyzers.tagged.as_ref().map(Analyzer::cutter),
             weights: weights.into(),
             skip_bad,
-            tally: Tally::new(weights).with_room(memory),
+            tally: Tally::new(weights, memory),
             batcher: Batcher::default(),
             tagged_documents: 0,
         }
@@ -97,17 +98,17 @@ impl Mapper<Document, Key, Value> for CountMapper {
     fn flush(&mut self, out: &mut Emitter<Key, Value>) -> Result {
         self.batcher.flush(out)?;
         out.count(TAGGED, std::mem::take(&mut self.tagged_documents));
-        let tally = std::mem::replace(&mut self.tally, Tally::new(&self.weights).with_room(out.memory()));
+        let counted = std::mem::replace(&mut self.tally, Tally::new(&self.weights, out.memory())).finish();
         let Position { split, index: end } = out.position();
-        let start = end - tally.documents() as u64;
+        let start = end - counted.documents() as u64;
         let mut value = Value::Postings(Block::default());
-        tally.invert(|term, mut counts, postings| {
+        counted.invert(|term, mut counts, postings| {
             let mut base = Position { split, index: start };
-            for postings in postings.chunks(BLOCK_POSTINGS) {
+            for postings in postings.chunks(ROW_POSTINGS) {
                 let Value::Postings(block) = &mut value else { unreachable!() };
                 let gaps = postings.iter().map(|posting| posting.id);
                 block.fill(base, std::mem::take(&mut counts), gaps.clone(), postings.iter().map(|posting| posting.tf));
-                if postings.len() == BLOCK_POSTINGS {
+                if postings.len() == ROW_POSTINGS {
                     base.index += gaps.map(u64::from).sum::<u64>();
                 }
                 out.emit(Key::Term(term.clone()), &value)?;

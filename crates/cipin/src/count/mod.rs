@@ -3,12 +3,10 @@
 //! A mapper tallies its split in memory, and emits a block of postings for each distinct term. The values of a key
 //! reach the reducer in input order, so it has only to put the blocks end to end.
 
-mod field_tables;
 mod mapper;
 mod notes;
 pub(crate) mod records;
 pub(crate) mod reducer;
-pub(crate) mod tally;
 
 use cipin_corpus::{Format, Options, Source};
 use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Runner};
@@ -20,8 +18,6 @@ use self::records::Key;
 use self::reducer::{CountReducer, Numbering};
 use crate::folder::Draft;
 use crate::{Documents, Error, Field, Manifest, Result, ResultFolder, job_runner};
-
-pub(crate) use field_tables::write_field_tables;
 
 /// The largest weight of a field.
 const MAX_WEIGHT: u32 = 1000;

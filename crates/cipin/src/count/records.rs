@@ -3,10 +3,8 @@
 use cipin_mapreduce::{Emitter, Position, Result};
 use cipin_writable::{Bytes, Text, Writable};
 
+use crate::folder::prefix;
 use crate::packing::{pack, unpack};
-
-/// The most postings in a block, and in a row of the postings table.
-pub(crate) const BLOCK_POSTINGS: usize = 1 << 16;
 
 #[derive(Writable, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
@@ -21,15 +19,6 @@ impl Key {
             Self::Documents(_) => 0,
             Self::Term(term) => prefix(term),
         }
-    }
-}
-
-/// A term's first eight bytes, as a number that sorts as they do.
-#[inline]
-pub(crate) fn prefix(term: &str) -> u64 {
-    match term.as_bytes().first_chunk() {
-        Some(&bytes) => u64::from_be_bytes(bytes),
-        None => term.bytes().zip((0..8).rev()).fold(0, |prefix, (byte, place)| prefix | u64::from(byte) << (8 * place)),
     }
 }
 
@@ -57,7 +46,7 @@ pub(crate) struct Entry {
     pub line: u64,
 }
 
-/// Consecutive postings of one term.
+/// Consecutive postings of one term, no more than a row of the postings table has.
 #[derive(Writable, Default)]
 pub(crate) struct Block {
     /// The document that the first gap counts from.

@@ -3,8 +3,8 @@ use std::io::Write;
 use cipin_mapreduce::{Engine, Location, Runner};
 use cipin_storage::Staging;
 
+use super::field_tables::write_field_tables;
 use super::manifest::{self, Manifest};
-use crate::count::write_field_tables;
 use crate::{Error, Result, ResultFolder, parallel};
 
 /// A result in the making. It takes its place only in [`publish`](Self::publish).

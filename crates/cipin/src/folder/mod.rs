@@ -2,6 +2,7 @@
 
 mod documents;
 mod draft;
+mod field_tables;
 mod manifest;
 mod notices;
 mod postings;
@@ -23,10 +24,10 @@ pub(crate) use self::manifest::Totals;
 pub use self::manifest::{Field, InputSummary, Manifest};
 pub(crate) use self::notices::NoticeLog;
 pub use self::notices::{Notice, Notices};
-pub(crate) use self::postings::PostingsWriter;
+pub(crate) use self::postings::{PostingsWriter, ROW_POSTINGS};
 pub(crate) use self::table::properties;
 pub use self::terms::TermCounts;
-pub(crate) use self::terms::{TermRow, TermsWriter};
+pub(crate) use self::terms::{TermRow, TermsWriter, prefix};
 use crate::{Error, Result, parallel};
 
 /// A local result up to this size is checked whole when it is opened. Beyond it, a file is checked when first read.

@@ -1,4 +1,4 @@
-//! The postings table: term, docs, tfs. A list of more than [`BLOCK_POSTINGS`] goes on in further rows.
+//! The postings table: term, docs, tfs. A list of more than [`ROW_POSTINGS`] goes on in further rows.
 
 use std::sync::Arc;
 
@@ -11,7 +11,6 @@ use parquet::schema::parser::parse_message_type;
 use parquet::schema::types::ColumnPath;
 
 use super::table::{Part, may_hold, properties};
-use crate::count::records::BLOCK_POSTINGS;
 use crate::{Result, ResultFolder};
 
 const TABLE: &str = "postings";
@@ -21,6 +20,9 @@ const SCHEMA: &str = "message postings {
     required group docs (LIST) { repeated group list { required int64 element; } }
     required group tfs (LIST) { repeated group list { required int32 element; } }
 }";
+
+/// The most postings in a row.
+pub(crate) const ROW_POSTINGS: usize = 1 << 16;
 
 /// A writer and a reader each hold one row group, and looking up a term decodes one.
 const GROUP_POSTINGS: usize = 256 << 10;
@@ -67,8 +69,8 @@ impl PostingsWriter {
         append(&mut self.docs, &mut self.tfs)?;
         let added = self.docs.len() - before;
         // Rows are cut at fixed places, so that they do not depend on how the postings arrived.
-        while self.docs.len() - self.in_rows() > BLOCK_POSTINGS {
-            self.end_row(term, self.in_rows() + BLOCK_POSTINGS)?;
+        while self.docs.len() - self.in_rows() > ROW_POSTINGS {
+            self.end_row(term, self.in_rows() + ROW_POSTINGS)?;
         }
         Ok(added as u64)
     }

@@ -166,11 +166,20 @@ impl ResultFolder {
     }
 }
 
+/// A term's first eight bytes, as a number that sorts as they do.
+#[inline]
+pub(crate) fn prefix(term: &str) -> u64 {
+    match term.as_bytes().first_chunk() {
+        Some(&bytes) => u64::from_be_bytes(bytes),
+        None => term.bytes().zip((0..8).rev()).fold(0, |prefix, (byte, place)| prefix | u64::from(byte) << (8 * place)),
+    }
+}
+
 /// The prefix decides nearly every comparison without a look at the term.
 type Head = Reverse<(u64, Text, usize)>;
 
 fn head(row: TermRow) -> Head {
-    Reverse((crate::count::records::prefix(row.term), row.term.into(), row.part))
+    Reverse((prefix(row.term), row.term.into(), row.part))
 }
 
 /// Steps through all parts at once, in the order of the terms' bytes.

@@ -15,7 +15,7 @@ type Key = (u32, Reverse<u64>);
 const FOLDER: &str = "_tables";
 
 /// Writes each field's table into the folder, and returns their names and digests.
-pub(crate) fn write_field_tables(result: &ResultFolder, runner: &Runner) -> crate::Result<Vec<(String, Digest)>> {
+pub(super) fn write_field_tables(result: &ResultFolder, runner: &Runner) -> crate::Result<Vec<(String, Digest)>> {
     let (fields, folder) = (&result.manifest().fields, result.location());
     let output = Output::new(FOLDER, Ok);
     let job = Job::read(Items((0..fields.len()).filter(|&field| fields[field].count > 0).collect()))
