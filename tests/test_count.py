@@ -174,3 +174,15 @@ def test_word_lists_in_gbk_work_and_unusable_lines_are_named(cipin):
     assert "words.txt:2" in result.summary
     assert result.manifest["analyzer"]["dict"][0] == {"word": "蓝鲸云盘"}
     assert "的" in result.manifest["analyzer"]["stop_words"]
+
+
+def test_a_user_word_without_a_tag_is_a_noun_unless_jieba_knows_better(cipin):
+    words = cipin.write("words.txt", "元宇宙\nAI芯片\n研究\n")
+    options = ["--dict", words, "--tags", "n"]
+    assert cipin.json("cut", *options, stdin="研究，元宇宙和AI芯片") == [["元宇宙", "ai芯片"]]
+    assert cipin.count("-", *options, stdin="元宇宙").manifest["analyzer"]["version"].startswith("2 ")
+
+
+def test_content_words_leave_out_stemmed_stop_words(cipin):
+    result = cipin.count("-", "--stem", "english", stdin="because pandas only sleep")
+    assert [row["term"] for row in cipin.json("top", result, "--content-words")] == ["panda", "sleep"]

@@ -47,6 +47,27 @@ def test_a_run_that_is_stopped_at_any_moment(cipin, corpus, stop):
     assert stopped
 
 
+def test_a_run_under_nohup_outlives_its_terminal(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    job = Cipin(tmp_path, prefix=["nohup"]).start("count", "pipe", "-o", "out")
+    # The pipe opens only after the job has set its handlers.
+    with (tmp_path / "pipe").open("w") as pipe:
+        job.send_signal(signal.SIGHUP)
+        time.sleep(0.2)
+        pipe.write("cat")
+    assert job.wait() == 0
+
+
+def test_overwriting_a_result_loses_no_file_of_the_users(cipin):
+    cipin.run("count", "-", "-o", "out", stdin="cat")
+    cipin.write("out/.DS_Store", "")
+    corpus = cipin.write("out/corpus.txt", "dog\ndog")
+    assert corpus in cipin.run("count", corpus, "-o", "out", "--overwrite", status=1).stderr
+    (cipin.folder / corpus).rename(cipin.folder / "corpus.txt")
+    cipin.run("count", "corpus.txt", "-o", "out", "--overwrite")
+    assert documents(cipin, "out") == 2
+
+
 def in_own_mounts(cipin, script):
     """Runs a shell script that may mount things, which nothing else then sees."""
     command = ["unshare", "--mount", "--map-root-user", "sh", "-ec", script, BINARY]
@@ -85,6 +106,7 @@ def test_an_input_that_shrinks_while_it_is_read(cipin, corpus):
     path = cipin.folder / cipin.write("shrinking.jsonl", corpus.read_bytes() * 8)
     job = cipin.start("count", path, "-o", "out", "--threads", "1")
     while not any(fd.resolve().name.startswith("#") for fd in type(path)(f"/proc/{job.pid}/fd").iterdir()):
+        assert job.poll() is None
         time.sleep(0.002)
     os.truncate(path, 1 << 20)
     assert "shrank" in job.communicate()[1].decode()

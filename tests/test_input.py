@@ -154,6 +154,8 @@ def test_json_keys_may_vary_but_text_is_never_dropped(cipin):
     result = cipin.count(cipin.write("a.jsonl", jsonl(records)))
     assert (result.column("length"), result.column("id")[:2]) == ([1, 2, 2, 0], ["a.jsonl:1", "7"])
     assert "early.jsonl:2" in cipin.refuse(cipin.write("early.jsonl", jsonl([{"text": "狗"}, {"words": "猫"}])))
+    titled = [{"title": "狗", "text": "狗"}, {"title": "猫", "views": 3}, {"title": "猫", "words": "鱼"}]
+    assert "titled.jsonl:3" in cipin.refuse(cipin.write("titled.jsonl", jsonl(titled)))
     assert "late.jsonl:1502" in cipin.refuse(cipin.write("late.jsonl", jsonl([*RECORDS, {"words": "猫"}])))
 
 
@@ -166,10 +168,58 @@ def test_xml_records_may_be_empty_elements_or_begin_with_markup(cipin):
     assert (result.terms["猫"]["df"], result.terms["北京"]["df"]) == (99_999, 1)
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        "<doc><title>猫</title><b>北京</b> 首都</doc>",
+        '<DOC title="猫"><DIV>北京</DIV> 首<B>都</B></DOC>',
+        "<doc><title>猫</title><br>北京<p>首都</doc>",
+        '<doc title="猫" content="北京 首都"></doc>',
+    ],
+)
+def test_no_text_of_an_xml_record_is_lost(cipin, record):
+    assert set(cipin.count(cipin.write("a.xml", record)).terms) == {"猫", "北京", "首都"}
+
+
+def test_pythons_nan_is_a_missing_value(cipin):
+    records = [{"title": float("nan"), "text": "猫: NaN", "label": float("nan")}, {"text": float("nan")}]
+    for text in [jsonl(records), json.dumps(records, ensure_ascii=False, indent=1)]:
+        result = cipin.count(cipin.write("a.json", text))
+        assert (result.column("length"), result.column("label")) == ([2, 0], [None, None])
+
+
+@pytest.mark.parametrize("bad", ['{"text": "5" inch"}', "null", '"text"'])
+def test_a_bad_item_of_a_json_array_takes_no_other_with_it(cipin, bad):
+    items = ['{"text": "猫"}', bad, *['{"text": "狗"}'] * 20_000]
+    result = cipin.count(cipin.write("a.json", "[\n" + ",\n".join(items) + "]"), "--skip-bad")
+    assert (result.manifest["documents"], [entry["line"] for entry in result.manifest["skipped"]]) == (20_001, [3])
+
+
+def test_json_that_cannot_be_read_on_says_so(cipin):
+    result = cipin.count(cipin.write("a.json", '[{"text":"猫"},{"text":"5" inch"},{"text":"狗"}]'), "--skip-bad")
+    assert "nothing after it" in result.summary
+
+
+def test_a_file_has_its_folders_label_however_it_is_named(cipin):
+    assert cipin.count(cipin.write("a.txt", "猫"), "--format", "text").column("label") == [cipin.folder.name]
+
+
+def test_column_options_on_plain_text_get_a_warning(cipin):
+    assert "--columns" in cipin.count(cipin.write("a.txt", "甲\t猫\n"), "--label", "label").summary
+
+
+def test_urls_are_never_taken_for_folders(cipin):
+    corpus = f"file:{cipin.folder / cipin.write('a.txt', '猫')}"
+    assert list(cipin.count(corpus).terms) == ["猫"]
+    assert "hdfs://" in cipin.run("count", corpus, "-o", "s3a://bucket/out", status=1).stderr
+    assert not (cipin.folder / "s3a:").exists()
+
+
 def test_globs_reach_into_archives(cipin):
     cipin.write("c/a.zip", zipped({"x/y/1.txt": b"a", "x/y/2.md": b"b", "x/z/3.txt": b"c"}))
     assert list(cipin.count("c", "--include", "*.txt", "--exclude", "x/z").terms) == ["a"]
     assert list(cipin.count("c", "--include", "*.zip").terms) == ["a", "b", "c"]
+    assert list(cipin.count(".", "--include", "c", "--exclude", "c/a.zip/x/y").terms) == ["c"]
 
 
 def test_only_wikiextractor_has_its_title_counted_once(cipin):
@@ -187,6 +237,7 @@ def test_only_wikiextractor_has_its_title_counted_once(cipin):
         ("19980101-01-001-001/m 猫/n\n\n19980101-01-001-002/m 狗/n\n19980101-01-002-001/m 鱼/n\n",
          ["19980101-01-001", "19980101-01-002"], [2, 1]),
         ("猫/n 摄/Vg\r狗/n Excel/nz //w\r", ["t:1", "t:2"], [2, 2]),
+        ("\ufeff#猫/n\n狗/n\n\ufeff#鱼/n\n", ["t:1", "t:3"], [3, 2]),
         ("7\t猫/n\t狗/n\n8\t鱼/n\n", ["7", "8"], [2, 1]),
     ],
 )  # fmt: skip
@@ -196,7 +247,9 @@ def test_tagged_text_is_found_and_grouped(cipin, text, ids, lengths):
     assert result.manifest["analyzer"]["name"] == "tagged"
 
 
-@pytest.mark.parametrize("text", ["src/main\nand/or km/h\n", "# 标题\n\n时速120km/h\n", "text, and more\nwords\n"])
+@pytest.mark.parametrize(
+    "text", ["src/main\nand/or km/h\n", "# 标题\n\n时速120km/h\n", "text, and more\nwords\n", "PAR1\ta"]
+)
 def test_plain_text_is_not_taken_for_anything_else(cipin, text):
     assert cipin.count(cipin.write("a.md", text)).manifest["inputs"][0]["formats"] == {"lines": 1}
 
@@ -273,6 +326,7 @@ def test_a_wrong_encoding_never_gives_garbled_terms(cipin):
 
 def test_stray_quotes_in_tsv_never_swallow_rows(cipin):
     assert "a.tsv:2:" in cipin.refuse(cipin.write("a.tsv", 'id\tbody\n1\t"很差\n2\t一般\n3\t屏幕5"\n4\t再来\n'))
+    assert "b.tsv:2:" in cipin.refuse(cipin.write("b.tsv", 'body\tid\n"很差\t1\n一般\t2\n屏幕5"\t3\n再来\t4\n'))
 
 
 def test_the_encoding_is_found_after_a_long_ascii_start(cipin):
@@ -336,3 +390,6 @@ def test_limits_are_named_with_the_way_round(cipin):
         nested = gzip.compress(nested)
     assert "limit of 8" in cipin.refuse(cipin.write("deep.gz", nested))
     assert "nests" in cipin.refuse(cipin.write("deep.jsonl", '{"body":' + "[" * 100_000 + "]" * 100_000 + "}"))
+    assert "limit of 4096" in cipin.refuse(cipin.write("deep.tar", tar({"a/" * 15_000 + "b": b"text"})))
+    wide = "".join(f"<c{n}>1</c{n}>" for n in range(30_000))
+    assert "limit of 1024" in cipin.refuse(cipin.write("wide.xml", f"<doc><text>猫</text>{wide}</doc>"))

@@ -174,3 +174,51 @@ def test_the_example_classifies_and_clusters_a_folder(cipin):
     assert float(accuracy.split()[1]) > 0.8
     assert len(clusters) == 4
     assert any("游客" in line for line in clusters)
+
+
+def test_binary_counts_choose_the_features_too():
+    texts, settings = ["aa aa aa aa", "bb", "bb"], {"binary": True, "max_features": 1}
+    assert package.CountVectorizer(**settings).fit(texts).vocabulary_ == {"bb": 0}
+
+
+def test_a_fixed_vocabulary_is_normalized_but_not_stemmed_again():
+    vectorizer = package.CountVectorizer(vocabulary=["T恤", "agre"], stem="english")
+    assert vectorizer.fit_transform(["T恤 agreed"]).toarray().tolist() == [[1, 1]]
+
+
+def test_a_pickle_of_another_analyzer_version_is_refused():
+    with pytest.raises(ValueError, match="version 0"):
+        pickle.loads(pickle.dumps(package.Analyzer()).replace(b"1 (jieba", b"0 (jieba"))
+
+
+def test_an_open_result_never_reads_another(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    first = package.count(iter(["cat"]), "out")
+    package.count(iter(["dog"]), "sub/out")
+    monkeypatch.chdir("sub")
+    assert first.top()["term"].to_pylist() == ["cat"]
+    package.count(iter(["dog"]), tmp_path / "out", overwrite=True)
+    with pytest.raises(package.ResultError, match="replaced"):
+        first.top()
+
+
+def test_a_forked_child_leaves_a_temporary_result_alone():
+    script = "import cipin, os, sys; r = cipin.count(['猫']); os.fork() or sys.exit(); os.wait(); r.top()"
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_query_is_never_opened_as_a_file(tmp_path):
+    (secret := tmp_path / "a.txt").write_text("猫")
+    result = package.count(["猫", "狗"])
+    with pytest.raises(ValueError, match="names a file"):
+        result.keywords([str(secret)])
+    assert result.keywords([secret])["term"].to_pylist() == ["猫"]
+
+
+def test_values_of_any_kind_give_their_text():
+    def terms(documents, **options):
+        return package.count(documents, **options).terms()["term"].to_pylist()
+
+    assert terms(pandas.DataFrame({"body": ["猫", 666], "unused": [1, "a"]})) == ["666", "猫"]
+    assert terms([{"body": "猫".encode("gbk"), "title": np.float32("nan")}, pandas.NaT], encoding="gbk") == ["猫"]
+    assert terms(["北京/ns 大雪/n"], format="tagged") == ["北京", "大雪"]

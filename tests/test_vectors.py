@@ -129,6 +129,8 @@ def test_a_matrix_of_many_bands_is_the_same_in_every_format(cipin):
     table = pq.read_table(cipin.folder / "m.parquet").combine_chunks()
     assert table["id"].to_pylist() == result.column("id")
     assert np.array_equal(table["indices"].chunk(0).offsets, matrix.indptr)
+    assert np.array_equal(table["indices"].chunk(0).flatten(), matrix.indices)
+    assert [table[name].to_pylist() for name in ["doc", "label"]] == [result.column("doc"), result.column("label")]
     assert np.array_equal(table["values"].chunk(0).flatten(), matrix.data)
 
 
@@ -195,6 +197,21 @@ def test_unlike_results_are_not_merged(cipin, news, options, difference):
         (other.path / "manifest.json").write_text(json.dumps(manifest))
         assert "version" in cipin.run("keywords", other, "--input", "-", status=1).stderr
     assert difference in cipin.refuse(news, other, command="merge")
+
+
+def test_libsvm_never_joins_labels_or_leaves_an_old_list(cipin):
+    for labels, numbers, listed in [(["1.1", "1.10"], "01", "1.1\n1.10\n"), (["3", "4"], "34", "")]:
+        result = cipin.count("-", stdin=jsonl({"label": label, "text": "猫"} for label in labels))
+        cipin.run("vectors", result, "-o", "m.libsvm", "--overwrite")
+        assert (cipin.folder / "m.libsvm").read_text() == "".join(f"{number} 1:1.0\n" for number in numbers)
+        assert (cipin.folder / "m.libsvm.labels.txt").read_text() == listed
+
+
+def test_tagged_text_goes_with_an_empty_batch_but_not_with_plain_text(cipin, news):
+    tagged = cipin.count(cipin.write("tagged.txt", "猫/n 狗/n"))
+    merged = cipin.count(cipin.count("-"), tagged, command="merge")
+    assert (merged.content, merged.manifest["analyzer"]) == (tagged.content, tagged.manifest["analyzer"])
+    assert "without its tags" in cipin.run("keywords", news, "--input", "tagged.txt", status=1).stderr
 
 
 def test_jieba_loads_the_idf(cipin, news):

@@ -8,7 +8,7 @@ from . import _native
 
 Path = str | os.PathLike[str]
 WordList = Path | Iterable[Path] | None
-"""A file (for stop words, also "zh" or "en"), or a collection in which a str is a word and a Path is a file."""
+"""A file (for stop words, also "zh", "en" or "zh,en"), or a collection of lines (str) and files (Path)."""
 
 
 def to_json(**settings: Any) -> str:

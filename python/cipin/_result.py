@@ -152,9 +152,11 @@ class Result:
 
 
 def _new_text(text: Documents | None, options: InputOptions) -> _native.Source | None:
+    if text is None and options.keys() & InputOptions.__annotations__.keys():
+        raise TypeError("input options need new text to read")
     if text is None and options:
-        raise TypeError(f"unexpected keyword argument {min(options)!r}; input options need new text to read")
-    return None if text is None else source(text, options)
+        raise TypeError(f"unexpected keyword argument {min(options)!r}")
+    return None if text is None else source(text, options, is_query=True)
 
 
 def _write(output: Path | None, job: Callable[[Path], _native.ResultFolder]) -> Result:
@@ -166,8 +168,14 @@ def _write(output: Path | None, job: Callable[[Path], _native.ResultFolder]) -> 
     except BaseException:
         shutil.rmtree(folder)
         raise
-    weakref.finalize(result, shutil.rmtree, folder, ignore_errors=True)
+    weakref.finalize(result, _remove, folder, os.getpid())
     return result
+
+
+def _remove(folder: str, owner: int) -> None:
+    # A forked child has the result's object too, and ends before its parent.
+    if os.getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def count(

@@ -3,6 +3,7 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypedDict
 
 from . import _native
@@ -28,7 +29,8 @@ class InputOptions(TypedDict, total=False):
     skip_bad: bool
 
 
-def source(documents: Documents, options: InputOptions) -> _native.Source:
+def source(documents: Documents, options: InputOptions, is_query: bool = False) -> _native.Source:
+    """A query may come from anyone, so a string in its list is never opened as a file."""
     if unknown := options.keys() - InputOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}; options for terms go in analyzer=Analyzer(...)")
     fields = [(name, column) for name, columns in options.get("fields", {}).items() for column in _list(columns)]
@@ -41,12 +43,22 @@ def source(documents: Documents, options: InputOptions) -> _native.Source:
     if hasattr(documents, "columns") or hasattr(documents, "schema"):
         if not (export := getattr(documents, "__arrow_c_stream__", None)):
             raise TypeError("this table does not export Arrow: pass pyarrow.table(it), or collect it first")
-        return _native.Source.table(export(), settings)
+        try:
+            return _native.Source.table(export(), settings)
+        except (TypeError, ValueError):
+            if not hasattr(documents, "itertuples") or not hasattr(documents, "to_dict"):
+                raise
+            # A column of pandas may mix numbers and strings, and one of Arrow may not.
+            documents = documents.to_dict("records")
     items = iter(documents.to_pylist() if hasattr(documents, "to_pylist") else documents)
     first = list(itertools.islice(items, _BATCH))
     if first and _are_paths(first, may_be_names=isinstance(documents, list | tuple)):
+        if is_query and isinstance(first[0], str):
+            raise ValueError(
+                f"{first[0]!r} names a file or folder: pass a pathlib.Path for that, or iter(texts) for text"
+            )
         return _native.Source.paths([*first, *items], settings)
-    return _native.Source.records(_batches(first, items), settings)
+    return _native.Source.records(_batches(first, items, options.get("encoding", "utf-8")), settings)
 
 
 def _list(value: str | Sequence[str]) -> list[str]:
@@ -73,31 +85,31 @@ def _are_paths(items: list[Any], may_be_names: bool) -> bool:
     return bool(paths)
 
 
-def _batches(batch: list[Any], items: Iterator[Any]) -> Iterator[list[list[tuple[str, str]]]]:
+def _batches(batch: list[Any], items: Iterator[Any], encoding: str) -> Iterator[list[list[tuple[str, str]]]]:
     while batch:
-        yield [_record(item) for item in batch]
+        yield [_record(item, encoding) for item in batch]
         batch = list(itertools.islice(items, _BATCH))
 
 
-def _record(item: Any) -> list[tuple[str, str]]:
+def _record(item: Any, encoding: str) -> list[tuple[str, str]]:
     if isinstance(item, Mapping):
-        return [(str(name), _text(value)) for name, value in item.items()]
+        return [(str(name), _text(value, encoding)) for name, value in item.items()]
     if isinstance(item, str) or _is_missing(item):
-        return [("body", _text(item))]
+        return [("body", _text(item, encoding))]
     raise TypeError(f"a document is a str or a dict, not {type(item).__name__}")
 
 
 def _is_missing(value: Any) -> bool:
-    return value is None or isinstance(value, float) and value != value or type(value).__name__ == "NAType"
+    return value is None or isinstance(value, Real) and value != value or type(value).__name__ in {"NAType", "NaTType"}
 
 
-def _text(value: Any) -> str:
+def _text(value: Any, encoding: str) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, Mapping):
         value = list(value.values())
     if isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0:
-        return "\n".join(map(_text, value))
+        return "\n".join(_text(item, encoding) for item in value)
     if isinstance(value, bytes):
-        return value.decode()
+        return value.decode(encoding)
     return "" if _is_missing(value) else str(value)

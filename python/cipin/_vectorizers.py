@@ -112,10 +112,11 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             return sorted(self.vocabulary)
         return None if self.vocabulary is None else list(self.vocabulary)
 
-    def _fit(self, documents: Iterable[str], weighting: str | None) -> _native._Csr | None:
+    def _fit(self, documents: Iterable[str], wants_matrix: bool) -> _native._Csr | None:
         analyzer, terms = self.build_analyzer()._native, self._fixed_terms()
         pruning = to_json(min_df=self.min_df, max_df=self.max_df, max_terms=self.max_features)
-        fitted, parts = _native.Vocabulary.fit(_texts(documents), analyzer, pruning, terms, weighting, self._limits())
+        matrix = self._weighting(), wants_matrix
+        fitted, parts = _native.Vocabulary.fit(_texts(documents), analyzer, pruning, terms, matrix, self._limits())
         if not len(fitted):
             raise ValueError("empty vocabulary: the texts have no terms, or pruning left none")
         # The analyzer holds its word lists, so a pickle needs none of their files.
@@ -146,11 +147,11 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         return to_csr((parts[0].astype(self.dtype, copy=False), *parts[1:]))
 
     def fit(self, raw_documents: Iterable[str], y: object = None) -> Self:
-        self._fit(raw_documents, None)
+        self._fit(raw_documents, wants_matrix=False)
         return self
 
     def fit_transform(self, raw_documents: Iterable[str], y: object = None) -> csr_matrix:
-        parts = self._fit(raw_documents, self._weighting())
+        parts = self._fit(raw_documents, wants_matrix=True)
         assert parts is not None
         return self._matrix(parts)
 

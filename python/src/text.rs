@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
+use cipin::text::Settings;
 use cipin::{Matrix, Pruning, Runner, Tallied, Weighting, WordLists};
 use numpy::{IntoPyArray, PyArray1};
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
@@ -38,13 +40,22 @@ pub struct Analyzer(pub cipin::text::Analyzer);
 
 #[pymethods]
 impl Analyzer {
+    /// `version` is that of the analyzer that was pickled.
     #[new]
-    fn new(settings: &str) -> PyResult<Self> {
-        cipin::text::Analyzer::new(from_json(settings)?).map(Self).or_raise()
+    #[pyo3(signature = (settings, version = None))]
+    fn new(settings: &str, version: Option<&str>) -> PyResult<Self> {
+        let settings: Settings = from_json(settings)?;
+        if let Some(version) = version.filter(|version| *version != settings.version()) {
+            return Err(PyValueError::new_err(format!(
+                "this was pickled with analyzer version {version}, and this cipin has {}: build or fit it again",
+                settings.version()
+            )));
+        }
+        cipin::text::Analyzer::new(settings).map(Self).or_raise()
     }
 
-    fn __getnewargs__(&self) -> (String,) {
-        (self.settings(),)
+    fn __getnewargs__(&self) -> (String, &str) {
+        (self.settings(), self.0.settings().version())
     }
 
     fn settings(&self) -> String {
@@ -87,7 +98,7 @@ impl Vocabulary {
         (to_json(&self.0),)
     }
 
-    /// Fits a vocabulary, or takes the given terms. With a weighting, it also gives the texts' matrix.
+    /// Fits a vocabulary, or takes the given terms, and gives the texts' matrix if that is wanted.
     #[staticmethod]
     fn fit<'py>(
         py: Python<'py>,
@@ -95,20 +106,19 @@ impl Vocabulary {
         analyzer: &Analyzer,
         pruning: &str,
         terms: Option<Vec<String>>,
-        weighting: Option<&str>,
+        matrix: (&str, bool),
         limits: Limits,
     ) -> PyResult<(Self, Option<Csr<'py>>)> {
-        let (pruning, weighting): (Pruning, Option<Weighting>) =
-            (from_json(pruning)?, weighting.map(from_json).transpose()?);
+        let (weighting, wants_matrix) = matrix;
+        let (pruning, weighting): (Pruning, Weighting) = (from_json(pruning)?, from_json(weighting)?);
         let (vocabulary, matrix) = with_tallied(py, &texts, analyzer, &limits, |texts| {
             // Stemming a stem can shorten it again, so with a stemmer the given terms must be stems already.
-            let spell =
-                |term: String| if analyzer.0.settings().stem.is_some() { term } else { analyzer.0.spell(&term) };
+            let (texts, spell) = (texts.binary(weighting.binary), |term: String| analyzer.0.normalize(&term));
             let vocabulary = match terms {
                 Some(terms) => cipin::Vocabulary::fixed(&texts, terms.into_iter().map(spell))?,
                 None => cipin::Vocabulary::fit(&texts, &pruning)?,
             };
-            let matrix = weighting.map(|weighting| vocabulary.transform(&texts, weighting)).transpose()?;
+            let matrix = wants_matrix.then(|| vocabulary.transform(&texts, weighting)).transpose()?;
             Ok((vocabulary, matrix))
         })?;
         Ok((Self(vocabulary), matrix.map(|matrix| csr(py, matrix))))

@@ -6,7 +6,7 @@ mod progress;
 mod summary;
 mod table;
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use cipin::Error;
@@ -33,7 +33,8 @@ fn main() -> ExitCode {
     let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
     let error = match Cli::parse().command.run() {
         Ok(()) => return ExitCode::SUCCESS,
-        Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        // Any other broken pipe, as to HDFS, has had its file's name put in, and so is not the system's bare error.
+        Err(Error::Io(error)) if error.raw_os_error() == Some(libc::EPIPE) => return ExitCode::SUCCESS,
         Err(Error::DryRun(command)) => {
             return ExitCode::from(u8::from(writeln!(std::io::stdout(), "{command}").is_err()));
         }

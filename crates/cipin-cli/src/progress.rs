@@ -1,5 +1,6 @@
 //! Watching a job: the progress bar, and Ctrl-C.
 
+use std::sync::Once;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::thread;
 use std::time::Duration;
@@ -53,9 +54,19 @@ fn style(stage: Stage, has_total: bool) -> ProgressStyle {
 
 /// A cancelled job removes its own files. One that is stuck, as on a silent pipe, leaves them to the next run.
 fn cancel_on_signal(progress: Progress, patience: Duration) {
-    let _ = ctrlc::set_handler(move || {
-        progress.cancel();
-        thread::sleep(patience);
-        std::process::exit(INTERRUPTED.into());
+    static INSTALLED: Once = Once::new();
+    INSTALLED.call_once(|| {
+        // SAFETY: this sets no handler.
+        let ignore_hangup = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+        let is_under_nohup = ignore_hangup() == libc::SIG_IGN;
+        let _ = ctrlc::set_handler(move || {
+            progress.cancel();
+            thread::sleep(patience);
+            std::process::exit(INTERRUPTED.into());
+        });
+        // The handler takes SIGHUP even then, and the job would end with its terminal.
+        if is_under_nohup {
+            ignore_hangup();
+        }
     });
 }

@@ -3,13 +3,16 @@
 use std::collections::HashSet;
 use std::io::{self, Read, Seek};
 
+use crate::names::{self, is_hidden};
 use crate::piece::{Origin, Piece, Pieces};
 use crate::unpack::unreadable;
-use crate::walk::{self, is_hidden};
 use crate::{Note, Reader, Result};
 
 /// A member up to this size is passed on whole, so that another thread does the work of looking into it.
 const SMALL: u64 = 256 << 10;
+
+/// No file system takes a longer path, and the work on one grows with the square of its length.
+const LONGEST_NAME: usize = 4096;
 
 /// How many bytes of members may wait to learn their label.
 const LOOKAHEAD: usize = 4 << 20;
@@ -30,7 +33,7 @@ pub(crate) fn read_tar(reader: &Reader, origin: &Origin, stream: impl Read, out:
                     origin.unsuitable("a member's name has a line end in it, and cannot be read: unpack the archive")
                 );
             }
-            let (path, size, kind) = (walk::name(&entry.path_bytes()), entry.size(), entry.header().entry_type());
+            let (path, size, kind) = (names::decode(&entry.path_bytes()), entry.size(), entry.header().entry_type());
             end = entry.raw_file_position() + entry.header().entry_size().map_err(damaged)?.next_multiple_of(512);
             if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() {
                 members.add(&path, size, Whole { stream: entry, left: size })?;
@@ -54,13 +57,13 @@ pub(crate) fn read_zip(
     mut zip: zip::ZipArchive<impl Read + Seek>,
     out: &mut Pieces,
 ) -> Result {
-    let mut paths: Vec<_> = zip.file_names_raw().map(|name| walk::name(name).replace('\\', "/")).zip(0..).collect();
+    let mut paths: Vec<_> = zip.file_names_raw().map(|name| names::decode(name).replace('\\', "/")).zip(0..).collect();
     paths.sort();
     Members::gather(reader, origin, out, |members| {
         paths.retain(|(path, _)| !path.ends_with('/'));
         paths
             .iter()
-            .filter(|(path, _)| !path.split('/').any(is_hidden))
+            .filter(|(path, _)| path.len() <= LONGEST_NAME && !path.split('/').any(is_hidden))
             .for_each(|(path, _)| members.note_parents(path));
         for (path, index) in &paths {
             match zip.by_index(*index) {
@@ -107,7 +110,9 @@ impl<'a, 'p> Members<'a, 'p> {
         let folder = folder(path);
         let label = if self.parents.contains(folder) { "" } else { folder.rsplit('/').next().unwrap_or_default() };
         let name = format!("{}/{path}", self.archive.name).into();
-        Origin { name, label: label.into(), is_named: false, depth: self.archive.depth + 1, input: self.archive.input }
+        let &Origin { input, within, depth, .. } = self.archive;
+        let within = path.len() + if within == 0 { 0 } else { within + 1 };
+        Origin { input, name, within, label: label.into(), is_named: false, depth: depth + 1 }
     }
 
     fn note_parents(&mut self, path: &str) {
@@ -121,6 +126,9 @@ impl<'a, 'p> Members<'a, 'p> {
     }
 
     fn add(&mut self, path: &str, size: u64, mut stream: impl Read) -> Result {
+        if path.len() > LONGEST_NAME {
+            return Err(self.archive.bad(format!("a member's name is over the limit of {LONGEST_NAME} bytes")));
+        }
         let parts: Vec<_> = path.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
         let path = &parts.join("/");
         if let Some(hidden) = parts.iter().position(|part| is_hidden(part)).map(|at| parts[..=at].join("/")) {
@@ -128,8 +136,7 @@ impl<'a, 'p> Members<'a, 'p> {
             return if is_new { self.pass_over(&hidden, "hidden") } else { Ok(()) };
         }
         self.note_parents(path);
-        let archive = self.archive.name.rsplit('/').next().filter(|_| !self.archive.is_named);
-        if !self.reader.globs.admit(&archive.map_or(path.clone(), |archive| format!("{archive}/{path}"))) {
+        if !self.reader.globs.admit(self.origin(path).path_within()) {
             return Ok(());
         }
         if size > SMALL

@@ -42,6 +42,10 @@ fn is_named(column: &str, name: &str) -> bool {
     column.chars().flat_map(char::to_lowercase).eq(name.chars().flat_map(char::to_lowercase))
 }
 
+pub(crate) fn is_body_name(column: &str) -> bool {
+    BODY.concat().into_iter().any(|name| is_named(column, name))
+}
+
 pub(crate) fn list<S: AsRef<str>>(names: &[S]) -> String {
     let short = |name: &S| format!("{:?}", name.as_ref().chars().take(30).collect::<String>());
     let more = if names.len() > 40 { ", …" } else { "" };
@@ -72,8 +76,9 @@ impl Columns {
         Self { wanted, fields: names.len() }
     }
 
-    pub fn has_field(mapping: &[(usize, Role)]) -> bool {
-        mapping.iter().any(|(_, role)| matches!(role, Role::Field(_)))
+    /// Whether there is a field other than the title.
+    pub fn has_body(mapping: &[(usize, Role)]) -> bool {
+        mapping.iter().any(|(_, role)| matches!(role, Role::Field(Options::BODY..)))
     }
 
     /// Whether a cell could be a header.
@@ -128,7 +133,7 @@ impl Columns {
             }
         }
         let has_named_field = self.wanted.iter().any(|w| matches!(w.role, Role::Field(1..)) && !w.named.is_empty());
-        if has_named_field || BODY.concat().into_iter().any(has) {
+        if has_named_field || names.iter().any(|name| is_body_name(name.as_ref())) {
             return Ok(());
         }
         Err(format!(
@@ -158,16 +163,23 @@ impl<'a> Builder<'a> {
     }
 
     /// Fills the document from columns that are named in the record, and that may differ from the last one's.
-    /// `known` are the columns that the file's first records have beside a field.
+    /// `known` are the columns that the file's first records have beside a body.
     pub fn fill_by_name(&mut self, cells: &[Cell], known: &[String]) -> Result<(), String> {
         if !self.names.iter().eq(cells.iter().map(|cell| &cell.name)) {
             let names: Vec<_> = cells.iter().map(|cell| cell.name.to_string()).collect();
             (self.mapping, self.names) = (self.columns.map(&names)?, names);
         }
-        // An empty record is a document. But text under a new name, with no field beside it, would be lost.
-        let is_strange =
-            |cell: &Cell| !known.iter().any(|name| *name == cell.name) && !self.columns.is_known(&cell.name);
-        if !Columns::has_field(&self.mapping) && cells.iter().any(is_strange) {
+        // An empty record is a document. But text under a new name, with no body beside it, would be lost.
+        // Beside a title, a new name for a number, a code or a URL is no sign of that.
+        let has_title = || self.mapping.iter().any(|&(_, role)| role == Role::Field(Options::TITLE));
+        let is_prose =
+            |text: Cow<str>| !text.bytes().all(|b| b.is_ascii_graphic()) && text.contains(char::is_alphabetic);
+        let is_strange = |cell: &Cell| {
+            !known.iter().any(|name| *name == cell.name)
+                && !self.columns.is_known(&cell.name)
+                && (!has_title() || cell.text().is_ok_and(is_prose))
+        };
+        if !Columns::has_body(&self.mapping) && cells.iter().any(is_strange) {
             self.columns.require(&self.names)?;
         }
         fill(&mut self.document, &self.mapping, |column| cells.get(column).map(Cell::text).transpose())?;

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, Repairs};
+use crate::{Format, MAX_DOCUMENT_BYTES, Repairs};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {
@@ -53,4 +53,14 @@ impl Document {
         let text: usize = self.fields.iter().chain([&self.id, &self.label]).map(|text| text.len() + 32).sum();
         size_of::<Self>() + text
     }
+}
+
+pub(crate) fn check_size(bytes: usize) -> Result<(), String> {
+    if bytes <= MAX_DOCUMENT_BYTES {
+        return Ok(());
+    }
+    Err(format!(
+        "the document is over the limit of {} MiB: cut it up, or read each line as one with --format lines",
+        MAX_DOCUMENT_BYTES >> 20
+    ))
 }

@@ -5,6 +5,7 @@ use encoding_rs::{BIG5, DecoderResult, Encoding, GB18030, GBK, UTF_8};
 use serde::{Deserialize, Serialize};
 
 use crate::blocks::Blocks;
+use crate::kinds::{OrKind, binary_kind};
 use crate::{Error, Result};
 
 /// The detector is slow, and one invalid sequence changes its answer. So it is shown only this much.
@@ -108,8 +109,29 @@ pub(crate) fn by_label(label: &str) -> Result<&'static Encoding> {
         .ok_or_else(|| Error::Options(format!("no encoding is named {label:?}: try utf-8, gb18030, big5 or utf-16le")))
 }
 
-/// Takes off any BOM, and applies it or else the user's choice. Returns `None` if there is neither.
-pub(crate) fn declared(blocks: &mut Blocks, given: Option<&'static Encoding>) -> Option<Decoding> {
+/// Takes off any BOM, and finds the encoding: the BOM's, the one `given`, or the detector's answer.
+pub(crate) fn find(
+    blocks: &mut Blocks,
+    file: &str,
+    mut given: Option<&'static Encoding>,
+    is_named: bool,
+) -> Result<OrKind<Decoding>> {
+    if let Some(wrong) = given.filter(|given| is_utf8_instead(blocks, given)) {
+        // Among files that need --encoding there is often one in UTF-8. Named by itself, it is the option that is wrong.
+        if is_named {
+            let cause = format!("it is UTF-8, not {}: leave out --encoding", wrong.name());
+            return Err(Error::Unsuitable { file: file.into(), cause });
+        }
+        given = Some(UTF_8);
+    }
+    let declared = declared(blocks, given);
+    if let Some(kind) = binary_kind(blocks.head(8 << 10)) {
+        return Ok(Err(kind));
+    }
+    declared.map_or_else(|| detect(blocks, file), Ok).map(Ok)
+}
+
+fn declared(blocks: &mut Blocks, given: Option<&'static Encoding>) -> Option<Decoding> {
     let (encoding, bom) = Encoding::for_bom(blocks.head(3)).or(given.map(|encoding| (encoding, 0)))?;
     blocks.skip(bom);
     let mut decoding = Decoding::new(encoding);
@@ -120,14 +142,14 @@ pub(crate) fn declared(blocks: &mut Blocks, given: Option<&'static Encoding>) ->
 }
 
 /// UTF-8 read as GB18030 has few invalid sequences, so their count alone would let it through as garbled terms.
-pub(crate) fn is_utf8_instead(blocks: &mut Blocks, given: &'static Encoding) -> bool {
+fn is_utf8_instead(blocks: &mut Blocks, given: &'static Encoding) -> bool {
     let head = blocks.head(8 << 10);
     let valid = &head[..Encoding::utf8_valid_up_to(head)];
     let long_characters = valid.iter().filter(|&&byte| byte >= 0xe0).count();
     given != UTF_8 && Encoding::for_bom(head).is_none() && valid.len() + 3 >= head.len() && long_characters >= 3
 }
 
-pub(crate) fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
+fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
     let mut size = 64 << 10;
     let first = loop {
         let head = blocks.head(size);

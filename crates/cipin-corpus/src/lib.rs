@@ -14,12 +14,15 @@ mod document;
 mod encoding;
 mod error;
 mod format;
+mod kinds;
 mod lines;
+mod names;
 mod options;
 mod piece;
 mod plain;
 mod plan;
 mod reader;
+mod rows;
 mod sniff;
 mod unpack;
 mod walk;
@@ -27,7 +30,6 @@ mod walk;
 pub use document::{Document, Line, Note};
 pub use encoding::Repairs;
 pub use error::{Cause, Error, Rejected, Result};
-#[doc(hidden)]
 pub use format::parquet::ParquetFile;
 pub use options::{Format, Options};
 pub use piece::Split;
@@ -36,7 +38,7 @@ pub use plan::{Corpus, Source};
 pub use reader::{Consumer, Reader};
 
 /// The most bytes that one record may have.
-pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
+const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 
 /// The most archives and compressed streams that may lie inside one another.
-pub const MAX_NESTING: u8 = 8;
+const MAX_NESTING: u8 = 8;

@@ -62,6 +62,7 @@ pub struct Options {
 }
 
 impl Options {
+    /// The places of the first two fields, here and in [`Document::fields`](crate::Document::fields).
     pub const TITLE: usize = 0;
     pub const BODY: usize = 1;
 

@@ -7,9 +7,8 @@ use cipin_storage::Location;
 use serde::{Deserialize, Serialize};
 
 use crate::blocks::Block;
-use crate::columns::{Builder, Columns};
 use crate::format::Dialect;
-use crate::{Document, Error, Format, Line, MAX_DOCUMENT_BYTES, Note, Repairs, Result};
+use crate::{Document, Error, Format, Note, Repairs, Result};
 
 /// One map task's share of a corpus. Splits in order give the documents in order.
 #[derive(Default, Serialize, Deserialize)]
@@ -23,6 +22,8 @@ pub struct Split {
 pub(crate) struct Origin {
     pub input: usize,
     pub name: Arc<str>,
+    /// How many of the name's last bytes are its path within the input.
+    pub within: usize,
     /// The label that its folder gives it.
     pub label: Arc<str>,
     /// Whether the user named it, and it was not found in a folder or an archive.
@@ -32,6 +33,10 @@ pub(crate) struct Origin {
 }
 
 impl Origin {
+    pub fn path_within(&self) -> &str {
+        &self.name[self.name.floor_char_boundary(self.name.len().saturating_sub(self.within))..]
+    }
+
     pub fn bad(&self, cause: impl ToString) -> Error {
         Error::Bad { file: self.name.to_string(), line: None, cause: cause.to_string() }
     }
@@ -70,7 +75,7 @@ pub(crate) enum Piece {
         dialect: Arc<Dialect>,
         block: Block,
     },
-    /// Rows of a table that is not text, or the line and cause of a bad one.
+    /// Rows of a table that is not text, each with the cause if it is bad.
     #[serde(skip)]
     Rows {
         origin: Origin,
@@ -95,79 +100,3 @@ impl Piece {
 
 /// Receives pieces.
 pub(crate) type Pieces<'a> = dyn FnMut(Piece) -> Result + 'a;
-
-pub(crate) fn check_size(bytes: usize) -> Result<(), String> {
-    if bytes <= MAX_DOCUMENT_BYTES {
-        return Ok(());
-    }
-    Err(format!(
-        "the document is over the limit of {} MiB: cut it up, or read each line as one with --format lines",
-        MAX_DOCUMENT_BYTES >> 20
-    ))
-}
-
-/// Gathers the documents of a table that is not text into pieces.
-pub(crate) struct Rows<'a, 'p> {
-    pub origin: &'a Origin,
-    pub builder: Builder<'a>,
-    /// For a format whose values are bytes.
-    pub encoding: Option<&'static str>,
-    pub repairs: Repairs,
-    format: Option<Format>,
-    pieces: &'a mut Pieces<'p>,
-    rows: Vec<(Document, Result<(), String>)>,
-    bytes: usize,
-}
-
-impl<'a, 'p> Rows<'a, 'p> {
-    /// Runs `read`. The rows that it pushed go out even if it then fails.
-    pub fn gather(
-        origin: &'a Origin,
-        format: Option<Format>,
-        columns: &'a Columns,
-        pieces: &'a mut Pieces<'p>,
-        read: impl FnOnce(&mut Self) -> Result,
-    ) -> Result {
-        let mut rows = Self {
-            origin,
-            builder: Builder::new(columns),
-            encoding: None,
-            repairs: Repairs::default(),
-            format,
-            pieces,
-            rows: Vec::new(),
-            bytes: 0,
-        };
-        rows.builder.document.source = origin.name.clone();
-        let done = read(&mut rows);
-        if done.is_ok() || !rows.rows.is_empty() {
-            rows.flush()?;
-        }
-        done
-    }
-
-    /// Adds the builder's document as row `number`, or the reason why it could not be built.
-    pub fn push(&mut self, number: u64, built: Result<(), String>) -> Result {
-        let document = Document { line: Some(Line { number, splits_before: 0 }), ..self.builder.document.clone() };
-        self.bytes += document.bytes();
-        let built = built.and(check_size(document.fields.iter().map(String::len).sum()));
-        self.rows.push((document, built));
-        if self.bytes > 128 << 10 { self.flush() } else { Ok(()) }
-    }
-
-    pub fn note(&mut self, note: Note) -> Result {
-        self.flush()?;
-        (self.pieces)(Piece::Note(note))
-    }
-
-    fn flush(&mut self) -> Result {
-        self.bytes = 0;
-        (self.pieces)(Piece::Rows {
-            origin: self.origin.clone(),
-            format: self.format,
-            encoding: self.encoding,
-            repairs: std::mem::take(&mut self.repairs),
-            rows: std::mem::take(&mut self.rows),
-        })
-    }
-}

@@ -5,7 +5,7 @@ use std::io::Read;
 use cipin_storage::Location;
 
 use crate::blocks::Blocks;
-use crate::{Cause, Error, MAX_DOCUMENT_BYTES, Repairs, Result, encoding, lines, sniff, unpack};
+use crate::{Cause, Error, MAX_DOCUMENT_BYTES, Repairs, Result, encoding, lines, unpack};
 
 /// Gives the lines of a stream in batches, blank ones too, and returns what was repaired. It may be compressed.
 pub fn read_lines(
@@ -17,7 +17,7 @@ pub fn read_lines(
     let unsuitable = |cause| Error::Unsuitable { file: file.into(), cause };
     let mut blocks = Blocks::new(Box::new(stream));
     unpack::decompress(&mut blocks);
-    let decoding = sniff::decoding(&mut blocks, file, encoding.map(encoding::by_label).transpose()?)?;
+    let decoding = encoding::find(&mut blocks, file, encoding.map(encoding::by_label).transpose()?, true)?;
     let decoding = decoding.map_err(|kind| unsuitable(format!("it is {kind}, not text")))?;
     let (mut text, mut repairs) = (String::new(), Repairs::default());
     while let Some(block) = blocks.next(lines::next_start).map_err(|error| unsuitable(error.to_string()))? {

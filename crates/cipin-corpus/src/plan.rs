@@ -8,10 +8,12 @@ use cipin_storage::{FileReader, Kind, Location};
 
 use crate::blocks::Blocks;
 use crate::format::{Cell, Dialect, Layout, Value, parquet};
-use crate::piece::{Origin, Piece, Pieces, Rows};
+use crate::names::{display, folder_name};
+use crate::piece::{Origin, Piece, Pieces};
 use crate::reader::open;
+use crate::rows::Rows;
 use crate::unpack::{container, decompress, unreadable};
-use crate::walk::{Walk, display};
+use crate::walk::Walk;
 use crate::{Cause, Error, Reader, Result, Split};
 
 /// Opening a file and finding its encoding cost as much as counting this many bytes.
@@ -73,17 +75,13 @@ impl Corpus {
         let output = output.map(Location::resolve).transpose()?;
         let mut entries = Vec::new();
         for (input, source) in sources.into_iter().enumerate() {
-            let mut origin = Origin { input, name: source.name().into(), label: "".into(), is_named: true, depth: 0 };
+            let mut origin =
+                Origin { input, name: source.name().into(), within: 0, label: "".into(), is_named: true, depth: 0 };
             match source.location() {
                 Some(location) => match location.kind()? {
                     Kind::File(size) => {
-                        origin.label = location
-                            .path()
-                            .parent()
-                            .and_then(|p| p.file_name())
-                            .map(|n| display(&n.into()))
-                            .unwrap_or_default()
-                            .into();
+                        let folder = location.with_path(location.path().parent().unwrap_or(location.path()));
+                        origin.label = folder_name(&folder).into();
                         entries.push(Entry::Listed(Piece::File { origin, location: location.clone(), size }));
                     }
                     Kind::Folder => {
@@ -247,7 +245,7 @@ impl Planner<'_> {
         if self.carry.is_none() {
             return Err(origin.unsuitable("only this machine can read it. For a cluster, save it as a file on HDFS"));
         }
-        let (reader, columns) = (self.reader, &self.reader.columns);
+        let reader = self.reader;
         let out: &mut Pieces = &mut |piece| {
             let size = piece.bytes() as u64;
             self.add(piece, size, 0)
@@ -258,28 +256,17 @@ impl Planner<'_> {
             }
             Source::Path(location) => reader.unpack(origin, location.stream()?, None, out),
             Source::Table(batches) => {
-                Rows::gather(origin, None, columns, out, |rows| parquet::read_batches(batches, columns, rows))
+                Rows::gather(origin, None, reader, out, |rows| parquet::read_batches(batches, rows))
             }
-            Source::Records(records) => {
-                Rows::gather(origin, None, columns, out, |rows| read_records(records, reader, rows))
-            }
+            Source::Records(records) => Rows::gather(origin, None, reader, out, |rows| read_records(records, rows)),
         }
     }
 }
 
-fn read_records(records: impl Iterator<Item = Result<Pairs, Cause>>, reader: &Reader, rows: &mut Rows) -> Result {
-    let mut known = Vec::new();
+fn read_records(records: impl Iterator<Item = Result<Pairs, Cause>>, rows: &mut Rows) -> Result {
+    let cell = |(name, text): (String, String)| Cell { name: name.into(), value: Value::Text(text.into()) };
     for (number, record) in (1..).zip(records) {
-        let record = record.map_err(Error::Stopped)?;
-        if number == 1 {
-            known = record.iter().map(|(name, _)| name.clone()).collect();
-            reader.columns.map_header(&known).map_err(|cause| rows.origin.unsuitable(cause))?;
-        }
-        let cells: Vec<_> = record
-            .into_iter()
-            .map(|(name, text)| Cell { name: name.into(), value: Value::Text(text.into()) })
-            .collect();
-        let built = rows.builder.fill_by_name(&cells, &known);
+        let built = rows.build(&record.map_err(Error::Stopped)?.into_iter().map(cell).collect::<Vec<_>>())?;
         rows.push(number, built)?;
     }
     Ok(())

@@ -10,12 +10,13 @@ use encoding_rs::Encoding;
 
 use crate::blocks::{Block, Blocks};
 use crate::columns::{Builder, Columns, Mapping, Role};
-use crate::format::table::filled;
+use crate::document::check_size;
+use crate::format::table::count_filled;
 use crate::format::{Dialect, Layout, Record};
-use crate::piece::{Origin, Piece, check_size};
+use crate::names::Globs;
+use crate::piece::{Origin, Piece};
 use crate::sniff::Sniffer;
 use crate::unpack::unreadable;
-use crate::walk::Globs;
 use crate::{Cause, Document, Error, Format, Line, Note, Options, Rejected, Repairs, Result, Split, encoding, lines};
 
 /// Receives what a split holds.
@@ -34,7 +35,7 @@ pub struct Reader {
     pub(crate) options: Options,
     pub(crate) columns: Columns,
     pub(crate) globs: Globs,
-    encoding: Option<&'static Encoding>,
+    pub(crate) encoding: Option<&'static Encoding>,
 }
 
 impl Reader {
@@ -154,7 +155,7 @@ impl Reading<'_> {
                 Record::Row(cells) if cells.iter().map(|cell| cell.trim_start_matches('\u{feff}')).eq(names) => {
                     return Ok(());
                 }
-                Record::Row(cells) if filled(cells.get(names.len()..).unwrap_or_default()) > 0 => {
+                Record::Row(cells) if count_filled(cells.get(names.len()..).unwrap_or_default()) > 0 => {
                     Err(format!("the row has {} cells, but there are {} columns", cells.len(), names.len()))
                 }
                 Record::Row(cells) => {

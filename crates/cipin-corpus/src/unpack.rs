@@ -7,7 +7,8 @@ use cipin_storage::FileReader;
 
 use crate::blocks::Blocks;
 use crate::format::{parquet, seq, xlsx};
-use crate::piece::{Origin, Piece, Pieces, Rows};
+use crate::piece::{Origin, Piece, Pieces};
+use crate::rows::Rows;
 use crate::{Error, Format, MAX_NESTING, Note, Reader, Result, archive};
 
 /// Puts a decoder on a compressed stream, and says whether it was one. Files of several members are read to the end.
@@ -41,7 +42,7 @@ pub(crate) fn container(blocks: &mut Blocks) -> Option<Container> {
     match blocks.head(512) {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Container::Zip),
         [b'S', b'E', b'Q', ..=6, ..] => Some(Container::Seq),
-        [b'P', b'A', b'R', b'1', 0..0x20, ..] => Some(Container::Parquet),
+        [b'P', b'A', b'R', b'1', 0..9 | 14..0x20, ..] => Some(Container::Parquet),
         head if head.len() == 512
             && matches!(&head[257..263], b"ustar\0" | b"ustar ")
             && head[99..148].contains(&0) =>
@@ -100,21 +101,19 @@ impl Reader {
             Some(Container::Tar) => archive::read_tar(self, origin, blocks.into_stream(), out),
             Some(Container::Parquet) => {
                 let file = seekable(blocks)?;
-                Rows::gather(origin, Some(Format::Parquet), &self.columns, out, |rows| {
-                    parquet::read(file, &self.columns, rows)
-                })
+                Rows::gather(origin, Some(Format::Parquet), self, out, |rows| parquet::read(file, rows))
             }
-            Some(Container::Seq) => Rows::gather(origin, Some(Format::Seq), &self.columns, out, |rows| {
-                seq::read(blocks.into_stream(), self, rows)
-            }),
+            Some(Container::Seq) => {
+                Rows::gather(origin, Some(Format::Seq), self, out, |rows| seq::read(blocks.into_stream(), self, rows))
+            }
             Some(Container::Zip) => {
                 let file = seekable(blocks)?;
                 let zip = zip::ZipArchive::new(BufReader::new(file.clone()))
                     .map_err(|error| unreadable(origin, error.into()))?;
                 let has = |name| zip.index_for_name(name).is_some();
                 if has("xl/workbook.xml") {
-                    let read = |rows: &mut Rows| xlsx::read(file, &self.options.columns, &self.columns, rows);
-                    Rows::gather(origin, Some(Format::Xlsx), &self.columns, out, read)
+                    let read = |rows: &mut Rows| xlsx::read(file, &self.options.columns, rows);
+                    Rows::gather(origin, Some(Format::Xlsx), self, out, read)
                 } else if has("word/document.xml") {
                     pass_over(origin, "a Word file", out)
                 } else if has("[Content_Types].xml") || has("mimetype") || has("META-INF/MANIFEST.MF") {

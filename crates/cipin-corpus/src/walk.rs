@@ -3,68 +3,11 @@
 use std::sync::Arc;
 
 use cipin_storage::{Kind, Location, Staging};
-use globset::{GlobBuilder, GlobSet};
 
+use crate::names::{display, file_name, folder_name, is_hidden};
 use crate::piece::{Origin, Piece};
 use crate::unpack::unreadable;
-use crate::{Error, Note, Options, Reader, Result};
-
-/// Unix's and Hadoop's hidden names, and what Office and Windows leave in folders.
-pub(crate) fn is_hidden(name: &str) -> bool {
-    name.starts_with(['.', '_']) || name.starts_with("~$") || name.eq_ignore_ascii_case("desktop.ini")
-}
-
-/// A file's name as text. Chinese Windows writes names in GBK, into archives and so onto other systems.
-pub(crate) fn name(bytes: &[u8]) -> String {
-    let part = |part| {
-        str::from_utf8(part).map_or_else(|_| encoding_rs::GB18030.decode_without_bom_handling(part).0, Into::into)
-    };
-    bytes.split(|&byte| byte == b'/').map(part).collect::<Vec<_>>().join("/")
-}
-
-pub(crate) fn display(location: &Location) -> String {
-    location.local().map_or_else(|| location.to_string(), |path| name(path.as_os_str().as_encoded_bytes()))
-}
-
-fn file_name(location: &Location) -> String {
-    name(location.path().file_name().unwrap_or_default().as_encoded_bytes())
-}
-
-pub(crate) struct Globs {
-    include: GlobSet,
-    exclude: GlobSet,
-}
-
-impl Globs {
-    pub fn new(options: &Options) -> Result<Self> {
-        let compile = |patterns: &[String]| {
-            let globs =
-                patterns.iter().map(|glob| GlobBuilder::new(glob.trim_end_matches('/')).case_insensitive(true).build());
-            globs
-                .collect::<Result<Vec<_>, _>>()
-                .and_then(GlobSet::new)
-                .map_err(|error| Error::Options(error.to_string()))
-        };
-        Ok(Self { include: compile(&options.include)?, exclude: compile(&options.exclude)? })
-    }
-
-    pub fn admit(&self, path: &str) -> bool {
-        // An archive is a folder: it is its members that are included or not.
-        let is_archive = || matches!(&*crate::sniff::extension(path), "zip" | "tar" | "tgz");
-        (self.include.is_empty() || matches(&self.include, path) || is_archive()) && !self.excludes(path)
-    }
-
-    fn excludes(&self, path: &str) -> bool {
-        !self.exclude.is_empty() && matches(&self.exclude, path)
-    }
-}
-
-/// A glob may match any stretch of the path within the input: a name, a folder above it, or several in a row.
-fn matches(globs: &GlobSet, path: &str) -> bool {
-    let slashes = || path.match_indices('/').map(|(at, _)| at);
-    let mut starts = [0].into_iter().chain(slashes().map(|at| at + 1));
-    starts.any(|start| slashes().chain([path.len()]).any(|end| end > start && globs.is_match(&path[start..end])))
-}
+use crate::{Note, Reader, Result};
 
 pub(crate) struct Walk<'a> {
     pub reader: &'a Reader,
@@ -97,7 +40,7 @@ impl Walk<'_> {
         };
         match reason {
             Some(reason) if within.is_empty() => {
-                return Err(self.origin(folder, "".into()).unsuitable(format!("it is {reason}, not a corpus")));
+                return Err(self.origin(folder).unsuitable(format!("it is {reason}, not a corpus")));
             }
             Some(reason) => {
                 self.pass_over(folder, reason);
@@ -107,8 +50,7 @@ impl Walk<'_> {
         }
 
         let holds_classes = entries.iter().any(|(entry, kind)| is_folder(kind) && !is_hidden(&file_name(entry)));
-        let own_name = if folder.path().file_name().is_some() { file_name(folder) } else { file_name(&resolved) };
-        let label: Arc<str> = if holds_classes { "".into() } else { own_name.into() };
+        let label: Arc<str> = if holds_classes { "".into() } else { folder_name(folder).into() };
         entries.sort_by_cached_key(|(entry, kind)| file_name(entry) + if is_folder(kind) { "/" } else { "" });
         self.above.push(resolved);
         for (location, kind) in entries {
@@ -120,7 +62,8 @@ impl Walk<'_> {
                 Ok(Kind::Folder) => self.folder(&location, &(within + "/"))?,
                 _ if !self.reader.globs.admit(&within) => {}
                 Ok(Kind::File(size)) => {
-                    self.pieces.push(Piece::File { origin: self.origin(&location, label.clone()), location, size })
+                    let origin = Origin { within: within.len(), label: label.clone(), ..self.origin(&location) };
+                    self.pieces.push(Piece::File { origin, location, size })
                 }
                 Ok(Kind::Stream) => self.pass_over(&location, "a pipe or a device"),
                 Err(error) => self.unreadable(&location, error)?,
@@ -130,8 +73,15 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn origin(&self, location: &Location, label: Arc<str>) -> Origin {
-        Origin { input: self.input, name: display(location).into(), label, is_named: false, depth: 0 }
+    fn origin(&self, location: &Location) -> Origin {
+        Origin {
+            input: self.input,
+            name: display(location).into(),
+            within: 0,
+            label: "".into(),
+            is_named: false,
+            depth: 0,
+        }
     }
 
     fn pass_over(&mut self, location: &Location, reason: &str) {
@@ -139,7 +89,7 @@ impl Walk<'_> {
     }
 
     fn unreadable(&mut self, location: &Location, error: std::io::Error) -> Result {
-        let origin = self.origin(location, "".into());
+        let origin = self.origin(location);
         self.reader.skip_file(&origin, Err(unreadable(&origin, error)), &mut |note| {
             self.pieces.push(note);
             Ok(())

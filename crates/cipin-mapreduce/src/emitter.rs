@@ -106,7 +106,7 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
     /// Writes one run for each partition that has records.
     #[cold]
     fn spill(&mut self) -> Result {
-        self.task.setting.progress.check()?;
+        self.task.env.progress.check()?;
         let order = self.sort()?;
         let mut end = 0;
         for &(.., group) in &order {
@@ -151,7 +151,7 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
 
     /// The prefix, partition and index of every group, by partition, then by key, and then in input order.
     fn sort(&self) -> Result<Vec<(u64, u32, u32)>> {
-        let partitions = self.task.setting.partitions;
+        let partitions = self.task.env.partitions;
         let mut order = Vec::with_capacity(self.groups.len());
         for (group, Group { key, .. }) in self.groups.iter().enumerate() {
             let partition = (self.shuffle.partition)(key, partitions);

@@ -67,7 +67,7 @@ impl Files {
     }
 }
 
-/// Hadoop's TextInputFormat: each line of some UTF-8 files, without its end.
+/// Like Hadoop's TextInputFormat: each line of some uncompressed UTF-8 files, without its LF or CR LF.
 pub struct Lines(Files);
 
 impl Lines {

@@ -171,7 +171,7 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
             task.count(Counters::SHUFFLE_BYTES, runs.iter().map(Run::size).sum());
             let runs = narrow(runs, &shuffle, task)?;
             let (mut reducer, mut groups) = (new(task)?, 0);
-            merge(&runs, &shuffle, &task.setting.progress.clone(), |key, values| {
+            merge(&runs, &shuffle, &task.env.progress.clone(), |key, values| {
                 groups += 1;
                 reducer.reduce(key, values, task)
             })?;
@@ -251,7 +251,7 @@ struct MapFeed<'a, M, K, V> {
 impl<R: ?Sized, K, V, M: Mapper<R, K, V>> Feed<R> for MapFeed<'_, M, K, V> {
     #[inline]
     fn record(&mut self, record: &R) -> Result {
-        self.out.setting.progress.check()?;
+        self.out.env.progress.check()?;
         self.mapper.map(record, &mut self.out)?;
         self.out.records_read += 1;
         if self.mapper.bytes() > self.out.memory() { self.mapper.flush(&mut self.out) } else { Ok(()) }

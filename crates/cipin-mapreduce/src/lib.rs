@@ -37,6 +37,9 @@ mod task;
 #[cfg(feature = "clap")]
 pub use args::{EngineArgs, RunnerArgs};
 pub use cipin_storage::{FileWriter, Location};
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub use cluster::protocol::read_frames;
 pub use cluster::{Engine, Recipe};
 pub use emitter::Emitter;
 pub use error::{Cause, Error, Result};

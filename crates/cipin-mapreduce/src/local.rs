@@ -6,35 +6,35 @@ use std::thread;
 use crate::error::guard;
 use crate::job::Split;
 use crate::run::{Run, Spill};
-use crate::task::{Maps, Outcome, Setting};
+use crate::task::{Maps, Outcome, TaskEnv};
 use crate::{Error, Job, Plan, Result, Stage, Task, TaskId};
 
 /// Runs `job`, and returns the map tasks' outcomes and then the reduce tasks'.
-pub(crate) fn run(job: &Job, plan: &Plan, mut setting: Setting) -> Result<Vec<Outcome>, Error> {
+pub(crate) fn run(job: &Job, plan: &Plan, mut env: TaskEnv) -> Result<Vec<Outcome>, Error> {
     let threads = plan.workers as usize;
-    setting.progress.begin(Stage::Map, job.source.size());
+    env.progress.begin(Stage::Map, job.source.size());
     let map = |spill: &mut Option<Spill>, index, split: Split| {
         let spill = match spill {
             Some(spill) => spill,
-            None => spill.insert(Spill::new(&setting.temp)?),
+            None => spill.insert(Spill::new(&env.temp)?),
         };
-        let mut task = Task::new(TaskId::Map(index), setting.clone());
+        let mut task = Task::new(TaskId::Map(index), env.clone());
         let runs = job.source.map(split, &mut task, spill)?;
         Ok((task.finish()?, runs))
     };
     let mapped = share(threads, TaskId::Map, |each| job.source.splits(plan, each), map)?;
 
     let mut outcomes = Vec::new();
-    let mut partitions = vec![Vec::new(); setting.partitions];
+    let mut partitions = vec![Vec::new(); env.partitions];
     for (outcome, runs) in mapped {
         outcomes.push(outcome);
         runs.into_iter().for_each(|(partition, run)| partitions[partition].push(run));
     }
     let Some(reduce_task) = &job.reduce else { return Ok(outcomes) };
-    setting.maps = Maps::new(&outcomes).into();
-    setting.progress.begin(Stage::Reduce, Some(partitions.iter().flatten().map(Run::size).sum()));
+    env.maps = Maps::new(&outcomes).into();
+    env.progress.begin(Stage::Reduce, Some(partitions.iter().flatten().map(Run::size).sum()));
     let reduce = |(): &mut (), index, runs| {
-        let mut task = Task::new(TaskId::Reduce(index), setting.clone());
+        let mut task = Task::new(TaskId::Reduce(index), env.clone());
         reduce_task(runs, &mut task)?;
         task.finish()
     };

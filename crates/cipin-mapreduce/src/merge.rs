@@ -27,6 +27,8 @@ pub struct Values<'a, K, V> {
     waiting: BinaryHeap<Reverse<Head<K>>>,
     /// The smallest head, whose values are being read. After the last run ends, it stays as it was.
     current: Head<K>,
+    /// Between groups, the last key of the one that has ended.
+    ended: Option<K>,
     state: State,
 }
 
@@ -49,13 +51,14 @@ impl<'a, K: Writable + Ord + Clone, V: Writable> Values<'a, K, V> {
             readers,
             waiting,
             current,
+            ended: None,
             state: State::BetweenGroups,
         }))
     }
 
     /// The whole key of the value last returned. Under a grouping it changes within the group.
     pub fn key(&self) -> &K {
-        &self.current.key
+        self.ended.as_ref().unwrap_or(&self.current.key)
     }
 
     /// Moves to the next smallest head, and returns the one it leaves. `None` means that all runs have ended.
@@ -86,7 +89,7 @@ impl<'a, K: Writable + Ord + Clone, V: Writable> Values<'a, K, V> {
             match self.advance()? {
                 Some(left) if left.key == self.current.key => {}
                 Some(left) if self.shuffle.same_group.as_ref().is_some_and(|same| same(&left.key, self.key())) => {}
-                Some(_) => self.state = State::BetweenGroups,
+                Some(left) => (self.state, self.ended) = (State::BetweenGroups, Some(left.key)),
                 None => self.state = State::Finished,
             }
         }
@@ -115,7 +118,7 @@ pub(crate) fn merge<K: Writable + Ord + Clone, V: Writable>(
 ) -> Result {
     let Some(mut values) = Values::open(runs, shuffle, progress)? else { return Ok(()) };
     loop {
-        values.state = State::InGroup;
+        (values.state, values.ended) = (State::InGroup, None);
         let done = each(&values.key().clone(), &mut values);
         if done.is_ok() {
             values.by_ref().for_each(drop);
@@ -136,10 +139,10 @@ pub(crate) fn narrow<K: Writable + Ord + Clone, V: Writable>(
 ) -> Result<Vec<Run>> {
     let width = (task.memory() / (2 * READ_BUFFER)).max(2);
     while runs.len() > width {
-        let mut spill = Spill::new(&task.setting.temp)?;
+        let mut spill = Spill::new(&task.env.temp)?;
         let mut merge_into_one = |runs: &[Run]| -> Result<Run> {
             let mut item = Vec::new();
-            merge(runs, shuffle, &task.setting.progress, |first, values| {
+            merge(runs, shuffle, &task.env.progress, |first, values| {
                 let mut key = first.clone();
                 item.clear();
                 write_item(&key, &mut item);

@@ -1,8 +1,8 @@
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, OnceLock};
 
-use crate::{Error, Report};
+use crate::Error;
 
 /// A handle on a running job, for another thread to watch it or to cancel it. Clones share their state.
 #[derive(Clone, Debug, Default)]
@@ -14,7 +14,6 @@ struct State {
     done: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
-    cluster_report: OnceLock<Report>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,15 +48,6 @@ impl Progress {
     #[inline]
     pub fn check(&self) -> Result<(), Error> {
         if self.0.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
-    }
-
-    /// The report of the first job that a cluster finished, for a front end to show its counters.
-    pub fn cluster_report(&self) -> Option<&Report> {
-        self.0.cluster_report.get()
-    }
-
-    pub(crate) fn keep_cluster_report(&self, report: &Report) {
-        self.0.cluster_report.get_or_init(|| report.clone());
     }
 
     pub(crate) fn begin(&self, stage: Stage, total: Option<u64>) {

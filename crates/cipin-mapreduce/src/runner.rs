@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use cipin_storage::{Digest, Staging};
 
-use crate::task::{Outcome, Setting};
+use crate::task::{Outcome, TaskEnv};
 use crate::{Counters, Engine, Error, Job, Location, Plan, Progress, TaskId, cluster, local};
 
 /// With less than this, a task would spend its time on spills, so fewer threads are used.
@@ -84,7 +84,7 @@ impl Runner {
         folder.create_folder()?;
         let on_cluster = if self.engine == Engine::Local { Ok(None) } else { cluster::run(&job, folder, self) };
         let report = match on_cluster.transpose() {
-            Some(outcomes) => outcomes.map(Report::new).inspect(|report| self.progress.keep_cluster_report(report)),
+            Some(outcomes) => outcomes.map(Report::new),
             None => self.run_locally(&job, folder).map(Report::new),
         };
         // A cancelled job fails in many ways, and none of them is the cause.
@@ -107,7 +107,7 @@ impl Runner {
             carry: Some(carry),
         };
         let by_size = job.source.size().map_or(workers, |size| (size >> 20) as usize + 1).min(workers).min(64);
-        let setting = Setting {
+        let env = TaskEnv {
             folder: folder.clone(),
             temp: self.temp_dir.clone().or(folder.local().map(Into::into)).unwrap_or_else(std::env::temp_dir),
             memory: self.memory / 4 * 3 / workers,
@@ -115,7 +115,7 @@ impl Runner {
             progress: self.progress.clone(),
             maps: Default::default(),
         };
-        local::run(job, &plan, setting)
+        local::run(job, &plan, env)
     }
 }
 

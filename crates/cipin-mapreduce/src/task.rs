@@ -75,11 +75,12 @@ pub(crate) struct Outcome {
 
 /// What the runner gives a task, on any engine.
 #[derive(Clone)]
-pub(crate) struct Setting {
+pub(crate) struct TaskEnv {
     /// Where the task's output files go.
     pub folder: Location,
     /// Where its runs go.
     pub temp: PathBuf,
+    /// Half is for the task's own state, and half for the runner's buffers.
     pub memory: usize,
     pub partitions: usize,
     pub progress: Progress,
@@ -121,14 +122,14 @@ struct OpenOutput {
 /// A running task: Hadoop's Context.
 pub struct Task {
     id: TaskId,
-    pub(crate) setting: Setting,
+    pub(crate) env: TaskEnv,
     counters: Counters,
     outputs: Vec<OpenOutput>,
 }
 
 impl Task {
-    pub(crate) fn new(id: TaskId, setting: Setting) -> Self {
-        Self { id, setting, counters: Counters::default(), outputs: Vec::new() }
+    pub(crate) fn new(id: TaskId, env: TaskEnv) -> Self {
+        Self { id, env, counters: Counters::default(), outputs: Vec::new() }
     }
 
     /// The number of a map task's split, or of a reduce task's partition.
@@ -139,7 +140,7 @@ impl Task {
 
     /// The bytes that this task's own state may take. The runner's buffers have their own share.
     pub fn memory(&self) -> usize {
-        self.setting.memory / 2
+        self.env.memory / 2
     }
 
     /// Adds to a counter.
@@ -149,19 +150,19 @@ impl Task {
 
     /// Reports that so many more bytes of input are read.
     pub fn advance(&self, bytes: u64) -> Result {
-        self.setting.progress.advance(bytes);
-        Ok(self.setting.progress.check()?)
+        self.env.progress.advance(bytes);
+        Ok(self.env.progress.check()?)
     }
 
     /// In a reduce task, each map task's counters, by split. This is how a reducer learns totals.
     pub fn map_counters(&self) -> &[Counters] {
-        &self.setting.maps.counters
+        &self.env.maps.counters
     }
 
     /// In a reduce task, how many records of the whole input come before this one.
     #[inline]
     pub fn number(&self, position: Position) -> u64 {
-        self.setting.maps.first_records[position.split as usize] + position.index
+        self.env.maps.first_records[position.split as usize] + position.index
     }
 
     /// This task's file of a named output. It is created on first use.
@@ -171,7 +172,7 @@ impl Task {
             None => {
                 let kind = if matches!(self.id, TaskId::Map(_)) { 'm' } else { 'r' };
                 let file = output.file(kind, self.index())?;
-                let sink = Box::new((output.open)(self.setting.folder.join(&file).create()?)?);
+                let sink = Box::new((output.open)(self.env.folder.join(&file).create()?)?);
                 self.outputs.push(OpenOutput { name: output.name.clone(), file, sink });
                 self.outputs.len() - 1
             }
@@ -183,6 +184,6 @@ impl Task {
     pub(crate) fn finish(self) -> Result<Outcome> {
         let close = |open: OpenOutput| Ok((open.file, open.sink.close()?.finish()?));
         let files = self.outputs.into_iter().map(close).collect::<Result<_>>()?;
-        Ok(Outcome { task: self.id, folder: self.setting.folder, files, counters: self.counters })
+        Ok(Outcome { task: self.id, folder: self.env.folder, files, counters: self.counters })
     }
 }

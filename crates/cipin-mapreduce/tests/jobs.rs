@@ -57,8 +57,9 @@ fn values_keep_their_order_among_more_keys_than_the_emitter_remembers() {
     let job = Job::read(Items(vec![()]))
         .map(|(), out| (0..3 * KEYS).try_for_each(|n| out.emit(n % KEYS, &vec![n / KEYS])))
         .combine(|a, b| [a, b].concat())
-        .reduce(|_, values, _| {
+        .reduce(|key, values, _| {
             assert_eq!(values.collect::<Vec<_>>(), [[0, 1, 2]]);
+            assert_eq!(values.key(), key);
             Ok(())
         });
     let report = Runner::default().run(job, dir.path().join("out")).unwrap();

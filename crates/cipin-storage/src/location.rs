@@ -1,3 +1,4 @@
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
@@ -30,12 +31,25 @@ impl<P: AsRef<Path>> From<P> for Location {
     fn from(path: P) -> Self {
         let path = path.as_ref();
         let text = path.to_str().unwrap_or_default();
-        if let Some(rest) = text.strip_prefix("hdfs://") {
-            let (host, path) = rest.split_once('/').unwrap_or((rest, ""));
+        // Hadoop itself prints a path without a host as `hdfs:/user` or `file:/tmp`.
+        let after = |scheme| text.strip_prefix(scheme).filter(|rest: &&str| rest.starts_with('/'));
+        if let Some(rest) = after("hdfs:") {
+            let (host, path) =
+                rest.strip_prefix("//").map_or(("", rest), |rest| rest.split_once('/').unwrap_or((rest, "")));
             Self::Hdfs { server: format!("hdfs://{host}"), path: Path::new("/").join(path).components().collect() }
         } else {
-            Self::Local(text.strip_prefix("file://").map_or(path, Path::new).into())
+            Self::Local(after("file:").map_or(path, |rest| Path::new(rest.strip_prefix("//").unwrap_or(rest))).into())
         }
+    }
+}
+
+/// Otherwise `s3a://bucket/out` would become a local folder named `s3a:`.
+fn refuse_url(path: &Path) -> io::Result<&Path> {
+    match path.to_str().and_then(|text| text.split_once("://")) {
+        Some((scheme, _)) if scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
+            Err(io::Error::new(io::ErrorKind::Unsupported, "only local paths and hdfs:// URLs are supported"))
+        }
+        _ => Ok(path),
     }
 }
 
@@ -75,7 +89,7 @@ impl Location {
     /// The same place by a name that depends on neither the working folder nor links. It need not exist.
     pub fn resolve(&self) -> io::Result<Self> {
         let Self::Local(path) = self else { return Ok(self.clone()) };
-        let path = self.context("find", std::path::absolute(path))?;
+        let path = self.context("find", refuse_url(path).and_then(std::path::absolute))?;
         let existing =
             path.ancestors().find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
         Ok(Self::Local(existing.map_or(path.clone(), |(above, rest)| above.join(rest).components().collect())))
@@ -89,7 +103,7 @@ impl Location {
     /// What is here, following links.
     pub fn kind(&self) -> io::Result<Kind> {
         let kind = match self {
-            Self::Local(path) => fs::metadata(path).map(|meta| match meta {
+            Self::Local(path) => refuse_url(path).and_then(fs::metadata).map(|meta| match meta {
                 _ if meta.is_dir() => Kind::Folder,
                 _ if meta.is_file() => Kind::File(meta.len()),
                 _ => Kind::Stream,
@@ -99,6 +113,19 @@ impl Location {
             }
         };
         self.context("read", kind)
+    }
+
+    /// Numbers that change when a file is replaced by another: its time of writing, and its inode if it has one.
+    pub fn stamp(&self) -> io::Result<[u64; 3]> {
+        let stamp = match self {
+            Self::Local(path) => {
+                fs::metadata(path).map(|meta| [meta.mtime() as u64, meta.mtime_nsec() as u64, meta.ino()])
+            }
+            Self::Hdfs { server, path } => {
+                hdfs::call(server, path, |c, path| c.get_file_info(path).map(|s| [s.modification_time, 0, 0]))
+            }
+        };
+        self.context("read", stamp)
     }
 
     pub fn exists(&self) -> io::Result<bool> {

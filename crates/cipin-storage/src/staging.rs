@@ -87,7 +87,7 @@ impl Staging {
             Ok(Kind::File(_) | Kind::Stream) if !replace => {
                 self.target.context("write", Err(ErrorKind::AlreadyExists.into()))?
             }
-            // A rename fails on a folder that holds anything, so of two runs that race, only one gets through.
+            // A rename fails on a folder that holds anything, so of two folders that race, only one gets through.
             _ => draft.rename(&self.target)?,
         }
         let parent = self.target.local().and_then(Path::parent);

@@ -8,7 +8,7 @@ use crate::ngram::Ngrams;
 use crate::normalize::Normalizer;
 use crate::segment::{self, Words};
 use crate::terms::Span;
-use crate::{Error, Kind, MAX_WORD_BYTES, Segmenter, Settings, TermFilter, Terms};
+use crate::{ContentWords, Error, Kind, MAX_WORD_BYTES, Segmenter, Settings, TermFilter, Terms, built_in_stop_words};
 
 /// A long text is cut in stretches of about this size, which keeps the buffers small and in the cache.
 const STRETCH: usize = 16 << 10;
@@ -33,9 +33,6 @@ impl Default for Analyzer {
 }
 
 impl Analyzer {
-    /// Changes whenever the same settings could give other terms. Results of different versions do not mix.
-    pub const VERSION: &str = "1 (jieba-rs 0.12.1)";
-
     pub fn new(settings: Settings) -> Result<Self, Error> {
         Self::build(settings, None)
     }
@@ -79,16 +76,26 @@ impl Analyzer {
         Ok(all)
     }
 
+    /// `word` as it would be in normalized text.
+    pub fn normalize(&self, word: &str) -> String {
+        self.0.normalizer.word(word)
+    }
+
     /// How `word` is spelled as a term: normalized and stemmed, but not segmented.
     pub fn spell(&self, word: &str) -> String {
-        let word = self.0.normalizer.word(word);
-        word.split(' ').map(|word| self.stem(word)).collect::<Vec<_>>().join(" ")
+        self.normalize(word).split(' ').map(|word| self.stem(word)).collect::<Vec<_>>().join(" ")
     }
 
     /// A filter for terms that this analyzer has already made.
     pub fn filter(&self, stop_words: &[String], min_length: usize) -> TermFilter {
         let stop_words = stop_words.iter().map(|word| self.spell(word)).collect();
         TermFilter { stop_words, min_length, max_length: None, ngrams: self.settings().ngram.1 > 1 }
+    }
+
+    /// The content words among terms that this analyzer has made.
+    pub fn content_words(&self) -> ContentWords {
+        let stop_words = ["zh", "en"].into_iter().flat_map(built_in_stop_words).flatten();
+        ContentWords { stop_words: stop_words.map(|word| self.spell(&word)).collect() }
     }
 
     fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {

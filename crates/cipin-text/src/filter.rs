@@ -1,10 +1,7 @@
 //! Which words are kept.
 
-use std::sync::LazyLock;
-
 use foldhash::HashSet;
 
-use crate::built_in_stop_words;
 use crate::chars::is_letter;
 
 /// Drops stop words and words of the wrong length. Get one from [`Analyzer::filter`](crate::Analyzer::filter).
@@ -28,17 +25,22 @@ impl TermFilter {
             && !self.stop_words.contains(word)
     }
 
-    /// An n-gram goes with any of its words, as it would if the corpus were counted again with this filter.
+    /// An n-gram goes with any of its words, as it would in a count with this filter.
     pub fn keeps(&self, term: &str) -> bool {
         self.keeps_all()
             || if self.ngrams { term.split(' ').all(|word| self.keeps_word(word)) } else { self.keeps_word(term) }
     }
 }
 
-/// Whether a term is neither a built-in stop word, nor one character long, nor a number.
-pub fn is_content_word(term: &str) -> bool {
-    static STOP_WORDS: LazyLock<HashSet<String>> =
-        LazyLock::new(|| ["zh", "en"].into_iter().flat_map(built_in_stop_words).flatten().collect());
-    let is_stop_word = |word: &str| STOP_WORDS.contains(&word.to_lowercase());
-    term.chars().nth(1).is_some() && term.chars().any(is_letter) && !term.split(' ').any(is_stop_word)
+/// Knows the terms that are neither built-in stop words, one character long, nor numbers.
+/// Get one from [`Analyzer::content_words`](crate::Analyzer::content_words).
+pub struct ContentWords {
+    pub(crate) stop_words: HashSet<String>,
+}
+
+impl ContentWords {
+    pub fn contains(&self, term: &str) -> bool {
+        let is_stop_word = |word: &str| self.stop_words.contains(&word.to_lowercase());
+        term.chars().nth(1).is_some() && term.chars().any(is_letter) && !term.split(' ').any(is_stop_word)
+    }
 }

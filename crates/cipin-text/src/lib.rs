@@ -24,7 +24,7 @@ mod simplify;
 mod terms;
 
 pub use analyzer::{Analyzer, Cutter};
-pub use filter::{TermFilter, is_content_word};
+pub use filter::{ContentWords, TermFilter};
 pub use lists::{Dictionary, UserWord, built_in_stop_words, parse_stop_words};
 pub use segment::{Segmenter, Words};
 pub use settings::{Kind, Settings};

@@ -8,11 +8,16 @@ use crate::chars::{is_han, is_term};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UserWord {
     pub word: String,
-    /// As in jieba, 0 takes a Han word out of the dictionary.
+    /// 0 takes a Han word out of the dictionary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub frequency: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
+}
+
+impl UserWord {
+    /// The tag of a new word that is given none: a proper noun.
+    pub(crate) const TAG: &str = "nz";
 }
 
 /// A dictionary file in jieba's format: on each line a word, then perhaps a frequency, then perhaps a tag.

@@ -85,6 +85,14 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The analyzer's version for these settings. It changes whenever they could give other terms, and results of
+    /// different versions do not mix.
+    pub fn version(&self) -> &'static str {
+        // Version 1 gave a new Han word no tag, so `tags` always dropped it.
+        let has_untagged = self.dict.iter().any(|entry| entry.tag.is_none());
+        if has_untagged && !self.tags.is_empty() { "2 (jieba-rs 0.12.1)" } else { "1 (jieba-rs 0.12.1)" }
+    }
+
     /// Refuses settings that could have no effect, since the user would go on believing that they had.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let (name, (low, high)) = (&self.name, self.ngram);

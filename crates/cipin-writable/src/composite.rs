@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::{Error, Result, Writable};
+use crate::{Result, Writable, to_count};
 
 fn mix(hash: i32, part: &impl Writable) -> i32 {
     hash.wrapping_mul(31).wrapping_add(part.hash_code())
@@ -17,8 +17,7 @@ impl<T: Writable> Writable for Vec<T> {
     }
 
     fn read(input: &mut &[u8]) -> Result<Self> {
-        let count = i32::read(input)?;
-        let count = usize::try_from(count).map_err(|_| Error::BadLength(count.into()))?;
+        let count = to_count(i32::read(input)?)?;
         // The count may be damaged, so the vector grows only as items really arrive.
         let mut items = Vec::with_capacity(count.min(1024));
         for _ in 0..count {

@@ -22,6 +22,8 @@ pub enum Error {
     WrongClass { expected: &'static str, found: String },
     #[error("maps are nested deeper than the limit of {0}")]
     TooDeep(usize),
+    #[error("a MapWritable has more entries than the limit of {0}: write smaller ones")]
+    TooManyEntries(usize),
     #[error("the codec {0:?} is unknown: the known ones are deflate, gzip, bzip2, snappy, lz4 and zstd")]
     UnknownCodec(String),
     #[error("it is not a SequenceFile")]

@@ -90,3 +90,7 @@ fn take<'a>(input: &mut &'a [u8], len: i64) -> Result<&'a [u8]> {
         Err(_) => Err(Error::BadLength(len)),
     }
 }
+
+fn to_count(count: i32) -> Result<usize> {
+    usize::try_from(count).map_err(|_| Error::BadLength(count.into()))
+}

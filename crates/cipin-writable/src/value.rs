@@ -1,8 +1,11 @@
 //! MapWritable, and Writables whose class is known only at run time.
 
-use crate::{Bytes, Double, Error, Float, RawText, Result, VInt, VLong, Writable, take};
+use crate::{Bytes, Double, Error, Float, RawText, Result, VInt, VLong, Writable, take, to_count};
 
 const MAX_DEPTH: usize = 64;
+
+/// In one map and all those inside it. An entry of two bytes takes a hundred in memory.
+const MAX_ENTRIES: usize = 1 << 22;
 
 type ReadOther<'a> = dyn Fn(&str, &mut &[u8]) -> Result<()> + 'a;
 
@@ -50,9 +53,9 @@ macro_rules! values {
                 match self { $(Self::$variant(value) => value.hash_code(),)* Self::Other { .. } => 0 }
             }
 
-            fn read(class: &str, input: &mut &[u8], depth: usize, other: &ReadOther) -> Result<Self> {
+            fn read(class: &str, input: &mut &[u8], depth: usize, room: &mut usize, other: &ReadOther) -> Result<Self> {
                 match class {
-                    _ if class == Map::CLASS => Map::read_nested(input, depth + 1, other).map(Self::Map),
+                    _ if class == Map::CLASS => Map::read_nested(input, depth + 1, room, other).map(Self::Map),
                     $(_ if class == <$type>::CLASS => <$type>::read(input).map(Self::$variant),)*
                     _ => {
                         let before = *input;
@@ -90,7 +93,7 @@ impl From<&str> for Value {
 impl Value {
     /// Reads a value of the Java class `class`, which must fill `bytes`.
     pub fn from_bytes(class: &str, mut bytes: &[u8]) -> Result<Self> {
-        let value = Self::read(class, &mut bytes, 0, &refuse)?;
+        let value = Self::read(class, &mut bytes, 0, &mut { MAX_ENTRIES }, &refuse)?;
         if bytes.is_empty() {
             Ok(value)
         } else {
@@ -112,10 +115,10 @@ impl Map {
     /// Reads a map that holds classes of your own. A value has no length, so `other` must take it from the input,
     /// given its class.
     pub fn read_with(input: &mut &[u8], other: impl Fn(&str, &mut &[u8]) -> Result<()>) -> Result<Self> {
-        Self::read_nested(input, 1, &other)
+        Self::read_nested(input, 1, &mut { MAX_ENTRIES }, &other)
     }
 
-    fn read_nested(input: &mut &[u8], depth: usize, other: &ReadOther) -> Result<Self> {
+    fn read_nested(input: &mut &[u8], depth: usize, room: &mut usize, other: &ReadOther) -> Result<Self> {
         if depth > MAX_DEPTH {
             return Err(Error::TooDeep(MAX_DEPTH));
         }
@@ -124,8 +127,9 @@ impl Map {
             let (id, len) = (i8::read(input)?, i16::read(input)? as u16);
             named.push((str::from_utf8(take(input, len.into())?).map_err(|_| Error::NotUtf8)?, Some(id)));
         }
-        let count = i32::read(input)?;
-        let count = usize::try_from(count).map_err(|_| Error::BadLength(count.into()))?;
+        let count = to_count(i32::read(input)?)?;
+        // A count beyond the input's length is damage, which running out of input will show.
+        *room = room.checked_sub(count.min(input.len())).ok_or(Error::TooManyEntries(MAX_ENTRIES))?;
         let mut value = || {
             let id = i8::read(input)?;
             let class = CLASSES.iter().chain(&named).find(|(_, known)| *known == Some(id));
@@ -133,6 +137,7 @@ impl Map {
                 class.ok_or_else(|| Error::UnknownClass(format!("number {id} of a MapWritable")))?.0,
                 input,
                 depth,
+                room,
                 other,
             )
         };

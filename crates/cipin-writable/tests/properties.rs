@@ -96,3 +96,21 @@ fn what_cannot_be_read_is_named() {
     let deep = (0..100).fold(Map::default(), |inner, _| Map(vec![(Value::Null(()), inner.into())]));
     assert!(matches!(Map::from_bytes(&deep.to_bytes()), Err(Error::TooDeep(_))));
 }
+
+#[test]
+fn a_record_that_is_too_large_leaves_the_file_sound() {
+    let huge = Bytes(vec![0; cipin_writable::seq::MAX_RECORD_BYTES]);
+    for compression in [Compression::None, Compression::Block(Codec::Lz4)] {
+        let mut writer = Writer::new(Vec::new(), Header::new::<i32, Bytes>(compression)).unwrap();
+        assert!(writer.write(&1, &huge).is_err());
+        writer.write(&2, &Bytes(vec![7])).unwrap();
+        let bytes = writer.finish().unwrap();
+        assert_eq!(Reader::new(&bytes[..]).unwrap().read().unwrap(), Some((2, Bytes(vec![7]))));
+    }
+}
+
+#[test]
+fn a_map_with_too_many_entries_is_refused_before_they_are_read() {
+    let bytes = [&[0][..], &5_000_000i32.to_be_bytes(), &vec![-119i8 as u8; 10_000_000]].concat();
+    assert!(matches!(cipin_writable::Map::from_bytes(&bytes), Err(cipin_writable::Error::TooManyEntries(_))));
+}

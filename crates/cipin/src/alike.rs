@@ -5,6 +5,7 @@ use std::ops::Deref;
 use cipin_corpus::{Options, Source};
 use cipin_mapreduce::{Location, Runner};
 use cipin_storage::Staging;
+use cipin_text::Kind;
 use serde_json::{Value, json};
 
 use crate::{Count, Error, Manifest, Result, ResultFolder};
@@ -58,12 +59,27 @@ impl ResultFolder {
         let count = Count { input, analyzer: self.analyzer()?, weights, overwrite: false, runner: runner.clone() };
         let staging =
             Staging::new(&Location::from(runner.temp_dir.clone().unwrap_or_else(std::env::temp_dir)).join("text"))?;
-        Ok(TemporaryResult { result: count.run(sources, staging.draft())?, _staging: staging })
+        let result = count.run(sources, staging.draft())?;
+        if result.is_tagged() && !self.is_tagged() {
+            return Err(Error::Incompatible(format!(
+                "the new text is tagged, but {} was counted from plain text: give the text without its tags",
+                self.location()
+            )));
+        }
+        Ok(TemporaryResult { result, _staging: staging })
+    }
+
+    fn is_tagged(&self) -> bool {
+        self.manifest().settings().name == Kind::Tagged
     }
 
     /// Refuses a result that was counted in another way, and names the difference.
     pub(crate) fn check_alike(&self, other: &Self) -> Result {
         let (ours, theirs) = (meaning(self.manifest()), meaning(other.manifest()));
+        // It is the documents that imply the tagged analyzer, so an empty batch of tagged text has the default's name.
+        if other.manifest().documents == 0 && self.is_tagged() {
+            return Ok(());
+        }
         let Some((name, our, their)) =
             ours.iter().map(|(name, our)| (name, our, &theirs[name])).find(|(_, our, their)| our != their)
         else {

@@ -4,7 +4,7 @@ use cipin_mapreduce::Runner;
 use cipin_writable::{Double, Text};
 
 use crate::best::Best;
-use crate::labels::Labels;
+use crate::labels::{Labels, keyness};
 use crate::vectors::columns::Columns;
 use crate::vectors::rows::{Band, Transposition};
 use crate::{Error, Pruning, Result, ResultFolder, parallel};
@@ -36,18 +36,9 @@ pub struct Keyword {
     pub score: f64,
 }
 
-/// Dunning's log-likelihood that a term, seen `here` times among `all_here` and `there` times among `all_there`,
-/// belongs more here. `None` if it is no more common here.
-pub(crate) fn keyness([here, all_here]: [u64; 2], [there, all_there]: [u64; 2]) -> Option<f64> {
-    let rate = (here + there) as f64 / (all_here + all_there) as f64;
-    let part =
-        |seen: u64, all: u64| if seen == 0 { 0.0 } else { seen as f64 * (seen as f64 / (rate * all as f64)).ln() };
-    let is_more = u128::from(here) * u128::from(all_there) > u128::from(there) * u128::from(all_here);
-    is_more.then(|| 2.0 * (part(here, all_here) + part(there, all_there)))
-}
-
 impl ResultFolder {
-    /// Gives each document's doc, id and best terms by tf · ln(N/df). A term that is in every document is none.
+    /// Gives each document's doc, id and best terms by tf · ln(N/df). A term that is in every document is none,
+    /// and nor is 的.
     pub fn keywords(
         &self,
         keywords: &Keywords,

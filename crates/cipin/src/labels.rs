@@ -12,13 +12,13 @@ pub(crate) struct Labels {
     /// Sorted. The documents without a label have the number after the last.
     pub names: Vec<String>,
     /// By label number, the documents and the sum of their lengths.
-    pub sizes: Vec<Share>,
+    pub sizes: Vec<Sums>,
     of_doc: Vec<u16>,
 }
 
-/// One label's share of a term or of the corpus.
+/// One label's part in a term or in the corpus.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Share {
+pub(crate) struct Sums {
     pub df: u64,
     pub tf: u64,
 }
@@ -36,7 +36,7 @@ impl Labels {
 
     pub fn read(result: &ResultFolder) -> Result<Self> {
         let mut found: HashMap<String, u16> = HashMap::default();
-        let mut sizes = vec![Share::default()];
+        let mut sizes = vec![Sums::default()];
         let mut of_doc = Vec::new();
         result.each_document(|row| {
             let number = match row.label.map(|label| found.get(label).ok_or(label)) {
@@ -45,12 +45,12 @@ impl Labels {
                 Some(Err(_)) if found.len() == MAX_LABELS => return Err(too_many()),
                 Some(Err(label)) => {
                     found.insert(label.into(), sizes.len() as u16);
-                    sizes.push(Share::default());
+                    sizes.push(Sums::default());
                     found.len() as u16
                 }
             };
             let size = &mut sizes[usize::from(number)];
-            *size = Share { df: size.df + 1, tf: size.tf + row.length };
+            *size = Sums { df: size.df + 1, tf: size.tf + row.length };
             of_doc.push(number);
             Ok(())
         })?;
@@ -73,10 +73,10 @@ impl Labels {
         &self,
         result: &ResultFolder,
         part: usize,
-        mut each: impl FnMut(&str, &[(usize, Share)]) -> Result,
+        mut each: impl FnMut(&str, &[(usize, Sums)]) -> Result,
     ) -> Result {
-        let (mut term, mut shares, mut present) = (String::new(), vec![Share::default(); self.sizes.len()], Vec::new());
-        let mut end_term = |term: &str, shares: &mut [Share], present: &mut Vec<(usize, Share)>| {
+        let (mut term, mut shares, mut present) = (String::new(), vec![Sums::default(); self.sizes.len()], Vec::new());
+        let mut end_term = |term: &str, shares: &mut [Sums], present: &mut Vec<(usize, Sums)>| {
             present.iter_mut().for_each(|(label, share)| *share = std::mem::take(&mut shares[*label]));
             let done = if present.is_empty() { Ok(()) } else { each(term, present) };
             present.clear();
@@ -93,7 +93,7 @@ impl Labels {
                 if share.df == 0 {
                     present.push((label, *share));
                 }
-                *share = Share { df: share.df + 1, tf: share.tf + tf as u64 };
+                *share = Sums { df: share.df + 1, tf: share.tf + tf as u64 };
             }
             Ok(())
         })?;
@@ -110,6 +110,16 @@ impl Labels {
             Error::Incompatible(format!("the result has no label {name:?}: {known}"))
         })
     }
+}
+
+/// Dunning's log-likelihood that a term, seen `here` times among `all_here` and `there` times among `all_there`,
+/// belongs more here. `None` if it is no more common here.
+pub(crate) fn keyness([here, all_here]: [u64; 2], [there, all_there]: [u64; 2]) -> Option<f64> {
+    let rate = (here + there) as f64 / (all_here + all_there) as f64;
+    let part =
+        |seen: u64, all: u64| if seen == 0 { 0.0 } else { seen as f64 * (seen as f64 / (rate * all as f64)).ln() };
+    let is_more = u128::from(here) * u128::from(all_there) > u128::from(there) * u128::from(all_here);
+    is_more.then(|| 2.0 * (part(here, all_here) + part(there, all_there)))
 }
 
 fn too_many() -> Error {

@@ -8,7 +8,7 @@ use crate::folder::{Draft, NoticeLog};
 use crate::{Error, Manifest, Result, ResultFolder, job_runner};
 
 /// One map task's share of a result: a part of its postings, or with `None` its documents.
-struct Share<'a> {
+struct Split<'a> {
     result: &'a ResultFolder,
     first_doc: u64,
     part: Option<usize>,
@@ -21,8 +21,9 @@ pub fn merge(
     overwrite: bool,
     runner: &Runner,
 ) -> Result<ResultFolder> {
-    let first = results.first().ok_or_else(|| Error::Usage("there are no results to merge".into()))?;
-    let (mut shares, mut first_doc, mut postings) = (Vec::new(), 0, 0);
+    let first = results.iter().find(|result| result.manifest().documents > 0).or(results.first());
+    let first = first.ok_or_else(|| Error::Usage("there are no results to merge".into()))?;
+    let (mut splits, mut first_doc, mut postings) = (Vec::new(), 0, 0);
     for &result in results {
         first.check_alike(result)?;
         if result.manifest().documents > u32::MAX.into() {
@@ -31,16 +32,16 @@ pub fn merge(
                 result.location()
             )));
         }
-        shares.extend((0..result.parts()).map(Some).chain([None]).map(|part| Share { result, first_doc, part }));
+        splits.extend((0..result.parts()).map(Some).chain([None]).map(|part| Split { result, first_doc, part }));
         first_doc += result.manifest().documents;
         postings += result.manifest().postings;
     }
     let (runner, fields) = (job_runner(runner)?, &first.manifest().fields);
     let draft = Draft::begin(&output.into(), overwrite)?;
-    let job = Job::read(Items(shares))
-        .map(|share, out| match share.part {
-            Some(part) => Ok(emit_postings(share, part, out)?),
-            None => Ok(emit_documents(share, out)?),
+    let job = Job::read(Items(splits))
+        .map(|split, out| match split.part {
+            Some(part) => Ok(emit_postings(split, part, out)?),
+            None => Ok(emit_documents(split, out)?),
         })
         .partitions(runner.partitions.unwrap_or(runner.workers().min(1 + (postings >> 17) as usize)))
         .sort_prefix(Key::prefix)
@@ -56,7 +57,7 @@ pub fn merge(
     draft.publish(manifest, &runner)
 }
 
-fn emit_postings(&Share { result, first_doc, .. }: &Share, part: usize, out: &mut Emitter<Key, Value>) -> Result {
+fn emit_postings(&Split { result, first_doc, .. }: &Split, part: usize, out: &mut Emitter<Key, Value>) -> Result {
     let (mut terms, mut counts, mut gaps) = (result.term_cursor(part, None)?, Vec::new(), Vec::new());
     let mut value = Value::Postings(Block::default());
     result.each_postings_row(part, None, |row| {
@@ -74,7 +75,7 @@ fn emit_postings(&Share { result, first_doc, .. }: &Share, part: usize, out: &mu
     })
 }
 
-fn emit_documents(&Share { result, first_doc, .. }: &Share, out: &mut Emitter<Key, Value>) -> Result {
+fn emit_documents(&Split { result, first_doc, .. }: &Split, out: &mut Emitter<Key, Value>) -> Result {
     let mut batcher = Batcher::default();
     result.each_document(|row| {
         let entry = Entry {

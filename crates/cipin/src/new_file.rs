@@ -10,8 +10,8 @@ use crate::{Error, Result};
 pub(crate) struct NewFile {
     output: Location,
     overwrite: bool,
-    /// An empty file, as `mktemp` makes, holds nothing to lose.
-    replaces_empty: bool,
+    /// Whether a file is there. An empty one, as `mktemp` makes, holds nothing to lose, and needs no `overwrite`.
+    replaces: bool,
     writer: FileWriter,
     staging: Staging,
 }
@@ -26,7 +26,7 @@ impl NewFile {
                 return Ok(Self {
                     output: output.clone(),
                     overwrite,
-                    replaces_empty: kind.is_ok(),
+                    replaces: kind.is_ok(),
                     writer: staging.draft().create()?,
                     staging,
                 });
@@ -42,6 +42,10 @@ impl NewFile {
         Self::begin(&self.output.with_path(name), self.overwrite)
     }
 
+    pub fn replaces(&self) -> bool {
+        self.replaces
+    }
+
     /// A folder for temporary files on the same disk, if that is local.
     pub fn scratch(&self) -> Option<PathBuf> {
         self.staging.scratch().local().map(Into::into)
@@ -49,7 +53,7 @@ impl NewFile {
 
     pub fn publish(self) -> Result {
         self.writer.finish()?;
-        Ok(self.staging.publish(self.overwrite || self.replaces_empty)?)
+        Ok(self.staging.publish(self.overwrite || self.replaces)?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Ranked terms.
 
 use cipin_mapreduce::Runner;
-use cipin_text::{TermFilter, is_content_word};
+use cipin_text::TermFilter;
 
 use crate::best::Best;
 use crate::labels::Labels;
@@ -52,25 +52,19 @@ impl Default for Top {
     }
 }
 
+type Keeps<'a> = dyn Fn(&str) -> bool + Sync + 'a;
+
 /// A term's df, tf and counts.
 type Ranking = Best<u64, (u64, u64, Vec<u64>)>;
-
-impl Top {
-    #[inline]
-    fn admits(&self, best: &Ranking, score: u64, term: &str) -> bool {
-        score > 0
-            && best.admits(score, term)
-            && self.filter.keeps(term)
-            && (!self.content_words || is_content_word(term))
-    }
-}
 
 impl ResultFolder {
     /// The highest terms first. Ties are broken by the term's bytes.
     pub fn top(&self, top: &Top) -> Result<Vec<TermCounts>> {
         let threads = Runner::default().threads;
+        let content_words = top.content_words.then(|| self.content_words()).transpose()?;
+        let keeps = |term: &str| top.filter.keeps(term) && content_words.iter().all(|words| words.contains(term));
         let parts = match &top.label {
-            None => parallel::map(threads, self.parts(), |part| self.top_of_part(top, part))?,
+            None => parallel::map(threads, self.parts(), |part| self.top_of_part(top, &keeps, part))?,
             Some(_) if !matches!(top.by, Rank::Df | Rank::Tf) => {
                 return Err(Error::Usage(
                     "within a label, terms rank by tf or df: postings keep no counts or fields".into(),
@@ -79,14 +73,14 @@ impl ResultFolder {
             Some(label) => {
                 let labels = Labels::read(self)?;
                 let label = labels.number(label)?;
-                parallel::map(threads, self.parts(), |part| self.top_of_label(top, part, &labels, label))?
+                parallel::map(threads, self.parts(), |part| self.top_of_label(top, &keeps, part, &labels, label))?
             }
         };
         let best = parts.into_iter().fold(Best::new(top.n), Best::join).into_sorted();
         Ok(best.map(|(_, term, (df, tf, counts))| TermCounts { term, df, tf, counts }).collect())
     }
 
-    fn top_of_part(&self, top: &Top, part: usize) -> Result<Ranking> {
+    fn top_of_part(&self, top: &Top, keeps: &Keeps, part: usize) -> Result<Ranking> {
         let field = if let Rank::Field(name) = &top.by { self.field(name)? } else { 0 };
         let (mut best, mut cursor) = (Best::new(top.n), self.term_cursor(part, None)?);
         while let Some(row) = cursor.next()? {
@@ -96,19 +90,19 @@ impl ResultFolder {
                 Rank::Df => row.df(),
                 Rank::Tf => row.tf(),
             };
-            if top.admits(&best, score, row.term) {
+            if score > 0 && best.admits(score, row.term) && keeps(row.term) {
                 best.add(score, row.term, (row.df(), row.tf(), row.counts().collect()));
             }
         }
         Ok(best)
     }
 
-    fn top_of_label(&self, top: &Top, part: usize, labels: &Labels, label: usize) -> Result<Ranking> {
+    fn top_of_label(&self, top: &Top, keeps: &Keeps, part: usize, labels: &Labels, label: usize) -> Result<Ranking> {
         let mut best = Best::new(top.n);
         labels.each_term(self, part, |term, shares| {
             for (_, share) in shares.iter().filter(|(number, _)| *number == label) {
                 let score = if top.by == Rank::Df { share.df } else { share.tf };
-                if top.admits(&best, score, term) {
+                if best.admits(score, term) && keeps(term) {
                     best.add(score, term, (share.df, share.tf, Vec::new()));
                 }
             }

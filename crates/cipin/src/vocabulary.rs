@@ -28,6 +28,7 @@ pub struct Vocabulary {
 pub struct Tallied {
     chunks: Vec<Chunk>,
     threads: usize,
+    is_binary: bool,
 }
 
 struct Chunk {
@@ -64,7 +65,12 @@ impl Tallied {
             let counted = tally.finish();
             Ok(Chunk { terms: counted.terms().collect(), counted })
         })?;
-        Ok(Self { chunks, threads: runner.threads })
+        Ok(Self { chunks, threads: runner.threads, is_binary: false })
+    }
+
+    /// Whether [`Pruning::max_terms`] counts a term once in each text, as scikit-learn's `binary` does.
+    pub fn binary(self, is_binary: bool) -> Self {
+        Self { is_binary, ..self }
     }
 
     /// Each term's df and tf.
@@ -103,7 +109,14 @@ impl Vocabulary {
         let totals = texts.totals();
         let mut sorted: Vec<_> = totals.iter().map(|(&term, &totals)| (prefix(term), term, totals)).collect();
         sorted.sort_unstable();
-        let candidates = || sorted.iter().map(|&(_, term, [df, tf])| Candidate { term, df, count: tf, tf });
+        let candidates = || {
+            sorted.iter().map(|&(_, term, [df, tf])| Candidate {
+                term,
+                df,
+                count: tf,
+                tf: if texts.is_binary { df } else { tf },
+            })
+        };
         let mut selector = Selector::new(pruning, texts.documents(), |each| {
             candidates().for_each(each);
             Ok(())

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use cipin::corpus::Options;
 use cipin::{Count, Error, Result};
 use cipin_mapreduce::EngineArgs;
 
@@ -46,13 +47,23 @@ impl Args {
         if result.manifest().settings().dict != count.analyzer.settings().dict {
             warn("the input is tagged text, which is already segmented, so --dict had no effect");
         }
+        let Options { fields, id, label, .. } = &count.input;
+        let mut formats = result.manifest().inputs.iter().flat_map(|input| input.formats.keys());
+        if (!fields.is_empty() || id.is_some() || label.is_some())
+            && formats.all(|format| matches!(&**format, "lines" | "text" | "tagged"))
+        {
+            warn(
+                "the input was read as text without columns, so --field, --id and --label had no effect. \
+                 For a table without a header, add --columns, as in --columns label,body",
+            );
+        }
         if result.manifest().documents == 0 {
             warn("the input has no documents");
         }
         if self.run.quiet {
             return Ok(());
         }
-        count.runner.progress.cluster_report().into_iter().for_each(summary::show_cluster);
+        result.cluster_report().into_iter().for_each(summary::show_cluster);
         summary::show(&result, start.elapsed())
     }
 }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use cipin::{Result, ResultFolder};
+use cipin::{Location, Result, ResultFolder};
 use cipin_writable::seq::Compression;
 
 use crate::options::RunArgs;
@@ -35,6 +35,9 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
+        if self.to == "seq" && self.overwrite && Location::from(&self.output).exists()? {
+            warn("--overwrite replaces only a jieba-idf file, never a folder");
+        }
         let by = if self.by_record { Compression::Record } else { Compression::Block };
         let compression = self.codec.parse().map_or(Compression::None, by);
         progress::watch(&runner, self.run.quiet, || match &*self.to {

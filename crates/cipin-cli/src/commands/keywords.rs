@@ -8,6 +8,8 @@ use crate::progress;
 use crate::table::{Style, Table, TableArgs};
 
 /// Show each document's best terms by tf · ln(N/df), or those that set each label apart
+///
+/// 的 is never among them. --stop-words zh drops the other function words.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cipin keywords result -n 5 --stop-words zh

@@ -61,6 +61,9 @@ impl Args {
         let WeightingArgs { weighting: scheme, norm, sublinear, binary, k1, b } = self.weighting;
         let (weighting, pruning) =
             (Weighting { scheme, norm, sublinear, binary, k1, b }, self.pruning.resolve(&result)?);
+        if scheme != Scheme::Bm25 && (k1, b) != (Weighting::default().k1, Weighting::default().b) {
+            warn("--k1 and --b have an effect only with --weighting bm25");
+        }
         let text = self.text.count(&result, &runner, self.run.quiet)?;
         let vectors = Vectors { weighting, pruning, text: text.as_deref(), runner };
         let shape = progress::watch(&vectors.runner, self.run.quiet, || {

@@ -31,18 +31,40 @@ impl<'a> Visitor<'a> for Cells<'_, 'a> {
     }
 }
 
-fn parse_each<'a>(objects: impl Iterator<Item = (Range<usize>, &'a str)>, each: &mut Each) -> Result {
-    let mut cells = Vec::new();
-    for (span, object) in objects {
-        cells.clear();
-        let mut parser = serde_json::Deserializer::from_str(object.trim_matches(lines::is_space));
-        match parser.deserialize_map(Cells(&mut cells)).and_then(|()| parser.end()) {
-            Ok(()) => each(span, Record::Named(&cells))?,
-            Err(_) if object.contains(": NaN") => each(span, Record::Bad("invalid JSON: write null, not NaN".into()))?,
-            Err(error) => each(span, Record::Bad(format!("invalid JSON: {}", without_place(&error))))?,
+/// How many `NaN`s one object may have. Each costs a pass over it.
+const MOST_NANS: usize = 256;
+
+fn parse<'a>(object: &'a str, cells: &mut Vec<Cell<'a>>) -> serde_json::Result<()> {
+    cells.clear();
+    let mut parser = serde_json::Deserializer::from_str(object);
+    parser.deserialize_map(Cells(cells)).and_then(|()| parser.end())
+}
+
+/// Python writes pandas's missing values as `NaN`, which is not JSON. The parser's errors say where each is.
+fn without_nans(object: &str) -> serde_json::Result<String> {
+    let mut object = object.replace('\n', "\r");
+    for _ in 0..MOST_NANS {
+        let Err(error) = parse(&object, &mut Vec::new()) else { break };
+        let at = error.column().saturating_sub(1);
+        if !object.get(at..).is_some_and(|rest| rest.starts_with("NaN")) {
+            return Err(error);
         }
+        object.replace_range(at..at + "NaN".len(), "null");
     }
-    Ok(())
+    Ok(object)
+}
+
+fn read<'a>(span: Range<usize>, object: &'a str, cells: &mut Vec<Cell<'a>>, each: &mut Each) -> Result {
+    let object = object.trim_matches(lines::is_space);
+    if parse(object, cells).is_ok() {
+        return each(span, Record::Named(cells));
+    }
+    let bad = |error: &serde_json::Error| Record::Bad(format!("invalid JSON: {}", without_place(error)));
+    let (mended, mut cells) = (without_nans(object), Vec::new());
+    match mended.as_ref().map(|mended| parse(mended, &mut cells)) {
+        Ok(Ok(())) => each(span, Record::Named(&cells)),
+        Ok(Err(ref error)) | Err(&ref error) => each(span, bad(error)),
+    }
 }
 
 /// serde counts lines from the record's start, which would only confuse beside the file's own line.
@@ -52,24 +74,37 @@ fn without_place(error: &serde_json::Error) -> String {
 }
 
 pub(super) fn parse_lines(text: &str, each: &mut Each) -> Result {
-    parse_each(lines::filled(text), each)
+    let mut cells = Vec::new();
+    lines::filled(text).try_for_each(|(span, line)| read(span, line, &mut cells, each))
 }
 
 pub(super) fn parse_objects(text: &str, each: &mut Each) -> Result {
-    let mut at = 0;
-    let objects = std::iter::from_fn(|| {
-        let start = at + text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']'))?;
-        at = object_end(text.as_bytes(), start).unwrap_or(text.len());
-        Some((start..at, &text[start..at]))
-    });
-    parse_each(objects, each)
+    let (mut at, mut cells) = (0, Vec::new());
+    while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']')) {
+        let start = at + gap;
+        let Some(end) = record_end(text.as_bytes(), start) else {
+            let cause = "invalid JSON: this has no end, so nothing after it in the file can be read";
+            return each(start..text.len(), Record::Bad(cause.into()));
+        };
+        read(start..end, &text[start..end], &mut cells, each)?;
+        at = end;
+    }
+    Ok(())
+}
+
+/// What is not an object ends where the next object begins, so that it takes none with it.
+fn record_end(bytes: &[u8], start: usize) -> Option<usize> {
+    if bytes[start] == b'{' {
+        return object_end(bytes, start);
+    }
+    Some(memchr::memchr(b'{', &bytes[start..]).map_or(bytes.len(), |len| start + len))
 }
 
 pub(super) fn boundary(bytes: &[u8], from: usize) -> Option<usize> {
     std::iter::successors(object_end(bytes, 0), |&end| object_end(bytes, end)).find(|&end| end >= from)
 }
 
-/// The end of the first object at or after `at`.
+/// The end of the first object at or after `at`. A string cannot span lines, so one that is left open ends it too.
 fn object_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     let mut depth = 0usize;
     loop {
@@ -79,11 +114,12 @@ fn object_end(bytes: &[u8], mut at: usize) -> Option<usize> {
             b'}' if depth <= 1 => return Some(at),
             b'}' => depth -= 1,
             _ => loop {
-                at += memchr::memchr2(b'"', b'\\', bytes.get(at..)?)? + 1;
-                if bytes[at - 1] == b'"' {
-                    break;
+                at += memchr::memchr3(b'"', b'\\', b'\n', bytes.get(at..)?)? + 1;
+                match bytes[at - 1] {
+                    b'"' => break,
+                    b'\n' => return Some(at),
+                    _ => at += 1,
                 }
-                at += 1;
             },
         }
     }

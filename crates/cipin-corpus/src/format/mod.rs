@@ -1,5 +1,6 @@
 //! One module for each format. A text format finds the boundaries of records in bytes, and parses decoded blocks.
 
+pub(crate) mod header;
 pub(crate) mod json;
 pub(crate) mod parquet;
 pub(crate) mod seq;

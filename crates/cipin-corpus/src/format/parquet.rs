@@ -14,8 +14,7 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
 use crate::Result;
-use crate::columns::Columns;
-use crate::piece::Rows;
+use crate::rows::Rows;
 
 /// A local or HDFS file that the `parquet` crate can read.
 #[derive(Clone)]
@@ -47,17 +46,17 @@ fn names(schema: &Schema) -> Vec<String> {
     schema.fields().iter().map(|field| field.name().clone()).collect()
 }
 
-pub(crate) fn read(file: FileReader, columns: &Columns, out: &mut Rows) -> Result {
+pub(crate) fn read(file: FileReader, out: &mut Rows) -> Result {
     let damaged = |error: ParquetError| out.origin.bad(format!("the Parquet file is damaged: {error}"));
     let builder = ParquetRecordBatchReaderBuilder::try_new(ParquetFile(file)).map_err(damaged)?;
-    let mapping = columns.map_header(&names(builder.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
+    let mapping = out.columns.map_header(&names(builder.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
     let wanted = ProjectionMask::roots(builder.parquet_schema(), mapping.iter().map(|&(column, _)| column));
     let batches = builder.with_projection(wanted).with_batch_size(256).build().map_err(damaged)?;
-    read_batches(batches, columns, out)
+    read_batches(batches, out)
 }
 
-pub(crate) fn read_batches(batches: impl RecordBatchReader, columns: &Columns, out: &mut Rows) -> Result {
-    let mapping = columns.map_header(&names(&batches.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
+pub(crate) fn read_batches(batches: impl RecordBatchReader, out: &mut Rows) -> Result {
+    let mapping = out.columns.map_header(&names(&batches.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
     let mut number = 0;
     for batch in batches {
         let batch = batch.map_err(|error| out.origin.bad(format!("the table is damaged: {error}")))?;

@@ -7,9 +7,9 @@ use cipin_writable::{Bytes, Map, RawText, Value, Writable, seq};
 use super::Cell;
 use crate::blocks::Blocks;
 use crate::columns::Role;
-use crate::encoding::Decoding;
-use crate::piece::Rows;
-use crate::{Options, Reader, Repairs, Result, sniff};
+use crate::encoding::{self, Decoding};
+use crate::rows::Rows;
+use crate::{Options, Reader, Repairs, Result};
 
 /// The encoding is found from the records that hold this many bytes.
 const SAMPLE: usize = 1 << 20;
@@ -33,7 +33,8 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
         record.iter().for_each(|(_, value)| add_text(value, &mut sample));
         first.push(record);
     }
-    let decoding = sniff::decoding(&mut Blocks::new(Box::new(&sample[..])), &origin.name, reader.sniffer().encoding)?;
+    let decoding =
+        encoding::find(&mut Blocks::new(Box::new(&sample[..])), &origin.name, reader.encoding, origin.is_named)?;
     let decoding = decoding.map_err(|kind| origin.unsuitable(format!("its first value is {kind}, not text")))?;
     if decoding.is_transcoded {
         return Err(
@@ -42,7 +43,6 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
     }
     out.encoding = Some(decoding.name());
 
-    let mut known = None;
     for (number, record) in (1..).zip(first.into_iter().chain(records)) {
         let (key, value) = record.map_err(|error| origin.bad(format!("record {number}: {error}")))?;
         let mut text = |value| text(value, decoding, &mut out.repairs);
@@ -52,14 +52,7 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
                 .iter()
                 .map(|(name, value)| Cell { name: text(name).into(), value: super::Value::Text(text(value).into()) })
                 .collect();
-            let known = match &mut known {
-                Some(known) => known,
-                None => known.insert(cells.iter().map(|cell| cell.name.to_string()).collect::<Vec<_>>()),
-            };
-            if number == 1 {
-                reader.columns.map_header(known).map_err(|cause| origin.unsuitable(cause))?;
-            }
-            out.builder.fill_by_name(&cells, known)
+            out.build(&cells)?
         } else {
             let body = text(&value);
             out.builder.fill(&[(0, Role::Field(Options::BODY))], |_| Ok(Some(body.as_str().into())))

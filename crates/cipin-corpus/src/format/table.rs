@@ -9,14 +9,10 @@ use std::ops::Range;
 use memchr::{memchr, memchr2, memchr3};
 
 use super::{Each, Record};
-use crate::columns::Columns;
 use crate::{MAX_DOCUMENT_BYTES, Result, lines};
 
-/// How many rows may stand above the header.
-pub(crate) const TITLE_ROWS: usize = 20;
-
 /// A table of one column has no delimiter, and its commas are text.
-const NO_DELIMITER: u8 = b'\n';
+pub(super) const NO_DELIMITER: u8 = b'\n';
 
 /// In TSV, a quote that nothing closes within this many bytes is text.
 const LONGEST_QUOTED_TSV: usize = 1 << 20;
@@ -110,7 +106,7 @@ pub(super) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
             Row::Whole(end) => (end, Record::Row(&cells)),
             Row::Broken(end) => (end, Record::Bad("a cell opens with a quote that nothing closes".into())),
         };
-        if !lines::is_blank(&text[at..end]) && (matches!(record, Record::Bad(_)) || filled(&cells) > 0) {
+        if !lines::is_blank(&text[at..end]) && (matches!(record, Record::Bad(_)) || count_filled(&cells) > 0) {
             each(at..end, record)?;
         }
         start = lines::next_start(text.as_bytes(), end);
@@ -120,55 +116,14 @@ pub(super) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
 
 /// Whether a cell may really be two stray quotes in one column of raw TSV, and the rows between them.
 fn hides_rows(cells: &[Cow<str>]) -> bool {
-    cells.iter().enumerate().skip(1).any(|(column, cell)| {
-        let last_line = cell.rsplit_once('\n').map_or("", |(_, last)| last);
-        !last_line.starts_with('\t') && last_line.matches('\t').count() == column
+    let tabs = |line: &str| if line.starts_with('\t') { 0 } else { line.matches('\t').count() };
+    // The first line would hold the columns after the quote's, and the last line those before it.
+    cells.iter().enumerate().any(|(column, cell)| match column {
+        0 => cells.len() > 1 && cell.split_once('\n').is_some_and(|(first, _)| tabs(first) == cells.len() - 1),
+        _ => cell.rsplit_once('\n').is_some_and(|(_, last)| tabs(last) == column),
     })
 }
 
-/// The cells that are not blank.
-pub(crate) fn filled<S: AsRef<str>>(cells: &[S]) -> usize {
+pub(crate) fn count_filled<S: AsRef<str>>(cells: &[S]) -> usize {
     cells.iter().filter(|cell| !lines::is_blank(cell.as_ref())).count()
-}
-
-/// Which of the first rows is the header: the first with a known name, under nothing but shorter rows such as a title.
-pub(crate) fn header_row(rows: &[Vec<String>], columns: &Columns) -> Option<usize> {
-    let is_header = |&row: &usize| {
-        let is_title = |above: &Vec<String>| filled(above) < filled(&rows[row]).max(2);
-        rows[row].iter().any(|cell| columns.is_known(cell)) && rows[..row].iter().all(is_title)
-    };
-    let mut headers = (0..rows.len().min(TITLE_ROWS)).filter(is_header);
-    headers.clone().find(|&row| columns.require(&rows[row]).is_ok()).or(headers.next())
-}
-
-/// The first rows of a text under one delimiter, each with where it ends.
-pub(crate) struct Sample {
-    pub delimiter: u8,
-    pub rows: Vec<Vec<String>>,
-    pub ends: Vec<usize>,
-}
-
-impl Sample {
-    /// One for each delimiter, `preferred` first.
-    pub fn all(text: &str, preferred: u8) -> impl Iterator<Item = Self> {
-        let others = [b',', b'\t', b';', b'|'].into_iter().filter(move |&other| other != preferred);
-        [preferred].into_iter().chain(others).map(|delimiter| Self::new(text, delimiter))
-    }
-
-    fn new(text: &str, delimiter: u8) -> Self {
-        let mut sample = Self { delimiter, rows: Vec::new(), ends: Vec::new() };
-        // The error only stops the parser.
-        let _ = parse(text, delimiter, &mut |span, record| {
-            if let Record::Row(cells) = record {
-                sample.rows.push(cells.iter().map(|cell| cell.to_string()).collect());
-                sample.ends.push(span.end);
-            }
-            if sample.rows.len() > TITLE_ROWS { Err(crate::Error::Stopped("enough".into())) } else { Ok(()) }
-        });
-        sample
-    }
-
-    pub fn delimiter_for(&self, names: &[String]) -> u8 {
-        if names.len() == 1 { NO_DELIMITER } else { self.delimiter }
-    }
 }

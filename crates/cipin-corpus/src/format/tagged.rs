@@ -36,13 +36,20 @@ fn split_cells(mut line: &str) -> ([&str; 2], &str) {
     (cells, line)
 }
 
+/// Files that were joined end to end have a BOM before a line.
+const BOM: &str = "\u{feff}";
+
+fn filled_lines(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+    lines::filled(text).map(|(span, line)| (span, line.strip_prefix(BOM).unwrap_or(line)))
+}
+
 pub(crate) fn has_titles(sample: &str) -> bool {
-    lines::filled(sample).any(|(_, line)| is_title(line.as_bytes()))
+    filled_lines(sample).any(|(_, line)| is_title(line.as_bytes()))
 }
 
 pub(crate) fn is_tagged(sample: &str) -> bool {
     let (mut tokens, mut tagged, mut certain) = (0, 0, 0);
-    let lines = lines::filled(sample)
+    let lines = filled_lines(sample)
         .map(|(_, line)| line.strip_prefix('#').filter(|_| is_title(line.as_bytes())).unwrap_or(line));
     for token in
         lines.flat_map(|line| split_cells(line).1.split(lines::is_space)).filter(|token| !token.is_empty()).take(2000)
@@ -61,21 +68,22 @@ pub(crate) fn is_tagged(sample: &str) -> bool {
 pub(super) fn boundary(bytes: &[u8], from: usize, has_titles: bool) -> Option<usize> {
     let mut starts = std::iter::successors(lines::next_start(bytes, from), |&at| lines::next_start(bytes, at))
         // A line is judged by its first bytes, so all of those must be there.
-        .take_while(|&at| at + 19 <= bytes.len());
+        .take_while(|&at| at + BOM.len() + 19 <= bytes.len());
+    let line = |at: usize| bytes[at..].strip_prefix(BOM.as_bytes()).unwrap_or(&bytes[at..]);
     if has_titles {
-        return starts.find(|&at| is_title(&bytes[at..]));
+        return starts.find(|&at| is_title(line(at)));
     }
     // A blank line does not end an article, so a cut comes only before a line that is surely not blank.
     let (mut last, is_blank) =
         (None, |line: &[u8]| !line.iter().take_while(|b| !b"\r\n".contains(b)).any(u8::is_ascii_graphic));
     starts.filter(|&at| !is_blank(&bytes[at..])).find(|&at| {
-        let article = article(&bytes[at..]);
+        let article = article(line(at));
         last.replace(article).is_some_and(|last| last.is_none() || last != article)
     })
 }
 
 pub(super) fn parse(text: &str, has_titles: bool, each: &mut Each) -> Result {
-    let mut lines = lines::filled(text).peekable();
+    let mut lines = filled_lines(text).peekable();
     let mut body = String::new();
     while let Some((Range { start, mut end }, first)) = lines.next() {
         let title = is_title(first.as_bytes()).then(|| &first[1..]);

@@ -6,16 +6,16 @@ use std::io::BufReader;
 use calamine::{Data, DataRef, DataType, Reader, Xlsx, XlsxError};
 use cipin_storage::FileReader;
 
-use super::table::{TITLE_ROWS, filled, header_row};
-use crate::columns::Columns;
-use crate::piece::Rows;
+use super::header::{TITLE_ROWS, header_row};
+use super::table::count_filled;
+use crate::rows::Rows;
 use crate::{Error, Note, Result};
 
 /// A row's number, and its cells up to the last that is filled.
 type Row = (u64, Vec<String>);
 
-pub(crate) fn read(file: FileReader, headerless: &[String], columns: &Columns, out: &mut Rows) -> Result {
-    let origin = out.origin.clone();
+pub(crate) fn read(file: FileReader, headerless: &[String], out: &mut Rows) -> Result {
+    let (origin, columns) = (out.origin, out.columns);
     let damaged = |error: XlsxError| origin.bad(format!("the workbook is damaged: {error}"));
     let mut workbook = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
     let (sheets, mut refusals, mut has_table) = (workbook.sheet_names(), Vec::new(), false);
@@ -75,7 +75,7 @@ fn rows(mut next_cell: impl FnMut() -> Result<Option<((u32, u32), String)>>) -> 
             has_ended = !matches!(cell, Ok(Some(_)));
             let ((number, column), text) = match cell {
                 Ok(Some(cell)) => cell,
-                Ok(None) => return (filled(&row.1) > 0).then(|| Ok(std::mem::take(&mut row))),
+                Ok(None) => return (count_filled(&row.1) > 0).then(|| Ok(std::mem::take(&mut row))),
                 Err(error) => return Some(Err(error)),
             };
             let number = u64::from(number) + 1;
@@ -84,7 +84,7 @@ fn rows(mut next_cell: impl FnMut() -> Result<Option<((u32, u32), String)>>) -> 
                 row.1.resize(row.1.len().max(column as usize + 1), String::new());
                 row.1[column as usize] = text;
             }
-            if let Some(done) = done.filter(|(_, cells)| filled(cells) > 0) {
+            if let Some(done) = done.filter(|(_, cells)| count_filled(cells) > 0) {
                 return Some(Ok(done));
             }
         }

@@ -7,12 +7,24 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter};
 
 use super::{Cell, Each, Record, Value};
+use crate::columns::is_body_name;
 use crate::{Result, lines};
 
 const CLOSE: &[u8] = b"</doc>";
 
 /// Tags that may stand in the middle of a word.
 const INLINE: [&str; 10] = ["a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"];
+
+/// Other tags that mark up text, and so seldom name a column.
+const BLOCKS: [&str; 9] = ["p", "br", "div", "h1", "h2", "h3", "h4", "h5", "h6"];
+
+/// The most attributes of a tag, and the most columns of a record. The work on either grows with their square.
+const MOST_ATTRIBUTES: usize = 256;
+const MOST_COLUMNS: usize = 1024;
+
+fn is_among(tags: &[&str], name: &str) -> bool {
+    tags.iter().any(|tag| tag.eq_ignore_ascii_case(name))
+}
 
 /// Where the next `</doc>` ends.
 fn find_close(bytes: &[u8], from: usize) -> Option<usize> {
@@ -69,6 +81,8 @@ fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) ->
     let end = find_close(text.as_bytes(), doc.len).ok_or("this <doc> has no </doc>")?;
     let mut rest = &text[doc.len..end - CLOSE.len()];
     let first_child = cells.len();
+    // In `<doc><b>北京</b>是首都</doc>`, what looked like a column turns out to be the start of the text.
+    let mut prose_start = None;
     loop {
         rest = rest.trim_start_matches(lines::is_space);
         if let Some(len) = comment_len(rest) {
@@ -77,7 +91,16 @@ fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) ->
         }
         let Some(child) = Tag::parse(rest) else { break };
         let name = child.name;
-        let (content, len) = child.content(rest).ok_or_else(|| format!("<{name}> has no </{name}>"))?;
+        let is_prose = !is_sogou && (is_among(&INLINE, name) || is_among(&BLOCKS, name));
+        prose_start = prose_start.or(Some((cells.len(), rest))).filter(|_| is_prose);
+        let (content, len) = match child.content(rest) {
+            Some(found) => found,
+            None if is_prose => break,
+            None => return Err(format!("<{name}> has no </{name}>")),
+        };
+        if cells.len() >= MOST_COLUMNS {
+            return Err(format!("this <doc> has more columns than the limit of {MOST_COLUMNS}"));
+        }
         rest = &rest[len..];
         match cells[first_child..].iter_mut().find(|cell| cell.name == name) {
             Some(Cell { value: Value::Text(earlier) | Value::Markup(earlier), .. }) => {
@@ -91,13 +114,11 @@ fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) ->
     if is_sogou && !rest.is_empty() {
         return Err("this <doc> has text outside its fields".into());
     }
-    // In `<doc><b>北京</b>是首都</doc>`, what looked like a column is the start of the text.
-    let is_prose = |cell: &Cell| INLINE.contains(&&*cell.name) || matches!(&*cell.name, "p" | "br");
-    if !rest.is_empty() && cells[first_child..].iter().all(is_prose) {
-        cells.truncate(first_child);
-        rest = &text[doc.len..end - CLOSE.len()];
+    if let Some((columns, prose)) = prose_start.filter(|_| !rest.is_empty()) {
+        cells.truncate(columns);
+        rest = prose;
     }
-    if !rest.is_empty() || cells.len() == first_child {
+    if !rest.is_empty() || cells.len() == first_child && !cells.iter().any(|cell| is_body_name(&cell.name)) {
         cells.push(Cell { name: "text".into(), value: Value::Markup(rest.into()) });
     }
     Ok(end)
@@ -122,7 +143,8 @@ impl<'a> Tag<'a> {
         if !name[slash..].starts_with(|c: char| c.is_alphabetic() || c == '_') {
             return None;
         }
-        while let Some((_, _, after)) = attribute(rest) {
+        for _ in 0..MOST_ATTRIBUTES {
+            let Some((_, _, after)) = attribute(rest) else { break };
             rest = after;
         }
         let rest = rest.trim_start();
@@ -204,7 +226,7 @@ pub(super) fn text(mut markup: &str) -> Cow<'_, str> {
         } else if let Some(len) = comment_len(rest) {
             &rest[len..]
         } else if let Some(tag) = Tag::parse(rest).filter(|tag| tag.name.is_ascii()) {
-            text += if INLINE.contains(&tag.name.trim_start_matches('/')) { "" } else { "\n" };
+            text += if is_among(&INLINE, tag.name.trim_start_matches('/')) { "" } else { "\n" };
             &rest[tag.len..]
         } else {
             text += &rest[..rest.len().min(1)];

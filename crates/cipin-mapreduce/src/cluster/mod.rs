@@ -1,7 +1,7 @@
 //! Running a job on Spark or Hadoop. The engine schedules, retries and shuffles. This plans, submits and commits.
 
 mod hadoop;
-mod protocol;
+pub(crate) mod protocol;
 mod spark;
 mod submit;
 mod worker;
@@ -115,7 +115,7 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Optio
         _ => hadoop::run(&submission),
     };
     let lines = lines.map_err(|error| {
-        if let Error::Engine(_) = error { first_failure(&spec.folder).unwrap_or(error) } else { error }
+        if let Error::Engine(_) = error { worst_failure(&spec.folder).unwrap_or(error) } else { error }
     })?;
     commit(&lines, &spec, job.reduce.is_some(), folder).map(Some)
 }
@@ -159,10 +159,13 @@ fn record_failure(folder: &Location, attempt: &str, task: Option<TaskId>, cause:
     Ok(file.finish().map(drop)?)
 }
 
-/// The error of the earliest task that has recorded one.
-fn first_failure(folder: &Location) -> Option<Error> {
+/// The error of the task that failed most often, or of the earliest among those. Another's retry may have succeeded.
+fn worst_failure(folder: &Location) -> Option<Error> {
     let read = |(file, _): (Location, _)| serde_json::from_slice::<(Option<TaskId>, String)>(&file.read().ok()?).ok();
-    Some(match folder.join("failures").list().ok()?.into_iter().filter_map(read).min()? {
+    let mut failures: Vec<_> = folder.join("failures").list().ok()?.into_iter().filter_map(read).collect();
+    failures.sort();
+    let worst = failures.chunk_by(|a, b| a.0 == b.0).min_by_key(|attempts| std::cmp::Reverse(attempts.len()))?;
+    Some(match worst[0].clone() {
         (Some(task), cause) => Error::Task { task, cause: cause.into() },
         (None, cause) => Error::Engine(cause),
     })

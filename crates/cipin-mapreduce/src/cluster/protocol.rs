@@ -151,13 +151,25 @@ fn read_sized(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result {
     Ok(input.read_exact(bytes)?)
 }
 
+/// For the fuzzer: takes the frames of two splits as a reduce task does, and reads their runs.
+#[cfg(any(test, feature = "fuzzing"))]
+pub fn read_frames(mut bytes: &[u8]) -> Result {
+    let Shuffled { runs, maps, .. } = read_runs(&mut bytes, 2, &mut Spill::new(&std::env::temp_dir())?)?;
+    crate::task::Maps::new(&maps);
+    for mut reader in runs.into_iter().map(|run| crate::run::RunReader::new(run, Default::default())) {
+        while reader.key::<String>()?.is_some() {
+            while reader.item::<u64>()?.is_some() {}
+        }
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::sample::Index;
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
-    use crate::run::RunReader;
 
     /// The frames of two splits for one partition. The first split has two runs, of `size` bytes and of five.
     fn frames(size: usize) -> Vec<Vec<u8>> {
@@ -209,11 +221,9 @@ mod tests {
             let mut bytes = frames(20).concat();
             damage.iter().take(3).for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
             bytes.truncate(cut.map_or(usize::MAX, |at| at.index(bytes.len())));
+            let _ = read_frames(&bytes);
             let runs = read(&[bytes]).map(|shuffled| shuffled.runs).unwrap_or_default();
             proptest::prop_assert!(runs.is_empty() || cut.is_none() && runs.iter().map(Run::size).sum::<u64>() == 25);
-            for mut reader in runs.into_iter().map(|run| RunReader::new(run, Default::default())) {
-                while let Ok(Some(_)) = reader.key::<String>() {}
-            }
         }
     }
 

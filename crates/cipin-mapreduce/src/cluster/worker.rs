@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::protocol::{ERROR, Shuffled, Spec, TASK, read_runs, write_runs};
 use crate::error::guard;
 use crate::run::Spill;
-use crate::task::{Maps, Setting};
+use crate::task::{Maps, TaskEnv};
 use crate::{Counters, Job, Progress, Result, Task, TaskId};
 
 /// How to build a job from its side data, which is what lets it run on a cluster.
@@ -63,7 +63,7 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
             }
         }
         let attempt = format!("{:016x}", fastrand::u64(..));
-        let setting = Setting {
+        let env = TaskEnv {
             folder: spec.folder.join(&attempt),
             temp: std::env::current_dir()?,
             memory: spec.memory,
@@ -79,7 +79,7 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
                 }
             }
             let job = (self.build)(D::deserialize(&spec.side_data)?)?;
-            if is_map { map(&job, setting, &mut id) } else { reduce(&job, spec.splits, setting, &mut id) }
+            if is_map { map(&job, env, &mut id) } else { reduce(&job, spec.splits, env, &mut id) }
         });
         if let Err(cause) = &done {
             // Hadoop shows a task's output only in the cluster's own logs, so the driver looks here.
@@ -89,28 +89,28 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
     }
 }
 
-fn map(job: &Job, setting: Setting, id: &mut Option<TaskId>) -> Result {
+fn map(job: &Job, env: TaskEnv, id: &mut Option<TaskId>) -> Result {
     let mut out = BufWriter::with_capacity(256 << 10, io::stdout().lock());
     for line in io::stdin().lock().lines() {
         let line = line?;
         let (index, split) = line.split_once(' ').ok_or("a split's line has no number")?;
-        let mut task = Task::new(*id.insert(TaskId::Map(index.parse()?)), setting.clone());
-        let runs = job.source.map(job.source.parse_split(split)?, &mut task, &mut Spill::new(&setting.temp)?)?;
+        let mut task = Task::new(*id.insert(TaskId::Map(index.parse()?)), env.clone());
+        let runs = job.source.map(job.source.parse_split(split)?, &mut task, &mut Spill::new(&env.temp)?)?;
         let outcome = task.finish()?;
         report_counters(&outcome.counters);
-        write_runs(&mut out, runs, outcome, setting.partitions)?;
+        write_runs(&mut out, runs, outcome, env.partitions)?;
     }
     Ok(())
 }
 
-fn reduce(job: &Job, splits: usize, mut setting: Setting, id: &mut Option<TaskId>) -> Result {
+fn reduce(job: &Job, splits: usize, mut env: TaskEnv, id: &mut Option<TaskId>) -> Result {
     let mut input = BufReader::with_capacity(256 << 10, io::stdin().lock());
-    let Shuffled { partition, runs, mut maps } = read_runs(&mut input, splits, &mut Spill::new(&setting.temp)?)?;
-    setting.maps = Maps::new(&maps).into();
+    let Shuffled { partition, runs, mut maps } = read_runs(&mut input, splits, &mut Spill::new(&env.temp)?)?;
+    env.maps = Maps::new(&maps).into();
     // One reducer is enough to tell the driver which map attempts won.
     let mut outcomes = if partition == 0 { std::mem::take(&mut maps) } else { Vec::new() };
     if let Some(reduce_task) = &job.reduce {
-        let mut task = Task::new(*id.insert(TaskId::Reduce(partition)), setting);
+        let mut task = Task::new(*id.insert(TaskId::Reduce(partition)), env);
         reduce_task(runs, &mut task)?;
         outcomes.push(task.finish().inspect(|outcome| report_counters(&outcome.counters))?);
     }

@@ -54,7 +54,8 @@ impl Jieba {
         self.jieba.get_or_init(|| {
             let mut jieba = jieba_rs::Jieba::new();
             for UserWord { word, frequency, tag } in &self.han_words {
-                jieba.add_word(word, frequency.map(|frequency| frequency as usize), tag.as_deref());
+                let tag = tag.as_deref().or((!jieba.has_word(word)).then_some(UserWord::TAG));
+                jieba.add_word(word, frequency.map(|frequency| frequency as usize), tag);
             }
             // A frequency can be too low for the word ever to be chosen. jieba then knows the least that works.
             for UserWord { word, .. } in &self.han_words {

@@ -35,7 +35,10 @@ impl UserWords {
             taken = if stands { found.end() } else { taken };
             stands
         });
-        found.iter().map(|found| (found.range(), self.words[found.pattern()].tag.as_deref().unwrap_or("nz"))).collect()
+        found
+            .iter()
+            .map(|found| (found.range(), self.words[found.pattern()].tag.as_deref().unwrap_or(UserWord::TAG)))
+            .collect()
     }
 }
 

@@ -81,8 +81,7 @@ impl Header {
             (true, true) => Compression::Block(class(source)?.parse()?),
             (false, true) => return Err(Error::Damaged("it has blocks but no codec".into())),
         };
-        let count = source.int()?;
-        let count = usize::try_from(count).map_err(|_| Error::BadLength(count.into()))?;
+        let count = crate::to_count(source.int()?)?;
         let metadata = (0..count).map(|_| Ok((text(source)?, text(source)?))).collect::<Result<_>>()?;
         let sync = *source.take(16)?.first_chunk().ok_or(Error::Cut)?;
         Ok(Self { key_class, value_class, compression, metadata, sync })

@@ -30,18 +30,32 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
         Ok(Self { stream, header, coder, out, buffers: Default::default(), in_block: 0, types: PhantomData })
     }
 
+    /// A record that is too large is left out whole, so the writer may go on after that error.
     #[inline]
     pub fn write(&mut self, key: &K, value: &V) -> Result<()> {
         if let Compression::Block(_) = self.header.compression {
             let [key_lengths, keys, value_lengths, values] = &mut self.buffers;
-            write_item(key, key_lengths, keys)?;
-            write_item(value, value_lengths, values)?;
+            let (key_start, value_start) = (keys.len(), values.len());
+            key.write(keys);
+            value.write(values);
+            check_size(keys.len().max(values.len())).inspect_err(|_| {
+                keys.truncate(key_start);
+                values.truncate(value_start);
+            })?;
+            VLong((keys.len() - key_start) as i64).write(key_lengths);
+            VLong((values.len() - value_start) as i64).write(value_lengths);
             self.in_block += 1;
             return if keys.len() + values.len() + key_lengths.len() >= BLOCK { self.write_block() } else { Ok(()) };
         }
         if self.out.len() >= SYNC_INTERVAL {
             self.flush_and_sync()?;
         }
+        let start = self.out.len();
+        self.write_record(key, value).inspect_err(|_| self.out.truncate(start))
+    }
+
+    #[inline]
+    fn write_record(&mut self, key: &K, value: &V) -> Result<()> {
         let (start, out) = (self.out.len() + 8, &mut self.out);
         out.extend_from_slice(&[0; 8]);
         key.write(out);
@@ -95,12 +109,4 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
 #[inline]
 fn check_size(len: usize) -> Result<usize> {
     if len > MAX_RECORD_BYTES { Err(Error::TooLarge) } else { Ok(len) }
-}
-
-#[inline]
-fn write_item(item: &impl Writable, lengths: &mut Vec<u8>, items: &mut Vec<u8>) -> Result<()> {
-    let start = items.len();
-    item.write(items);
-    VLong((check_size(items.len())? - start) as i64).write(lengths);
-    Ok(())
 }

@@ -73,7 +73,9 @@ impl Count {
         let analyzer = analyzers.tagged.as_ref().filter(|_| is_tagged).unwrap_or(&self.analyzer);
         let mut manifest = Manifest::new(fields, analyzer.settings().clone(), &report);
         notes::sum_up(&draft.folder(), &report, names, &mut manifest)?;
-        draft.publish(manifest, &runner)
+        let mut result = draft.publish(manifest, &runner)?;
+        result.cluster_report = (runner.engine != Engine::Local).then_some(report);
+        Ok(result)
     }
 
     fn fields(&self) -> Result<Vec<Field>> {

@@ -1,4 +1,5 @@
 use std::io::Write;
+use std::path::Path;
 
 use cipin_mapreduce::{Engine, Location, Runner};
 use cipin_storage::Staging;
@@ -26,7 +27,7 @@ impl Draft {
 
     /// Adds the field tables and the manifest to the three tables that are in the folder, and publishes it.
     pub fn publish(self, manifest: Manifest, runner: &Runner) -> Result<ResultFolder> {
-        let mut result = ResultFolder::trusted(self.folder(), manifest);
+        let mut result = ResultFolder::trusted(self.folder(), manifest, None)?;
         // This job reads only the terms, in less time than a cluster would take to start it.
         let local = Runner { engine: Engine::Local, ..runner.clone() };
         let (tables, synced) = std::thread::scope(|scope| {
@@ -39,9 +40,10 @@ impl Draft {
         file.write_all(result.manifest.to_json().as_bytes())?;
         file.finish()?;
         runner.progress.check()?;
+        let stamp = super::stamp(&self.folder());
         // Something else may have taken the name while the job ran.
         self.staging.publish(must_replace(&self.output, self.overwrite)?)?;
-        Ok(ResultFolder::trusted(self.output, result.manifest))
+        ResultFolder::trusted(self.output, result.manifest, stamp)
     }
 }
 
@@ -50,10 +52,24 @@ fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
     if !output.exists()? || output.list().is_ok_and(|entries| entries.is_empty()) {
         return Ok(false);
     }
-    let advice = match (Manifest::is_in(output), overwrite) {
-        (true, true) => return Ok(true),
-        (true, false) => ": add --overwrite to replace that result, or choose another folder",
-        (false, _) => " and is not a cipin result, so not even --overwrite replaces it: choose another folder",
+    let advice = match Manifest::files_in(output) {
+        None => " and is not a cipin result, so not even --overwrite replaces it: choose another folder",
+        Some(_) if !overwrite => ": add --overwrite to replace that result, or choose another folder",
+        Some(files) => {
+            let is_users = |entry: &Location| {
+                let name = entry.path().file_name().unwrap_or_default();
+                // Finder and Explorer leave files of their own in any folder that is looked at.
+                let is_litter = [".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|litter| name == *litter);
+                !(is_litter || Staging::is_staging(entry) || files.iter().any(|file| Path::new(file).starts_with(name)))
+            };
+            return match output.list()?.into_iter().find(|(entry, _)| is_users(entry)) {
+                Some((location, _)) => {
+                    let advice = ", and is not a part of the result, so --overwrite would lose it: move it out";
+                    Err(Error::OutputExists { location, advice })
+                }
+                None => Ok(true),
+            };
+        }
     };
     Err(Error::OutputExists { location: output.clone(), advice })
 }

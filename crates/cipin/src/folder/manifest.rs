@@ -4,7 +4,7 @@ use std::path::{Component, Path};
 
 use cipin_mapreduce::{Location, Report, Task};
 use cipin_storage::Digest;
-use cipin_text::{Analyzer, Settings};
+use cipin_text::Settings;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -111,7 +111,7 @@ impl Manifest {
             terms,
             postings,
             fields,
-            analyzer: AnalyzerRecord { version: Analyzer::VERSION.into(), settings },
+            analyzer: AnalyzerRecord { version: settings.version().into(), settings },
             inputs: Vec::new(),
             notices: Notices::default(),
             files: report.files.clone(),
@@ -122,7 +122,7 @@ impl Manifest {
         &self.analyzer.settings
     }
 
-    pub fn analyzer_version(&self) -> &str {
+    pub(crate) fn analyzer_version(&self) -> &str {
         &self.analyzer.version
     }
 
@@ -132,14 +132,15 @@ impl Manifest {
     }
 
     /// The sum of all tfs.
-    pub fn length(&self) -> u64 {
+    pub(crate) fn length(&self) -> u64 {
         self.fields.iter().map(|field| field.count * u64::from(field.weight)).sum()
     }
 
-    /// Whether a folder has a manifest of cipin's, of any format. Many other programs write a `manifest.json`.
-    pub(super) fn is_in(folder: &Location) -> bool {
-        let json = folder.join(NAME).read().ok().and_then(|bytes| serde_json::from_slice::<Value>(&bytes).ok());
-        json.is_some_and(|json| json["format"].is_u64() && json["cipin"].is_string())
+    /// The files of the result in a folder, of any format, if it holds one. Many programs write a `manifest.json`.
+    pub(super) fn files_in(folder: &Location) -> Option<Vec<String>> {
+        let json: Value = serde_json::from_slice(&folder.join(NAME).read().ok()?).ok()?;
+        let files = json["files"].as_object().into_iter().flat_map(|files| files.keys().cloned());
+        (json["format"].is_u64() && json["cipin"].is_string()).then(|| files.chain([NAME.into()]).collect())
     }
 
     pub(super) fn read(folder: &Location) -> Result<Self> {

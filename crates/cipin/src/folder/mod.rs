@@ -13,9 +13,9 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::sync::Mutex;
 
-use cipin_mapreduce::Location;
+use cipin_mapreduce::{Location, Report};
 use cipin_storage::{FileReader, Kind};
-use cipin_text::{Analyzer, Settings, TermFilter};
+use cipin_text::{Analyzer, ContentWords, Settings, TermFilter};
 
 pub use self::documents::DocumentRow;
 pub(crate) use self::documents::DocumentsWriter;
@@ -35,8 +35,14 @@ const CHECKED_AT_ONCE: u64 = 2 << 30;
 
 /// A result, opened for reading.
 pub struct ResultFolder {
+    /// As the user named it.
     location: Location,
+    /// The same, whatever becomes of the working folder.
+    resolved: Location,
     manifest: Manifest,
+    /// The manifest's, to notice that the result has been replaced. A draft has none.
+    stamp: Option<[u64; 3]>,
+    pub(crate) cluster_report: Option<Report>,
     checked: Mutex<BTreeSet<String>>,
 }
 
@@ -44,7 +50,9 @@ impl ResultFolder {
     /// Opens a result, and refuses one with a file that is missing, cut or altered.
     pub fn open(location: impl Into<Location>) -> Result<Self> {
         let location = location.into();
-        let result = Self { manifest: Manifest::read(&location)?, location, checked: Mutex::default() };
+        let (resolved, stamp) = (location.resolve()?, stamp(&location));
+        let (manifest, checked) = (Manifest::read(&location)?, Mutex::default());
+        let result = Self { location, resolved, manifest, stamp, cluster_report: None, checked };
         let files: Vec<_> = result.manifest.files.iter().collect();
         for (name, digest) in &files {
             match result.location.join(name).kind() {
@@ -67,8 +75,9 @@ impl ResultFolder {
     }
 
     /// A result that this process has just written, and so need not check.
-    fn trusted(location: Location, manifest: Manifest) -> Self {
-        Self { location, checked: Mutex::new(manifest.files.keys().cloned().collect()), manifest }
+    fn trusted(location: Location, manifest: Manifest, stamp: Option<[u64; 3]>) -> Result<Self> {
+        let (resolved, checked) = (location.resolve()?, Mutex::new(manifest.files.keys().cloned().collect()));
+        Ok(Self { location, resolved, manifest, stamp, cluster_report: None, checked })
     }
 
     pub fn location(&self) -> &Location {
@@ -79,14 +88,19 @@ impl ResultFolder {
         &self.manifest
     }
 
+    /// What the job did, if this is what [`Count::run`](crate::Count::run) returned from a cluster.
+    pub fn cluster_report(&self) -> Option<&Report> {
+        self.cluster_report.as_ref()
+    }
+
     /// The analyzer that the corpus was counted with, to treat new text the same way.
     pub fn analyzer(&self) -> Result<Analyzer> {
-        if self.manifest.analyzer_version() != Analyzer::VERSION {
+        let version = self.manifest.settings().version();
+        if self.manifest.analyzer_version() != version {
             return Err(Error::Incompatible(format!(
-                "{} was counted with analyzer version {}, and this cipin has {}, which may cut text differently: count it again",
+                "{} was counted with analyzer version {}, and this cipin has {version}, which may cut text differently: count it again",
                 self.location,
-                self.manifest.analyzer_version(),
-                Analyzer::VERSION
+                self.manifest.analyzer_version()
             )));
         }
         Ok(Analyzer::new(self.manifest.settings().clone())?)
@@ -103,6 +117,10 @@ impl ResultFolder {
         Ok(self.speller()?.filter(stop_words, min_length))
     }
 
+    pub(crate) fn content_words(&self) -> Result<ContentWords> {
+        Ok(self.speller()?.content_words())
+    }
+
     pub(crate) fn field(&self, name: &str) -> Result<usize> {
         let names: Vec<_> = self.manifest.fields.iter().map(|field| field.name.as_str()).collect();
         let missing = || Error::Usage(format!("the result has no field {name:?}: its fields are {}", names.join(", ")));
@@ -116,8 +134,14 @@ impl ResultFolder {
 
     /// Opens one of the files that the manifest lists, and checks it if that has not been done.
     pub fn file(&self, name: &str) -> Result<FileReader> {
-        let file = self.location.join(name).open()?;
-        // Another size means that the result has been replaced since it was opened.
+        let file = self.resolved.join(name).open();
+        if stamp(&self.resolved) != self.stamp {
+            let location = &self.location;
+            return Err(Error::Incompatible(format!(
+                "{location} was replaced or removed after it was opened: open it again"
+            )));
+        }
+        let file = file?;
         let is_same = self.manifest.files.get(name).is_some_and(|digest| digest.size == file.size());
         if !is_same || !self.checked.lock().is_ok_and(|checked| checked.contains(name)) {
             if Some(&file.clone().digest()?) != self.manifest.files.get(name) {
@@ -131,4 +155,8 @@ impl ResultFolder {
     fn damaged(&self, name: &str, problem: impl ToString) -> Error {
         Error::Damaged { file: self.location.join(name), problem: problem.to_string() }
     }
+}
+
+fn stamp(folder: &Location) -> Option<[u64; 3]> {
+    folder.join(manifest::NAME).stamp().ok()
 }

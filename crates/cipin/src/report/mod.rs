@@ -6,7 +6,7 @@ mod survey;
 use std::io::Write;
 
 use cipin_mapreduce::{Location, Runner};
-use cipin_text::{Kind, Settings, TermFilter, is_content_word};
+use cipin_text::{Kind, Settings, TermFilter};
 use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
@@ -22,7 +22,8 @@ const LISTED_WORDS: usize = 20;
 const TABLE_TERMS: usize = 3000;
 const LABELS: usize = 60;
 const LABEL_WORDS: usize = 12;
-const NOTICES: usize = 30;
+/// Of inputs, of fields, and of each kind of notice.
+const LISTED_ITEMS: usize = 30;
 
 impl ResultFolder {
     /// Writes a self-contained HTML page. `filter` applies to its lists of terms, and not to its totals.
@@ -44,10 +45,12 @@ impl ResultFolder {
     }
 
     fn page(&self, filter: &TermFilter, runner: &Runner) -> Result<Value> {
-        let (manifest, survey) = (self.manifest(), Survey::take(self, filter, runner)?);
+        let (manifest, content_words) = (self.manifest(), self.content_words()?);
+        let is_listed = |term: &str| filter.keeps(term) && content_words.contains(term);
+        let survey = Survey::take(self, filter, is_listed, runner)?;
         let notices = &manifest.notices;
         let listed = |notices: &[Notice]| {
-            notices.iter().take(NOTICES).map(|notice| clip(&notice.to_string(), 300)).collect::<Vec<_>>()
+            notices.iter().take(LISTED_ITEMS).map(|notice| clip(&shortened(notice), 300)).collect::<Vec<_>>()
         };
         let input = |input: &crate::InputSummary| {
             let found: Vec<_> = input.formats.keys().chain(input.encodings.keys()).cloned().collect();
@@ -65,7 +68,7 @@ impl ResultFolder {
                     row.df,
                     row.counts[0],
                     row.counts[1],
-                    is_content_word(&row.term),
+                    content_words.contains(&row.term),
                     samples
                 ])
             })
@@ -77,7 +80,7 @@ impl ResultFolder {
             "empty": manifest.empty_documents,
             "count": manifest.count(),
             "distinct": manifest.terms,
-            "inputs": manifest.inputs.iter().take(NOTICES).map(input).collect::<Vec<_>>(),
+            "inputs": manifest.inputs.iter().take(LISTED_ITEMS).map(input).collect::<Vec<_>>(),
             "input_count": manifest.inputs.len(),
             "invalid": notices.invalid_sequences,
             "notices": [
@@ -86,11 +89,11 @@ impl ResultFolder {
                 {"what": "passed over", "noun": "file", "total": notices.passed_over_files, "listed": listed(&notices.passed_over)},
             ],
             "analyzer": describe(manifest.settings(), manifest.analyzer_version()),
-            "fields": manifest.fields.iter().take(NOTICES).collect::<Vec<_>>(),
+            "fields": manifest.fields.iter().take(LISTED_ITEMS).collect::<Vec<_>>(),
             "title_words": bars(&survey.title_words),
             "body_words": bars(&survey.body_words),
             "typical_words": bars(&survey.typical_words),
-            "labels": self.labels(filter, runner)?,
+            "labels": self.labels(is_listed, runner)?,
             "ranks": charts::ranks(&survey.terms_by_count),
             "lengths": charts::lengths(&survey.documents_by_length),
             "survivors": charts::survivors(&survey.terms_by_df),
@@ -102,7 +105,7 @@ impl ResultFolder {
         }))
     }
 
-    fn labels(&self, filter: &TermFilter, runner: &Runner) -> Result<Value> {
+    fn labels(&self, is_listed: impl Fn(&str) -> bool + Sync, runner: &Runner) -> Result<Value> {
         let labels = match Labels::read(self) {
             Err(Error::Incompatible(_)) => return Ok(json!({"too_many": true})),
             labels => labels?,
@@ -112,9 +115,7 @@ impl ResultFolder {
         if labels.names.is_empty() {
             return Ok(Value::Null);
         }
-        let best = self.best_by_label(&labels, LABEL_WORDS, runner, |_| {
-            |term: &str| filter.keeps(term) && is_content_word(term)
-        })?;
+        let best = self.best_by_label(&labels, LABEL_WORDS, runner, |_| &is_listed)?;
         let label = |&label: &usize| {
             let words: Vec<_> = best[label].iter().map(|keyword| clip(&keyword.term, 30)).collect();
             json!({"name": clip(&labels.names[label], 60), "documents": labels.sizes[label].df, "words": words})
@@ -126,6 +127,12 @@ impl ResultFolder {
 /// The last two parts of a path, which are the ones that tell files apart.
 fn short_path(path: &str) -> &str {
     path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..])
+}
+
+/// The page is for sending on, so it does not show where on the disk the files are.
+fn shortened(notice: &Notice) -> String {
+    let (Notice::Repaired { file, .. } | Notice::PassedOver { file, .. } | Notice::Skipped { file, .. }) = notice;
+    notice.to_string().replace(file, short_path(file))
 }
 
 fn clip(text: &str, most: usize) -> String {

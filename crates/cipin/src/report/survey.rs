@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use cipin_corpus::Options;
 use cipin_mapreduce::Runner;
-use cipin_text::{TermFilter, is_content_word};
+use cipin_text::TermFilter;
 use cipin_writable::Double;
 use foldhash::HashMap;
 
 use super::{LISTED_WORDS, TABLE_TERMS, clip, short_path};
 use crate::best::Best;
-use crate::keywords::keyness;
+use crate::labels::keyness;
 use crate::{Result, ResultFolder, parallel};
 
 const SAMPLES: usize = 3;
@@ -47,7 +47,13 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn take(result: &ResultFolder, filter: &TermFilter, runner: &Runner) -> Result<Self> {
+    /// `filter` is for the table, and `is_listed` for the lists of words.
+    pub fn take(
+        result: &ResultFolder,
+        filter: &TermFilter,
+        is_listed: impl Fn(&str) -> bool,
+        runner: &Runner,
+    ) -> Result<Self> {
         let totals = [Options::TITLE, Options::BODY].map(|field| result.manifest().fields[field].count);
         let (mut lists, mut table) = ([(); 3].map(|()| Best::new(LISTED_WORDS)), Best::new(TABLE_TERMS));
         let (mut terms_by_count, mut terms_by_df, mut documents_by_length) =
@@ -62,11 +68,7 @@ impl Survey {
             for (list, (score, count)) in
                 lists.iter_mut().zip([(title as f64, title), (body as f64, body), (typical, title)])
             {
-                if score > 0.0
-                    && list.admits(Double(score), row.term)
-                    && filter.keeps(row.term)
-                    && is_content_word(row.term)
-                {
+                if score > 0.0 && list.admits(Double(score), row.term) && is_listed(row.term) {
                     list.add(Double(score), row.term, count);
                 }
             }
@@ -90,7 +92,8 @@ impl Survey {
         docs.dedup();
         let mut titles = HashMap::default();
         result.select_documents(&docs, |place, row| {
-            titles.insert(docs[place], clip(if row.title.is_empty() { short_path(row.id) } else { row.title }, 50));
+            let id = if row.id.starts_with(row.source) { short_path(row.id) } else { row.id };
+            titles.insert(docs[place], clip(if row.title.is_empty() { id } else { row.title }, 50));
             Ok(())
         })?;
         let ranked = |(score, term, count): (Double, _, _)| Ranked { term, count, score: score.0 };

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Rows;
 use crate::labels::Labels;
@@ -12,7 +12,6 @@ use crate::{Error, Result};
 pub(super) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
     // The corpus's labels come first, so that a test set's numbers are its training set's.
     let mut names = Labels::names(rows.corpus)?;
-    let is_number = |name: &String| name.parse().is_ok_and(f64::is_finite);
     let own = names.len();
     let mut numbers: HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
     for name in if std::ptr::eq(rows.corpus, rows.text) { Vec::new() } else { Labels::names(rows.text)? } {
@@ -21,10 +20,11 @@ pub(super) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
             names.push(name);
         }
     }
-    let are_numbers = names.iter().all(is_number);
-    if own > 0 && !are_numbers && names[..own].iter().all(is_number) {
+    let are_numbers = are_distinct_numbers(&names);
+    if own > 0 && !are_numbers && are_distinct_numbers(&names[..own]) {
         return Err(Error::Incompatible(
-            "the result's labels are numbers, but the new text has one that is not".into(),
+            "the result's labels are numbers, but the new text has one that is not, or that spells one differently"
+                .into(),
         ));
     }
     let unlabelled = match names.iter().any(|name| are_numbers && name.parse() == Ok(-1.0)) {
@@ -53,10 +53,18 @@ pub(super) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
         },
         |text| Ok(file.write_all(&text)?),
     )?;
-    if are_numbers {
+    // An earlier matrix's list must not stay beside this one, so it is emptied.
+    let mut list = file.beside(".labels.txt")?;
+    if are_numbers && !list.replaces() {
         return Ok(Vec::new());
     }
-    let mut list = file.beside(".labels.txt")?;
-    names.iter().try_for_each(|name| writeln!(list, "{}", name.replace(['\n', '\r'], " ")))?;
+    names.iter().filter(|_| !are_numbers).try_for_each(|name| writeln!(list, "{}", name.replace(['\n', '\r'], " ")))?;
     Ok(vec![list])
+}
+
+/// Readers would take `1.1` and `1.10` for one class.
+fn are_distinct_numbers(names: &[String]) -> bool {
+    let numbers = names.iter().filter_map(|name| name.parse::<f64>().ok()).filter(|number| number.is_finite());
+    // Adding 0 turns -0 into 0.
+    numbers.map(|number| (number + 0.0).to_bits()).collect::<HashSet<_>>().len() == names.len()
 }

@@ -1,0 +1,54 @@
+//! Reading a file in small splits must give what reading it whole does. The fuzzers use this too.
+
+use cipin_corpus::{Cause, Consumer, Corpus, Document, Format, Note, Options, Reader};
+
+#[derive(Default)]
+struct Collected {
+    /// The lines of each split so far.
+    lines: Vec<u64>,
+    /// Each document's text or each bad record's cause, with its line.
+    records: Vec<(Option<u64>, String)>,
+}
+
+impl Collected {
+    fn push(&mut self, line: Option<cipin_corpus::Line>, text: String) {
+        let line =
+            line.map(|line| line.number + self.lines.iter().rev().take(line.splits_before as usize).sum::<u64>());
+        self.records.push((line, text));
+    }
+}
+
+impl Consumer for Collected {
+    fn document(&mut self, Document { id, label, fields, line, .. }: &Document) -> Result<(), Cause> {
+        self.push(*line, format!("{id:?} {label:?} {fields:?}"));
+        Ok(())
+    }
+
+    fn note(&mut self, note: Note) -> Result<(), Cause> {
+        if let Note::Skipped { line, cause, .. } = note {
+            self.push(line, cause);
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, _: u64) -> Result<(), Cause> {
+        Ok(())
+    }
+}
+
+pub fn check(bytes: &[u8], format: Option<Format>, split_size: u64) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    let reader =
+        Reader::new(Options { format, encoding: Some("utf-8".into()), skip_bad: true, ..Options::default() }).unwrap();
+    let read = |split_size: u64| {
+        let mut collected = Collected::default();
+        let mut each = |split| Ok(reader.read(split, &mut collected).map(|lines| collected.lines.push(lines))?);
+        let corpus = Corpus::list(vec![file.path().into()], &reader, None).unwrap();
+        corpus
+            .splits(&reader, &|_| split_size, Some(1 << 20), &mut each)
+            .map(|()| collected.records)
+            .map_err(|error| error.to_string())
+    };
+    assert_eq!(read(split_size), read(u64::MAX / 2));
+}
