@@ -11,7 +11,7 @@ import subprocess
 import sys
 import time
 import timeit
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +96,9 @@ def formats(bench: Bench) -> None:
         "gzip": bench.file("68.gz", lambda path: path.write_bytes(gzip.compress(corpus.read_bytes(), 6))),
     }
     commands = {name: bench.count(path, name) for name, path in inputs.items()}
-    commands["100,000 small files"] = bench.count(bench.file("files", write_files))
+    files = bench.file("files", write_files)
+    commands["100,000 small files"] = bench.count(files)
+    commands["the same, with --encoding"] = bench.count(files, "cipin", "--encoding", "utf-8")
     bench.compare("Formats, 68 MB", commands)
     check(len({(bench.out(name) / "body.tsv").read_bytes() for name in inputs}) == 1, "all formats give one table")
 
@@ -134,12 +136,12 @@ def commands(bench: Bench) -> None:
             for kind in ["libsvm", "parquet"]
         },
         "export seq": [CIPIN, "export", result, "--to", "seq", "-o", bench.out("seq")],
-        "cut": [CIPIN, "cut", bench.corpus(340)],
     }
-    bench.compare("Commands, 340 MB", after_count(bench, bench.corpus(340)) | others)
-    check(
-        (bench.out("merged") / "body.tsv").read_bytes() == (result / "body.tsv").read_bytes(), "a merge loses nothing"
-    )
+    for mb in [1, 340]:
+        cut: dict[str, Command] = {"cut": [CIPIN, "cut", bench.corpus(mb)]}
+        bench.compare(f"Commands, {mb} MB", after_count(bench, bench.corpus(mb)) | others | cut)
+        postings = [pq.read_table(folder / "postings").sort_by("term") for folder in [result, bench.out("merged")]]
+        check(postings[0] == postings[1], "a merge loses nothing")
 
 
 def library(bench: Bench) -> None:
@@ -225,9 +227,14 @@ def spark(bench: Bench) -> None:
             "--engine spark": bench.count(corpus, "spark", *cluster.options),
             "local": bench.count(corpus),
             "an empty Spark job": [engines.SPARK_HOME / "bin/spark-submit", "--master", cluster.master, empty],
-            "Spark ML with rjieba": [sys.executable, ROOT / "bench/python_peers.py", "spark", corpus],
         }
-        bench.compare("Spark, 340 MB", runs, once=True, env=cluster.env)
+        bench.compare("Spark standalone, 340 MB", runs, env=cluster.env)
+        runs = {
+            "--engine spark": bench.count(corpus, "spark", "--engine", "spark", "--master", "local[*]"),
+            "the same, standalone": runs["--engine spark"],
+            "Spark ML with rjieba": [sys.executable, ROOT / "bench/spark_ml.py", corpus],
+        }
+        bench.compare("Spark on local[*], 340 MB", runs, env=cluster.env)
         check(
             len({(bench.out(n) / "body.tsv").read_bytes() for n in ["spark", "cipin"]}) == 1, "engines give one table"
         )
@@ -240,21 +247,28 @@ def spark(bench: Bench) -> None:
     print(f"  the largest of 32 partitions: {32 * largest / total:.2f}x the mean")
 
 
+def within_budgets(bench: Bench, title: str, commands: Callable[[str], dict[str, Command]]) -> None:
+    """`commands` takes a budget, and the first of them counts."""
+    tables = set()
+    for mib in [1024, 256]:
+        runs = bench.compare(f"{title}, --memory {mib}M", commands(f"--memory={mib}M"), once=True)
+        check(all(run.peak_mib <= 1.25 * mib for run in runs.values()), "no peak is over 1.25 times the budget")
+        tables.add(json.loads((bench.out("cipin") / "manifest.json").read_text())["files"]["body.tsv"]["crc32"])
+    check(len(tables) == 1, "both budgets give one table")
+
+
 def size(bench: Bench) -> None:
-    beside_tantivy(bench, "3,400 MB of news", bench.corpus(3400), once=True)
-    for memory in ["1G", "256M"]:
-        bench.compare(
-            f"3,400 MB, --memory {memory}", after_count(bench, bench.corpus(3400), "--memory", memory), once=True
-        )
+    corpus = bench.corpus(3400)
+    beside_tantivy(bench, "3,400 MB of news", corpus, once=True)
+    bench.compare("Ten times the size", {f"{mb} MB": bench.count(bench.corpus(mb)) for mb in [340, 3400]})
+    within_budgets(bench, "3,400 MB", lambda budget: after_count(bench, corpus, budget))
 
 
 def memory(bench: Bench) -> None:
     lines = bench.file("20m.txt", lambda path: path.write_text("".join(f"w{n} 熊猫\n" for n in range(20_000_000))))
-    for budget in ["1G", "256M"]:
-        title = f"20 million documents and distinct terms, --memory {budget}"
-        bench.compare(title, after_count(bench, lines, "--memory", budget), once=True)
-        bigrams = bench.count(bench.corpus(340), "cipin", "--ngram", "1-2", "--memory", budget)
-        bench.compare(f"340 MB, --memory {budget}", {"count --ngram 1-2": bigrams}, once=True)
+    within_budgets(bench, "20 million documents and distinct terms", lambda budget: after_count(bench, lines, budget))
+    bigrams = bench.count(bench.corpus(340), "cipin", "--ngram", "1-2")
+    within_budgets(bench, "340 MB", lambda budget: {"count --ngram 1-2": [*bigrams, budget]})
 
 
 def main() -> None:

@@ -61,7 +61,7 @@ def test_a_run_under_nohup_outlives_its_terminal(tmp_path):
 def test_overwriting_a_result_loses_no_file_of_the_users(cipin):
     cipin.run("count", "-", "-o", "out", stdin="cat")
     cipin.write("out/.DS_Store", "")
-    corpus = cipin.write("out/corpus.txt", "dog\ndog")
+    corpus = cipin.write("out/terms/corpus.txt", "dog\ndog")
     assert corpus in cipin.run("count", corpus, "-o", "out", "--overwrite", status=1).stderr
     (cipin.folder / corpus).rename(cipin.folder / "corpus.txt")
     cipin.run("count", "corpus.txt", "-o", "out", "--overwrite")

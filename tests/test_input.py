@@ -154,7 +154,7 @@ def test_json_keys_may_vary_but_text_is_never_dropped(cipin):
     result = cipin.count(cipin.write("a.jsonl", jsonl(records)))
     assert (result.column("length"), result.column("id")[:2]) == ([1, 2, 2, 0], ["a.jsonl:1", "7"])
     assert "early.jsonl:2" in cipin.refuse(cipin.write("early.jsonl", jsonl([{"text": "狗"}, {"words": "猫"}])))
-    titled = [{"title": "狗", "text": "狗"}, {"title": "猫", "views": 3}, {"title": "猫", "words": "鱼"}]
+    titled = [{"title": "狗", "text": "狗"}, {"title": "猫", "author": "张三"}, {"title": "猫", "words": "鱼" * 30}]
     assert "titled.jsonl:3" in cipin.refuse(cipin.write("titled.jsonl", jsonl(titled)))
     assert "late.jsonl:1502" in cipin.refuse(cipin.write("late.jsonl", jsonl([*RECORDS, {"words": "猫"}])))
 
@@ -174,6 +174,8 @@ def test_xml_records_may_be_empty_elements_or_begin_with_markup(cipin):
         "<doc><title>猫</title><b>北京</b> 首都</doc>",
         '<DOC title="猫"><DIV>北京</DIV> 首<B>都</B></DOC>',
         "<doc><title>猫</title><br>北京<p>首都</doc>",
+        '<doc><title>猫</title><p>北京</p><img src="a"/>首都</doc>',
+        "<doc><title>猫</title><br><id>7</id><body>北京 首都</body></doc>",
         '<doc title="猫" content="北京 首都"></doc>',
     ],
 )
@@ -181,14 +183,19 @@ def test_no_text_of_an_xml_record_is_lost(cipin, record):
     assert set(cipin.count(cipin.write("a.xml", record)).terms) == {"猫", "北京", "首都"}
 
 
+def test_a_column_may_be_named_like_markup(cipin):
+    corpus = cipin.write("a.xml", "<doc><h1>猫</h1>狗</doc>")
+    assert cipin.count(corpus, "--field", "title=h1").column("length") == [3]
+
+
 def test_pythons_nan_is_a_missing_value(cipin):
-    records = [{"title": float("nan"), "text": "猫: NaN", "label": float("nan")}, {"text": float("nan")}]
+    records = [{"title": float("nan"), "text": "猫: NaN", "label": float("nan")}, {"text": float("nan"), "x": [-1e999]}]
     for text in [jsonl(records), json.dumps(records, ensure_ascii=False, indent=1)]:
         result = cipin.count(cipin.write("a.json", text))
         assert (result.column("length"), result.column("label")) == ([2, 0], [None, None])
 
 
-@pytest.mark.parametrize("bad", ['{"text": "5" inch"}', "null", '"text"'])
+@pytest.mark.parametrize("bad", ['{"text": "5" inch"}', "null", '"x{y"', '{"text": "a\nb", "in": {"text": "c"}}'])
 def test_a_bad_item_of_a_json_array_takes_no_other_with_it(cipin, bad):
     items = ['{"text": "猫"}', bad, *['{"text": "狗"}'] * 20_000]
     result = cipin.count(cipin.write("a.json", "[\n" + ",\n".join(items) + "]"), "--skip-bad")

@@ -220,5 +220,7 @@ def test_values_of_any_kind_give_their_text():
         return package.count(documents, **options).terms()["term"].to_pylist()
 
     assert terms(pandas.DataFrame({"body": ["猫", 666], "unused": [1, "a"]})) == ["666", "猫"]
+    indexed = pandas.DataFrame({"id": ["a", "b"], "body": ["猫", 2**70]}).set_index("id")
+    assert package.count(indexed).documents()["id"].to_pylist() == ["a", "b"]
     assert terms([{"body": "猫".encode("gbk"), "title": np.float32("nan")}, pandas.NaT], encoding="gbk") == ["猫"]
     assert terms(["北京/ns 大雪/n"], format="tagged") == ["北京", "大雪"]

@@ -211,6 +211,7 @@ def test_tagged_text_goes_with_an_empty_batch_but_not_with_plain_text(cipin, new
     tagged = cipin.count(cipin.write("tagged.txt", "猫/n 狗/n"))
     merged = cipin.count(cipin.count("-"), tagged, command="merge")
     assert (merged.content, merged.manifest["analyzer"]) == (tagged.content, tagged.manifest["analyzer"])
+    assert "title=9" in cipin.refuse(tagged, cipin.count("-", "--weight", "title=9"), command="merge")
     assert "without its tags" in cipin.run("keywords", news, "--input", "tagged.txt", status=1).stderr
 
 

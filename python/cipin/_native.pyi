@@ -27,7 +27,7 @@ class Vocabulary:
         analyzer: Analyzer,
         pruning: str,
         terms: list[str] | None,
-        matrix: tuple[str, bool],
+        weights: tuple[str, bool],
         limits: _Limits,
     ) -> tuple[Vocabulary, _Csr | None]: ...
     def transform(self, texts: list[str], analyzer: Analyzer, weighting: str, limits: _Limits) -> _Csr: ...

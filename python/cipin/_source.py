@@ -36,20 +36,13 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
     fields = [(name, column) for name, columns in options.get("fields", {}).items() for column in _list(columns)]
     lists = {"include": _list(options.get("include", ())), "exclude": _list(options.get("exclude", ()))}
     settings = to_json(**{**options, **lists, "fields": fields})
+    encoding = options.get("encoding", "utf-8")
     if isinstance(documents, str | os.PathLike):
         return _native.Source.paths([documents], settings)
     if isinstance(documents, bytes | Mapping):
         raise TypeError(f"documents come as a path, an iterable or a table, not as one {type(documents).__name__}")
     if hasattr(documents, "columns") or hasattr(documents, "schema"):
-        if not (export := getattr(documents, "__arrow_c_stream__", None)):
-            raise TypeError("this table does not export Arrow: pass pyarrow.table(it), or collect it first")
-        try:
-            return _native.Source.table(export(), settings)
-        except (TypeError, ValueError):
-            if not hasattr(documents, "itertuples") or not hasattr(documents, "to_dict"):
-                raise
-            # A column of pandas may mix numbers and strings, and one of Arrow may not.
-            documents = documents.to_dict("records")
+        return _native.Source.table(_export(documents, encoding), settings)
     items = iter(documents.to_pylist() if hasattr(documents, "to_pylist") else documents)
     first = list(itertools.islice(items, _BATCH))
     if first and _are_paths(first, may_be_names=isinstance(documents, list | tuple)):
@@ -58,7 +51,23 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
                 f"{first[0]!r} names a file or folder: pass a pathlib.Path for that, or iter(texts) for text"
             )
         return _native.Source.paths([*first, *items], settings)
-    return _native.Source.records(_batches(first, items, options.get("encoding", "utf-8")), settings)
+    return _native.Source.records(_batches(first, items, encoding), settings)
+
+
+def _export(table: Any, encoding: str) -> object:
+    if not hasattr(table, "__arrow_c_stream__"):
+        raise TypeError("this table does not export Arrow: pass pyarrow.table(it), or collect it first")
+    try:
+        return table.__arrow_c_stream__()
+    except (TypeError, ValueError, OverflowError):
+        if not hasattr(table, "isetitem"):
+            raise
+    # A column of pandas may mix numbers and strings, and one of Arrow may not.
+    table = table.copy()
+    for column, dtype in enumerate(table.dtypes):
+        if dtype.kind == "O":
+            table.isetitem(column, [_text(value, encoding) for value in table.iloc[:, column]])
+    return table.__arrow_c_stream__()
 
 
 def _list(value: str | Sequence[str]) -> list[str]:

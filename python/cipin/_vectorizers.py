@@ -115,8 +115,8 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
     def _fit(self, documents: Iterable[str], wants_matrix: bool) -> _native._Csr | None:
         analyzer, terms = self.build_analyzer()._native, self._fixed_terms()
         pruning = to_json(min_df=self.min_df, max_df=self.max_df, max_terms=self.max_features)
-        matrix = self._weighting(), wants_matrix
-        fitted, parts = _native.Vocabulary.fit(_texts(documents), analyzer, pruning, terms, matrix, self._limits())
+        weights = self._weighting(), wants_matrix
+        fitted, parts = _native.Vocabulary.fit(_texts(documents), analyzer, pruning, terms, weights, self._limits())
         if not len(fitted):
             raise ValueError("empty vocabulary: the texts have no terms, or pruning left none")
         # The analyzer holds its word lists, so a pickle needs none of their files.

@@ -99,6 +99,7 @@ impl Vocabulary {
     }
 
     /// Fits a vocabulary, or takes the given terms, and gives the texts' matrix if that is wanted.
+    /// `weights` are the weighting, and whether it is.
     #[staticmethod]
     fn fit<'py>(
         py: Python<'py>,
@@ -106,10 +107,10 @@ impl Vocabulary {
         analyzer: &Analyzer,
         pruning: &str,
         terms: Option<Vec<String>>,
-        matrix: (&str, bool),
+        weights: (&str, bool),
         limits: Limits,
     ) -> PyResult<(Self, Option<Csr<'py>>)> {
-        let (weighting, wants_matrix) = matrix;
+        let (weighting, wants_matrix) = weights;
         let (pruning, weighting): (Pruning, Weighting) = (from_json(pruning)?, from_json(weighting)?);
         let (vocabulary, matrix) = with_tallied(py, &texts, analyzer, &limits, |texts| {
             // Stemming a stem can shorten it again, so with a stemmer the given terms must be stems already.

@@ -132,7 +132,8 @@ impl Columns {
                 return Err(format!("there is no column {name:?} for {option}{name}. The columns are {}", list(names)));
             }
         }
-        let has_named_field = self.wanted.iter().any(|w| matches!(w.role, Role::Field(1..)) && !w.named.is_empty());
+        let has_named_field =
+            self.wanted.iter().any(|w| matches!(w.role, Role::Field(Options::BODY..)) && !w.named.is_empty());
         if has_named_field || names.iter().any(|name| is_body_name(name.as_ref())) {
             return Ok(());
         }
@@ -170,10 +171,9 @@ impl<'a> Builder<'a> {
             (self.mapping, self.names) = (self.columns.map(&names)?, names);
         }
         // An empty record is a document. But text under a new name, with no body beside it, would be lost.
-        // Beside a title, a new name for a number, a code or a URL is no sign of that.
+        // Beside a title, a new name for something short or for a URL is more likely an author, a date or a source.
         let has_title = || self.mapping.iter().any(|&(_, role)| role == Role::Field(Options::TITLE));
-        let is_prose =
-            |text: Cow<str>| !text.bytes().all(|b| b.is_ascii_graphic()) && text.contains(char::is_alphabetic);
+        let is_prose = |text: Cow<str>| text.chars().nth(20).is_some() && !text.bytes().all(|b| b.is_ascii_graphic());
         let is_strange = |cell: &Cell| {
             !known.iter().any(|name| *name == cell.name)
                 && !self.columns.is_known(&cell.name)

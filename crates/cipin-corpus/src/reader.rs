@@ -144,7 +144,7 @@ impl Reading<'_> {
             _ => Mapping::new(),
         };
         let (mut number, mut counted) = (block.lines_before + 1, 0);
-        layout.parse(text, &mut |span, record| {
+        layout.parse(text, &reader.columns, &mut |span, record| {
             number += lines::count(&text.as_bytes()[std::mem::replace(&mut counted, span.start)..span.start]);
             builder.document.line = (*layout != Layout::Text).then_some(Line { number, splits_before });
             let built = match record {

@@ -107,7 +107,7 @@ impl Sniffer<'_> {
     /// Checks that the sample's records have the columns that are needed, and returns those found beside a body.
     fn first_names(&self, layout: Layout, sample: &str, is_whole: bool, origin: &Origin) -> Result<Vec<String>> {
         let (mut all, mut beside_body, mut last) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-        layout.parse(sample, &mut |span, record| {
+        layout.parse(sample, self.columns, &mut |span, record| {
             if let Record::Named(cells) = record
                 && (is_whole || span.end < sample.len())
                 && !last.iter().eq(cells.iter().map(|cell| &cell.name))

@@ -38,7 +38,8 @@ impl<P: AsRef<Path>> From<P> for Location {
                 rest.strip_prefix("//").map_or(("", rest), |rest| rest.split_once('/').unwrap_or((rest, "")));
             Self::Hdfs { server: format!("hdfs://{host}"), path: Path::new("/").join(path).components().collect() }
         } else {
-            Self::Local(after("file:").map_or(path, |rest| Path::new(rest.strip_prefix("//").unwrap_or(rest))).into())
+            let local = ["file://localhost", "file://", "file:"].into_iter().find_map(after);
+            Self::Local(local.filter(|rest| !rest.starts_with("//")).map_or(path, Path::new).into())
         }
     }
 }

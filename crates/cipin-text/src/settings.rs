@@ -93,6 +93,16 @@ impl Settings {
         if has_untagged && !self.tags.is_empty() { "2 (jieba-rs 0.12.1)" } else { "1 (jieba-rs 0.12.1)" }
     }
 
+    /// Tagged text implies the tagged analyzer, unless the user has asked for one that cannot have been the default.
+    pub fn for_tagged_text(&self) -> Option<Self> {
+        matches!(self.name, Kind::Jieba | Kind::Tagged).then(|| Self {
+            name: Kind::Tagged,
+            dict: Vec::new(),
+            hmm: true,
+            ..self.clone()
+        })
+    }
+
     /// Refuses settings that could have no effect, since the user would go on believing that they had.
     pub(crate) fn check(&self) -> Result<(), Error> {
         let (name, (low, high)) = (&self.name, self.ngram);

@@ -25,12 +25,13 @@ impl Deref for TemporaryResult {
 }
 
 /// All that decides what a term and a tf are, by name.
-fn meaning(manifest: &Manifest) -> serde_json::Map<String, Value> {
+fn meaning(manifest: &Manifest, as_tagged: bool) -> serde_json::Map<String, Value> {
     let weights: Vec<_> = manifest.fields.iter().map(|field| format!("{}={}", field.name, field.weight)).collect();
     let mut meaning = serde_json::Map::new();
     meaning.insert("analyzer version".into(), manifest.analyzer_version().into());
     meaning.insert("fields and weights".into(), weights.join(",").into());
-    if let Value::Object(settings) = json!(manifest.settings()) {
+    let tagged = manifest.settings().for_tagged_text().filter(|_| as_tagged);
+    if let Value::Object(settings) = json!(tagged.as_ref().unwrap_or(manifest.settings())) {
         meaning.extend(
             settings.into_iter().map(|(name, value)| (format!("analyzer setting {}", name.replace('_', "-")), value)),
         );
@@ -75,11 +76,10 @@ impl ResultFolder {
 
     /// Refuses a result that was counted in another way, and names the difference.
     pub(crate) fn check_alike(&self, other: &Self) -> Result {
-        let (ours, theirs) = (meaning(self.manifest()), meaning(other.manifest()));
         // It is the documents that imply the tagged analyzer, so an empty batch of tagged text has the default's name.
-        if other.manifest().documents == 0 && self.is_tagged() {
-            return Ok(());
-        }
+        let is_implied = |a: &Self, b: &Self| a.is_tagged() && b.manifest().documents == 0;
+        let as_tagged = is_implied(self, other) || is_implied(other, self);
+        let (ours, theirs) = (meaning(self.manifest(), as_tagged), meaning(other.manifest(), as_tagged));
         let Some((name, our, their)) =
             ours.iter().map(|(name, our)| (name, our, &theirs[name])).find(|(_, our, their)| our != their)
         else {

@@ -12,13 +12,13 @@ pub(crate) struct Labels {
     /// Sorted. The documents without a label have the number after the last.
     pub names: Vec<String>,
     /// By label number, the documents and the sum of their lengths.
-    pub sizes: Vec<Sums>,
+    pub sizes: Vec<Share>,
     of_doc: Vec<u16>,
 }
 
-/// One label's part in a term or in the corpus.
+/// One label's share of a term or of the corpus.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Sums {
+pub(crate) struct Share {
     pub df: u64,
     pub tf: u64,
 }
@@ -36,7 +36,7 @@ impl Labels {
 
     pub fn read(result: &ResultFolder) -> Result<Self> {
         let mut found: HashMap<String, u16> = HashMap::default();
-        let mut sizes = vec![Sums::default()];
+        let mut sizes = vec![Share::default()];
         let mut of_doc = Vec::new();
         result.each_document(|row| {
             let number = match row.label.map(|label| found.get(label).ok_or(label)) {
@@ -45,12 +45,12 @@ impl Labels {
                 Some(Err(_)) if found.len() == MAX_LABELS => return Err(too_many()),
                 Some(Err(label)) => {
                     found.insert(label.into(), sizes.len() as u16);
-                    sizes.push(Sums::default());
+                    sizes.push(Share::default());
                     found.len() as u16
                 }
             };
             let size = &mut sizes[usize::from(number)];
-            *size = Sums { df: size.df + 1, tf: size.tf + row.length };
+            *size = Share { df: size.df + 1, tf: size.tf + row.length };
             of_doc.push(number);
             Ok(())
         })?;
@@ -73,10 +73,10 @@ impl Labels {
         &self,
         result: &ResultFolder,
         part: usize,
-        mut each: impl FnMut(&str, &[(usize, Sums)]) -> Result,
+        mut each: impl FnMut(&str, &[(usize, Share)]) -> Result,
     ) -> Result {
-        let (mut term, mut shares, mut present) = (String::new(), vec![Sums::default(); self.sizes.len()], Vec::new());
-        let mut end_term = |term: &str, shares: &mut [Sums], present: &mut Vec<(usize, Sums)>| {
+        let (mut term, mut shares, mut present) = (String::new(), vec![Share::default(); self.sizes.len()], Vec::new());
+        let mut end_term = |term: &str, shares: &mut [Share], present: &mut Vec<(usize, Share)>| {
             present.iter_mut().for_each(|(label, share)| *share = std::mem::take(&mut shares[*label]));
             let done = if present.is_empty() { Ok(()) } else { each(term, present) };
             present.clear();
@@ -93,7 +93,7 @@ impl Labels {
                 if share.df == 0 {
                     present.push((label, *share));
                 }
-                *share = Sums { df: share.df + 1, tf: share.tf + tf as u64 };
+                *share = Share { df: share.df + 1, tf: share.tf + tf as u64 };
             }
             Ok(())
         })?;

@@ -50,6 +50,7 @@ impl Args {
         let Options { fields, id, label, .. } = &count.input;
         let mut formats = result.manifest().inputs.iter().flat_map(|input| input.formats.keys());
         if (!fields.is_empty() || id.is_some() || label.is_some())
+            && result.manifest().documents > 0
             && formats.all(|format| matches!(&**format, "lines" | "text" | "tagged"))
         {
             warn(

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use cipin::{Location, Result, ResultFolder};
+use cipin::{Error, Result, ResultFolder};
 use cipin_writable::seq::Compression;
 
 use crate::options::RunArgs;
@@ -35,13 +35,16 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
-        if self.to == "seq" && self.overwrite && Location::from(&self.output).exists()? {
-            warn("--overwrite replaces only a jieba-idf file, never a folder");
-        }
         let by = if self.by_record { Compression::Record } else { Compression::Block };
         let compression = self.codec.parse().map_or(Compression::None, by);
         progress::watch(&runner, self.run.quiet, || match &*self.to {
-            "seq" => result.export_seq(&self.output, compression, &runner),
+            "seq" => result.export_seq(&self.output, compression, &runner).map_err(|error| match error {
+                Error::OutputExists { location, .. } if self.overwrite => Error::OutputExists {
+                    location,
+                    advice: ", and --overwrite is only for a jieba-idf file: remove it",
+                },
+                error => error,
+            }),
             _ => result.export_jieba_idf(&self.output, self.overwrite, &runner).map(|left_out| {
                 if left_out > 0 {
                     warn(format!("jieba's format has no room for terms with a space, so {left_out} were left out"));

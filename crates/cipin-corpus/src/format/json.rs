@@ -31,27 +31,23 @@ impl<'a> Visitor<'a> for Cells<'_, 'a> {
     }
 }
 
-/// How many `NaN`s one object may have. Each costs a pass over it.
-const MOST_NANS: usize = 256;
-
 fn parse<'a>(object: &'a str, cells: &mut Vec<Cell<'a>>) -> serde_json::Result<()> {
     cells.clear();
     let mut parser = serde_json::Deserializer::from_str(object);
     parser.deserialize_map(Cells(cells)).and_then(|()| parser.end())
 }
 
-/// Python writes pandas's missing values as `NaN`, which is not JSON. The parser's errors say where each is.
-fn without_nans(object: &str) -> serde_json::Result<String> {
-    let mut object = object.replace('\n', "\r");
-    for _ in 0..MOST_NANS {
-        let Err(error) = parse(&object, &mut Vec::new()) else { break };
-        let at = error.column().saturating_sub(1);
-        if !object.get(at..).is_some_and(|rest| rest.starts_with("NaN")) {
-            return Err(error);
-        }
-        object.replace_range(at..at + "NaN".len(), "null");
+/// Python writes pandas's missing values as `NaN`, which is not JSON. Nor is its `Infinity`.
+fn with_nulls(object: &str) -> String {
+    let (mut mended, mut at) = (String::new(), 0);
+    while at < object.len() {
+        let open = object[at..].find('"').map_or(object.len(), |len| at + len);
+        let end = string_end(object.as_bytes(), open + 1).map_or(object.len(), |(end, _)| end);
+        let outside = object[at..open].replace("-Infinity", "NaN").replace("Infinity", "NaN");
+        mended.extend([&outside.replace("NaN", "null"), &object[open..end]]);
+        at = end;
     }
-    Ok(object)
+    mended
 }
 
 fn read<'a>(span: Range<usize>, object: &'a str, cells: &mut Vec<Cell<'a>>, each: &mut Each) -> Result {
@@ -59,11 +55,10 @@ fn read<'a>(span: Range<usize>, object: &'a str, cells: &mut Vec<Cell<'a>>, each
     if parse(object, cells).is_ok() {
         return each(span, Record::Named(cells));
     }
-    let bad = |error: &serde_json::Error| Record::Bad(format!("invalid JSON: {}", without_place(error)));
-    let (mended, mut cells) = (without_nans(object), Vec::new());
-    match mended.as_ref().map(|mended| parse(mended, &mut cells)) {
-        Ok(Ok(())) => each(span, Record::Named(&cells)),
-        Ok(Err(ref error)) | Err(&ref error) => each(span, bad(error)),
+    let (mended, mut cells) = (with_nulls(object), Vec::new());
+    match parse(&mended, &mut cells) {
+        Ok(()) => each(span, Record::Named(&cells)),
+        Err(error) => each(span, Record::Bad(format!("invalid JSON: {}", without_place(&error)))),
     }
 }
 
@@ -82,8 +77,8 @@ pub(super) fn parse_objects(text: &str, each: &mut Each) -> Result {
     let (mut at, mut cells) = (0, Vec::new());
     while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']')) {
         let start = at + gap;
-        let Some(end) = record_end(text.as_bytes(), start) else {
-            let cause = "invalid JSON: this has no end, so nothing after it in the file can be read";
+        let Some(end) = item_end(text.as_bytes(), start) else {
+            let cause = "invalid JSON: this is no whole object, and nothing after it can be read";
             return each(start..text.len(), Record::Bad(cause.into()));
         };
         read(start..end, &text[start..end], &mut cells, each)?;
@@ -92,35 +87,40 @@ pub(super) fn parse_objects(text: &str, each: &mut Each) -> Result {
     Ok(())
 }
 
-/// What is not an object ends where the next object begins, so that it takes none with it.
-fn record_end(bytes: &[u8], start: usize) -> Option<usize> {
-    if bytes[start] == b'{' {
-        return object_end(bytes, start);
-    }
-    Some(memchr::memchr(b'{', &bytes[start..]).map_or(bytes.len(), |len| start + len))
-}
-
 pub(super) fn boundary(bytes: &[u8], from: usize) -> Option<usize> {
-    std::iter::successors(object_end(bytes, 0), |&end| object_end(bytes, end)).find(|&end| end >= from)
+    std::iter::successors(item_end(bytes, 0), |&end| item_end(bytes, end)).find(|&end| end >= from)
 }
 
-/// The end of the first object at or after `at`. A string cannot span lines, so one that is left open ends it too.
-fn object_end(bytes: &[u8], mut at: usize) -> Option<usize> {
-    let mut depth = 0usize;
+/// The end of the object at `start`. Anything else ends where the next object begins, so that it takes none with it.
+fn item_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start, 0usize);
     loop {
         at += memchr::memchr3(b'{', b'}', b'"', &bytes[at..])? + 1;
         match bytes[at - 1] {
+            b'{' if depth == 0 && at - 1 > start => return Some(at - 1),
             b'{' => depth += 1,
             b'}' if depth <= 1 => return Some(at),
             b'}' => depth -= 1,
-            _ => loop {
-                at += memchr::memchr3(b'"', b'\\', b'\n', bytes.get(at..)?)? + 1;
-                match bytes[at - 1] {
-                    b'"' => break,
-                    b'\n' => return Some(at),
-                    _ => at += 1,
-                }
+            _ => match string_end(bytes, at)? {
+                (end, true) => at = end,
+                (end, false) => return Some(end),
             },
+        }
+    }
+}
+
+/// Where the string that is open at `at` ends, and whether a quote closes it. After a stray quote none would, so a
+/// line that ends as an object does ends it too.
+fn string_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
+    loop {
+        at += memchr::memchr3(b'"', b'\\', b'\n', bytes.get(at..)?)? + 1;
+        match bytes[..at] {
+            [.., b'"'] => return Some((at, true)),
+            [.., b'\\'] => at += 1,
+            [.., b'}', b'\n'] | [.., b'}', b',' | b'\r', b'\n'] | [.., b'}', b',', b'\r', b'\n'] => {
+                return Some((at, false));
+            }
+            _ => {}
         }
     }
 }

@@ -16,6 +16,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use crate::columns::Columns;
 use crate::encoding::Decoding;
 use crate::{Format, Result, lines};
 
@@ -111,7 +112,7 @@ impl Layout {
         }
     }
 
-    pub fn parse(self, text: &str, each: &mut Each) -> Result {
+    pub fn parse(self, text: &str, columns: &Columns, each: &mut Each) -> Result {
         match self {
             Self::Text => each(0..text.len(), Record::Fixed(["", "", "", text])),
             Self::Lines => {
@@ -119,7 +120,7 @@ impl Layout {
             }
             Self::JsonLines => json::parse_lines(text, each),
             Self::Json => json::parse_objects(text, each),
-            Self::Sogou | Self::Xml => xml::parse(text, self == Self::Sogou, each),
+            Self::Sogou | Self::Xml => xml::parse(text, self == Self::Sogou, columns, each),
             Self::Tagged { has_titles } => tagged::parse(text, has_titles, each),
             Self::Table { delimiter } => table::parse(text, delimiter, each),
         }

@@ -99,7 +99,8 @@ pub(super) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
             Row::Whole(end) if delimiter == b'\t' && hides_rows(&cells) => (
                 end,
                 Record::Bad(
-                    "a quoted cell spans lines that look like rows of their own: double the quotes that are text"
+                    "a quoted cell spans lines that look like rows of their own: double the quotes that are text, \
+                     or save the table as CSV"
                         .into(),
                 ),
             ),

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use memchr::{memchr, memchr_iter};
 
 use super::{Cell, Each, Record, Value};
-use crate::columns::is_body_name;
+use crate::columns::{Columns, is_body_name};
 use crate::{Result, lines};
 
 const CLOSE: &[u8] = b"</doc>";
@@ -16,7 +16,10 @@ const CLOSE: &[u8] = b"</doc>";
 const INLINE: [&str; 10] = ["a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"];
 
 /// Other tags that mark up text, and so seldom name a column.
-const BLOCKS: [&str; 9] = ["p", "br", "div", "h1", "h2", "h3", "h4", "h5", "h6"];
+const BLOCKS: [&str; 13] = ["p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "pre", "blockquote", "table"];
+
+/// HTML closes these with no tag.
+const VOID: [&str; 2] = ["br", "hr"];
 
 /// The most attributes of a tag, and the most columns of a record. The work on either grows with their square.
 const MOST_ATTRIBUTES: usize = 256;
@@ -44,7 +47,7 @@ pub(super) fn boundary(bytes: &[u8], from: usize) -> Option<usize> {
     memchr_iter(b'<', bytes.get(from..)?).map(|at| from + at).find(|&at| bytes[at..].get(..5).is_some_and(opens))
 }
 
-pub(super) fn parse(text: &str, is_sogou: bool, each: &mut Each) -> Result {
+pub(super) fn parse(text: &str, is_sogou: bool, columns: &Columns, each: &mut Each) -> Result {
     let (mut at, mut cells) = (0, Vec::new());
     while at < text.len() {
         let start = find_open(&text[at..]).map_or(text.len(), |open| at + open);
@@ -56,7 +59,7 @@ pub(super) fn parse(text: &str, is_sogou: bool, each: &mut Each) -> Result {
         }
         at = find_open(&text[start + 1..]).map_or(text.len(), |next| start + 1 + next);
         cells.clear();
-        match parse_record(&text[start..at], is_sogou, &mut cells) {
+        match parse_record(&text[start..at], is_sogou, columns, &mut cells) {
             Ok(len) => {
                 at = start + len;
                 each(start..at, Record::Named(&cells))?;
@@ -68,7 +71,12 @@ pub(super) fn parse(text: &str, is_sogou: bool, each: &mut Each) -> Result {
 }
 
 /// Reads the record that `text` begins with, and returns its length.
-fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) -> Result<usize, String> {
+fn parse_record<'a>(
+    text: &'a str,
+    is_sogou: bool,
+    columns: &Columns,
+    cells: &mut Vec<Cell<'a>>,
+) -> Result<usize, String> {
     let doc = Tag::parse(text).ok_or("the <doc> tag is malformed")?;
     let mut attributes = doc.attributes;
     while let Some((name, value, rest)) = attribute(attributes) {
@@ -91,9 +99,11 @@ fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) ->
         }
         let Some(child) = Tag::parse(rest) else { break };
         let name = child.name;
-        let is_prose = !is_sogou && (is_among(&INLINE, name) || is_among(&BLOCKS, name));
+        let is_markup = [&INLINE[..], &BLOCKS, &VOID].iter().any(|tags| is_among(tags, name));
+        let is_prose = !is_sogou && (is_markup || prose_start.is_some()) && !columns.is_known(name);
         prose_start = prose_start.or(Some((cells.len(), rest))).filter(|_| is_prose);
-        let (content, len) = match child.content(rest) {
+        let void = (is_prose && is_among(&VOID, name)).then_some(("", child.len));
+        let (content, len) = match void.or_else(|| child.content(rest)) {
             Some(found) => found,
             None if is_prose => break,
             None => return Err(format!("<{name}> has no </{name}>")),
@@ -114,8 +124,8 @@ fn parse_record<'a>(text: &'a str, is_sogou: bool, cells: &mut Vec<Cell<'a>>) ->
     if is_sogou && !rest.is_empty() {
         return Err("this <doc> has text outside its fields".into());
     }
-    if let Some((columns, prose)) = prose_start.filter(|_| !rest.is_empty()) {
-        cells.truncate(columns);
+    if let Some((before, prose)) = prose_start.filter(|_| !rest.is_empty()) {
+        cells.truncate(before);
         rest = prose;
     }
     if !rest.is_empty() || cells.len() == first_child && !cells.iter().any(|cell| is_body_name(&cell.name)) {

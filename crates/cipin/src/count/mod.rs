@@ -10,7 +10,7 @@ pub(crate) mod reducer;
 
 use cipin_corpus::{Format, Options, Source};
 use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Runner};
-use cipin_text::{Analyzer, Kind, Settings};
+use cipin_text::{Analyzer, Settings};
 use serde::{Deserialize, Serialize};
 
 use self::mapper::{Analyzers, CountMapper};
@@ -138,11 +138,8 @@ fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'s
 }
 
 impl Analyzers {
-    /// Tagged text implies the tagged analyzer, unless the user has asked for one that cannot have been the default.
     fn new(chosen: &Analyzer) -> Result<Self> {
-        let settings = chosen.settings();
-        let tagged = Settings { name: Kind::Tagged, dict: Vec::new(), hmm: true, ..settings.clone() };
-        let tagged = matches!(settings.name, Kind::Jieba | Kind::Tagged).then(|| Analyzer::new(tagged)).transpose()?;
+        let tagged = chosen.settings().for_tagged_text().map(Analyzer::new).transpose()?;
         Ok(Self { plain: chosen.clone(), tagged })
     }
 }

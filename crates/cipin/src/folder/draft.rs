@@ -2,7 +2,7 @@ use std::io::Write;
 use std::path::Path;
 
 use cipin_mapreduce::{Engine, Location, Runner};
-use cipin_storage::Staging;
+use cipin_storage::{Kind, Staging};
 
 use super::field_tables::write_field_tables;
 use super::manifest::{self, Manifest};
@@ -56,14 +56,8 @@ fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
         None => " and is not a cipin result, so not even --overwrite replaces it: choose another folder",
         Some(_) if !overwrite => ": add --overwrite to replace that result, or choose another folder",
         Some(files) => {
-            let is_users = |entry: &Location| {
-                let name = entry.path().file_name().unwrap_or_default();
-                // Finder and Explorer leave files of their own in any folder that is looked at.
-                let is_litter = [".DS_Store", "Thumbs.db", "desktop.ini"].iter().any(|litter| name == *litter);
-                !(is_litter || Staging::is_staging(entry) || files.iter().any(|file| Path::new(file).starts_with(name)))
-            };
-            return match output.list()?.into_iter().find(|(entry, _)| is_users(entry)) {
-                Some((location, _)) => {
+            return match users_file(output, Path::new(""), &files)? {
+                Some(location) => {
                     let advice = ", and is not a part of the result, so --overwrite would lose it: move it out";
                     Err(Error::OutputExists { location, advice })
                 }
@@ -72,4 +66,26 @@ fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
         }
     };
     Err(Error::OutputExists { location: output.clone(), advice })
+}
+
+/// Anything in the folder `within` of a result that is not among the result's `files`.
+fn users_file(result: &Location, within: &Path, files: &[String]) -> Result<Option<Location>> {
+    // Finder, Explorer and spreadsheets leave these beside what they show, and Hadoop's tools leave checksums.
+    const LITTER: [&str; 6] = [".DS_Store", "._", "Thumbs.db", "desktop.ini", ".~lock.", "~$"];
+    for (entry, kind) in result.join(within).list()? {
+        let name = entry.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let is_litter =
+            LITTER.iter().any(|start| name.starts_with(start)) || name.starts_with('.') && name.ends_with(".crc");
+        let path = within.join(name);
+        let found = match kind {
+            _ if is_litter || Staging::is_staging(&entry) => None,
+            _ if !files.iter().any(|file| Path::new(file).starts_with(&path)) => Some(entry),
+            Ok(Kind::Folder) => users_file(result, &path, files)?,
+            _ => None,
+        };
+        if found.is_some() {
+            return Ok(found);
+        }
+    }
+    Ok(None)
 }

@@ -6,7 +6,7 @@ use cipin_writable::Text;
 use super::Entry;
 use super::table::Names;
 
-/// See [`Tally`](super::Tally) for the fields.
+/// A finished [`Tally`](super::Tally), with the names and dfs that its table held.
 pub(crate) struct Counted {
     pub(super) weights: Vec<u32>,
     pub(super) names: Names,
@@ -35,8 +35,7 @@ impl Counted {
     /// Gives each term with its count in each field and its postings.
     pub fn invert<E>(mut self, mut each: impl FnMut(Text, &[u64], &[Entry]) -> Result<(), E>) -> Result<(), E> {
         // For each term, where its next posting goes, and its last document.
-        let mut next: Vec<_> = self.dfs.iter().map(|&df| (df, 0)).collect();
-        next.iter_mut().fold(0, |start, (df, _)| start + std::mem::replace(df, start));
+        let mut next: Vec<_> = self.dfs.iter().scan(0, |at, df| Some((std::mem::replace(at, *at + df), 0))).collect();
         let mut postings = vec![Entry::default(); self.entries.len()];
         for (row, doc) in self.rows().zip(0..) {
             for entry in row {

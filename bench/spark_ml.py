@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
-"""The recipes people use today, on a Sogou-format corpus: python_peers.py jieba|rjieba|spark CORPUS"""
+"""Spark ML with rjieba, on a Sogou-format corpus: spark_ml.py CORPUS"""
 
-import multiprocessing
 import os
 import sys
 import unicodedata
@@ -16,23 +15,6 @@ def documents(path: str) -> Iterator[str]:
                 title = line[14:-16]
             elif line.startswith("<content>"):
                 yield f"{title} {title} {line[9:-11]}"
-
-
-def words(text: str) -> list[str]:
-    cut = __import__("jieba" if sys.argv[1] == "jieba" else "rjieba").cut
-    return [w for w in cut(unicodedata.normalize("NFKC", text).lower()) if w[0].isalnum()]
-
-
-def joined(text: str) -> str:
-    return " ".join(words(text))
-
-
-def sklearn(path: str) -> None:
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    with multiprocessing.Pool() as pool:
-        matrix = CountVectorizer(analyzer=str.split).fit_transform(pool.imap(joined, documents(path), 64))
-    print(matrix.tocsc().shape, matrix.nnz)
 
 
 def spark(path: str) -> None:
@@ -55,4 +37,4 @@ def spark(path: str) -> None:
 
 
 if __name__ == "__main__":
-    (spark if sys.argv[1] == "spark" else sklearn)(sys.argv[2])
+    spark(sys.argv[1])
