@@ -33,13 +33,19 @@ struct Wanted {
 
 pub(crate) struct Columns {
     wanted: Vec<Wanted>,
+    /// Every name of theirs in small letters, and the bytes of the longest.
+    known: Vec<String>,
+    longest: usize,
     pub fields: usize,
+}
+
+fn lowercase(name: &str) -> impl Iterator<Item = char> {
+    name.chars().flat_map(char::to_lowercase)
 }
 
 fn is_named(column: &str, name: &str) -> bool {
     // A cell that might be a header can be a whole paragraph, so this must stop at the first difference.
-    let column = column.trim_matches(lines::is_space);
-    column.chars().flat_map(char::to_lowercase).eq(name.chars().flat_map(char::to_lowercase))
+    lowercase(column.trim_matches(lines::is_space)).eq(lowercase(name))
 }
 
 pub(crate) fn is_body_name(column: &str) -> bool {
@@ -73,7 +79,10 @@ impl Columns {
                 usual,
             });
         }
-        Self { wanted, fields: names.len() }
+        let all = wanted.iter().flat_map(|wanted| wanted.named.iter().map(String::as_str).chain(wanted.usual.concat()));
+        let known: Vec<String> = all.map(|name| lowercase(name).collect()).collect();
+        let longest = known.iter().map(String::len).max().unwrap_or(0);
+        Self { wanted, known, longest, fields: names.len() }
     }
 
     /// Whether there is a field other than the title.
@@ -83,10 +92,9 @@ impl Columns {
 
     /// Whether a cell could be a header.
     pub fn is_known(&self, cell: &str) -> bool {
-        let names = |wanted: &Wanted| {
-            wanted.named.iter().map(String::as_str).chain(wanted.usual.concat()).any(|name| is_named(cell, name))
-        };
-        self.wanted.iter().any(names)
+        // Every cell of every small file is asked about, and most are far too long.
+        let cell = cell.trim_matches(lines::is_space);
+        cell.len() <= 3 * self.longest && self.known.contains(&lowercase(cell).collect::<String>())
     }
 
     /// The roles of whichever columns are there.

@@ -1,6 +1,6 @@
 //! Reading a file in small splits must give what reading it whole does. The fuzzers use this too.
 
-use cipin_corpus::{Cause, Consumer, Corpus, Document, Format, Note, Options, Reader};
+use cipin_corpus::{Cause, Consumer, Corpus, Document, Format, Note, Options, Reader, Repairs};
 
 #[derive(Default)]
 struct Collected {
@@ -8,6 +8,7 @@ struct Collected {
     lines: Vec<u64>,
     /// Each document's text or each bad record's cause, with its line.
     records: Vec<(Option<u64>, String)>,
+    repairs: Repairs,
 }
 
 impl Collected {
@@ -25,8 +26,10 @@ impl Consumer for Collected {
     }
 
     fn note(&mut self, note: Note) -> Result<(), Cause> {
-        if let Note::Skipped { line, cause, .. } = note {
-            self.push(line, cause);
+        match note {
+            Note::Skipped { line, cause, .. } => self.push(line, cause),
+            Note::Read { repairs, .. } => self.repairs += repairs,
+            Note::PassedOver { .. } => {}
         }
         Ok(())
     }
@@ -45,8 +48,9 @@ pub fn check(bytes: &[u8], format: Option<Format>, split_size: u64) {
         let mut collected = Collected::default();
         let mut each = |split| Ok(reader.read(split, &mut collected).map(|lines| collected.lines.push(lines))?);
         let corpus = Corpus::list(vec![file.path().into()], &reader, None).unwrap();
-        corpus
-            .splits(&reader, &|_| split_size, Some(1 << 20), &mut each)
+        let done = corpus.splits(&reader, &|_| split_size, Some(1 << 20), &mut each);
+        // Only the sum of a file's splits can show a wrong encoding, so that is for the caller to judge.
+        done.and_then(|()| collected.repairs.check(&file.path().to_string_lossy(), "UTF-8"))
             .map(|()| collected.records)
             .map_err(|error| error.to_string())
     };
