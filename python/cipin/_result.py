@@ -151,7 +151,7 @@ class Result:
         return _table(owner | {"term": "string", "tf": "int64", "score": "float64"}, columns[by_label:])
 
 
-def _new_text(text: Documents | None, options: InputOptions) -> _native.Source | None:
+def _new_text(text: Documents | None, options: InputOptions) -> _native.PendingInput | None:
     if text is None and options.keys() & InputOptions.__annotations__.keys():
         raise TypeError("input options need new text to read")
     if text is None and options:

@@ -29,7 +29,7 @@ class InputOptions(TypedDict, total=False):
     skip_bad: bool
 
 
-def source(documents: Documents, options: InputOptions, is_query: bool = False) -> _native.Source:
+def source(documents: Documents, options: InputOptions, is_query: bool = False) -> _native.PendingInput:
     """A query may come from anyone, so a string in its list is never opened as a file."""
     if unknown := options.keys() - InputOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}; options for terms go in analyzer=Analyzer(...)")
@@ -38,11 +38,11 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
     settings = to_json(**{**options, **lists, "fields": fields})
     encoding = options.get("encoding", "utf-8")
     if isinstance(documents, str | os.PathLike):
-        return _native.Source.paths([documents], settings)
+        return _native.PendingInput.paths([documents], settings)
     if isinstance(documents, bytes | Mapping):
         raise TypeError(f"documents come as a path, an iterable or a table, not as one {type(documents).__name__}")
     if hasattr(documents, "columns") or hasattr(documents, "schema"):
-        return _native.Source.table(_export(documents, encoding), settings)
+        return _native.PendingInput.table(_export(documents, encoding), settings)
     items = iter(documents.to_pylist() if hasattr(documents, "to_pylist") else documents)
     first = list(itertools.islice(items, _BATCH))
     if first and _are_paths(first, may_be_names=isinstance(documents, list | tuple)):
@@ -50,8 +50,8 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
             raise ValueError(
                 f"{first[0]!r} names a file or folder: pass a pathlib.Path for that, or iter(texts) for text"
             )
-        return _native.Source.paths([*first, *items], settings)
-    return _native.Source.records(_batches(first, items, encoding), settings)
+        return _native.PendingInput.paths([*first, *items], settings)
+    return _native.PendingInput.records(_batches(first, items, encoding), settings)
 
 
 def _export(table: Any, encoding: str) -> object:

@@ -15,7 +15,7 @@ mod _native {
     #[pymodule_export]
     use crate::errors::{InputError, ResultError};
     #[pymodule_export]
-    use crate::result::{ResultFolder, Source, count, merge};
+    use crate::result::{PendingInput, ResultFolder, count, merge};
     #[pymodule_export]
     use crate::text::{Analyzer, Vocabulary, word_lists};
 

@@ -20,12 +20,12 @@ type Sources = (Vec<corpus::Source>, Option<Feed>);
 
 /// Documents to read once, with the options for reading them.
 #[pyclass(frozen, module = "cipin._native")]
-pub struct Source {
+pub struct PendingInput {
     sources: Mutex<Option<Sources>>,
     options: Options,
 }
 
-impl Source {
+impl PendingInput {
     fn new(sources: Vec<corpus::Source>, feed: Option<Feed>, options: &str) -> PyResult<Self> {
         Ok(Self { sources: Mutex::new(Some((sources, feed))), options: from_json(options)? })
     }
@@ -40,7 +40,7 @@ impl Source {
 }
 
 #[pymethods]
-impl Source {
+impl PendingInput {
     #[staticmethod]
     fn paths(paths: Vec<PathBuf>, options: &str) -> PyResult<Self> {
         Self::new(paths.into_iter().map(Into::into).collect(), None, options)
@@ -64,7 +64,7 @@ impl Source {
 #[pyfunction]
 pub fn count(
     py: Python,
-    source: &Source,
+    source: &PendingInput,
     output: PathBuf,
     analyzer: &Analyzer,
     weights: Vec<(String, u32)>,
@@ -116,11 +116,12 @@ impl ResultFolder {
     fn with_text<T: Send>(
         &self,
         py: Python,
-        text: Option<&Source>,
+        text: Option<&PendingInput>,
         limits: Limits,
         work: impl FnOnce(Option<&cipin::ResultFolder>, Runner) -> cipin::Result<T> + Send,
     ) -> PyResult<T> {
-        let ((sources, feed), runner) = (text.map(Source::take).transpose()?.unwrap_or_default(), limits.runner()?);
+        let ((sources, feed), runner) =
+            (text.map(PendingInput::take).transpose()?.unwrap_or_default(), limits.runner()?);
         job::run(py, &runner.progress, feed, || {
             let text = text.map(|text| self.0.count_like(sources, text.options.clone(), &runner)).transpose()?;
             work(text.as_deref(), runner.clone())
@@ -191,7 +192,7 @@ impl ResultFolder {
         py: Python<'py>,
         weighting: &str,
         pruning: PruningArgs,
-        text: Option<&Source>,
+        text: Option<&PendingInput>,
         limits: Limits,
     ) -> PyResult<(Csr<'py>, Vec<String>)> {
         let (weighting, pruning) = (from_json(weighting)?, self.pruning(pruning)?);
@@ -207,7 +208,7 @@ impl ResultFolder {
         n: usize,
         by_label: bool,
         pruning: PruningArgs,
-        text: Option<&Source>,
+        text: Option<&PendingInput>,
         limits: Limits,
     ) -> PyResult<KeywordColumns> {
         let (pruning, mut columns) = (self.pruning(pruning)?, KeywordColumns::default());

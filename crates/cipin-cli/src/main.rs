@@ -2,9 +2,9 @@
 
 mod commands;
 mod options;
+mod print;
 mod progress;
 mod summary;
-mod table;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -41,7 +41,7 @@ fn main() -> ExitCode {
         Err(error) => error,
     };
     let message = error.to_string();
-    let message: Vec<_> = message.lines().map(table::printable).collect();
+    let message: Vec<_> = message.lines().map(print::printable).collect();
     say(format!("{} {}", style("error:").for_stderr().red().bold(), message.join("\n")));
     ExitCode::from(match error {
         Error::Usage(_) => 2,
@@ -56,5 +56,5 @@ fn say(line: impl std::fmt::Display) {
 }
 
 fn warn(message: impl std::fmt::Display) {
-    say(format!("{} {}", style("warning:").for_stderr().yellow().bold(), table::printable(&message.to_string())));
+    say(format!("{} {}", style("warning:").for_stderr().yellow().bold(), print::printable(&message.to_string())));
 }

@@ -7,8 +7,8 @@ use cipin::{Notice, Rank, Result, ResultFolder, Top, grouped};
 use cipin_mapreduce::{Counters, Report};
 use console::style;
 
+use crate::print::printable;
 use crate::say;
-use crate::table::printable;
 
 /// How many inputs, and notices of each kind, are named.
 const NAMED: usize = 5;

@@ -7,35 +7,25 @@
 //! inputs ─walk─▶ files ─plan─▶ splits ─unpack─▶ blocks ─decode─▶ text ─format─▶ records ─columns─▶ documents
 //! ```
 
-mod archive;
-mod blocks;
-mod columns;
-mod document;
-mod encoding;
+mod container;
+mod decode;
+mod detect;
 mod error;
 mod format;
-mod kinds;
-mod lines;
-mod names;
+mod list;
 mod options;
-mod piece;
-mod plain;
-mod plan;
-mod reader;
-mod rows;
-mod sniff;
-mod unpack;
-mod walk;
+mod record;
+mod split;
 
-pub use document::{Document, Line, Note};
-pub use encoding::Repairs;
+pub use decode::encoding::Repairs;
+pub use decode::plain::{read_lines, read_text};
 pub use error::{Cause, Error, Rejected, Result};
-pub use format::parquet::ParquetFile;
+pub use format::binary::parquet::ParquetFile;
 pub use options::{Format, Options};
-pub use piece::Split;
-pub use plain::{read_lines, read_text};
-pub use plan::{Corpus, Source};
-pub use reader::{Consumer, Reader};
+pub use record::document::{Document, Line, Note};
+pub use split::Split;
+pub use split::plan::{Corpus, Source};
+pub use split::read::{Consumer, Reader};
 
 /// The most bytes that one record may have.
 const MAX_DOCUMENT_BYTES: usize = 64 << 20;

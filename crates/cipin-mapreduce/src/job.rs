@@ -2,10 +2,12 @@
 
 use std::any::Any;
 
-use cipin_writable::{Writable, hash_partition};
+use cipin_writable::Writable;
 
-use crate::merge::{merge, narrow};
-use crate::run::{Run, Spill};
+use crate::shuffle::Shuffle;
+
+use crate::shuffle::merge::{merge, narrow};
+use crate::shuffle::run::{Run, Spill};
 use crate::{Counters, Emitter, Feed, Input, Location, Plan, Result, Task, Values};
 
 /// A mapper that keeps state between records. A closure is enough for one that does not.
@@ -47,7 +49,7 @@ impl<K, V, F: FnMut(&K, &mut Values<K, V>, &mut Task) -> Result> Reducer<K, V> f
 
 /// A job that is ready for a [`Runner`](crate::Runner). Begin one with [`Job::read`].
 pub struct Job<'a> {
-    pub(crate) source: Box<dyn Source + 'a>,
+    pub(crate) map_stage: Box<dyn MapStage + 'a>,
     pub(crate) reduce: Option<Box<ReduceTask<'a>>>,
     pub(crate) partitions: Option<usize>,
     /// The name of the [`Recipe`](crate::Recipe) that built it, and its side data or why that has no JSON.
@@ -85,10 +87,9 @@ impl<I: Input + Send> Reading<I> {
     where
         I: 'a,
     {
-        let shuffle =
-            Shuffle { combine: None, partition: Box::new(hash_partition), same_group: None, prefix: Box::new(|_| 0) };
-        let source = move |shuffle| Box::new(MapSide { input: self.0, new, shuffle }) as Box<dyn Source>;
-        Mapped { source: Box::new(source), shuffle, partitions: None }
+        let shuffle = Shuffle::default();
+        let map_stage = move |shuffle| Box::new(TypedMapStage { input: self.0, new, shuffle }) as Box<dyn MapStage>;
+        Mapped { map_stage: Box::new(map_stage), shuffle, partitions: None }
     }
 
     /// A job without a shuffle: the closure writes straight to outputs, in `part-m-00000` files.
@@ -98,26 +99,15 @@ impl<I: Input + Send> Reading<I> {
     {
         let mut map = map;
         let mapped = self.map(move |record, out: &mut Emitter<(), ()>| map(record, out));
-        Job { source: (mapped.source)(mapped.shuffle.into()), reduce: None, partitions: Some(1), recipe: None }
+        Job { map_stage: (mapped.map_stage)(mapped.shuffle.into()), reduce: None, partitions: Some(1), recipe: None }
     }
 }
 
 type Shared<'a, K, V> = std::sync::Arc<Shuffle<'a, K, V>>;
-type MakeSource<'a, K, V> = dyn FnOnce(Shared<'a, K, V>) -> Box<dyn Source + 'a> + 'a;
-type SameGroup<'a, K> = dyn Fn(&K, &K) -> bool + Send + Sync + 'a;
-type Partitioner<'a, K> = dyn Fn(&K, usize) -> usize + Send + Sync + 'a;
-
-/// How keys and values get from mappers to reducers.
-pub(crate) struct Shuffle<'a, K, V> {
-    pub combine: Option<Box<dyn Fn(V, V) -> V + Send + Sync + 'a>>,
-    pub partition: Box<Partitioner<'a, K>>,
-    pub same_group: Option<Box<SameGroup<'a, K>>>,
-    pub prefix: Box<dyn Fn(&K) -> u64 + Send + Sync + 'a>,
-}
-
+type MakeMapStage<'a, K, V> = dyn FnOnce(Shared<'a, K, V>) -> Box<dyn MapStage + 'a> + 'a;
 /// A job that has its mapper, and needs a reducer.
 pub struct Mapped<'a, K, V> {
-    source: Box<MakeSource<'a, K, V>>,
+    map_stage: Box<MakeMapStage<'a, K, V>>,
     shuffle: Shuffle<'a, K, V>,
     partitions: Option<usize>,
 }
@@ -166,7 +156,7 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
     /// Reduces each partition, even an empty one, with a new [`Reducer`].
     pub fn reduce_with<R: Reducer<K, V>>(self, new: impl Fn(&mut Task) -> Result<R> + Send + Sync + 'a) -> Job<'a> {
         let shuffle = Shared::new(self.shuffle);
-        let source = (self.source)(shuffle.clone());
+        let map_stage = (self.map_stage)(shuffle.clone());
         let reduce = move |runs: Vec<Run>, task: &mut Task| {
             task.count(Counters::SHUFFLE_BYTES, runs.iter().map(Run::size).sum());
             let runs = narrow(runs, &shuffle, task)?;
@@ -178,7 +168,7 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
             task.count(Counters::REDUCE_INPUT_GROUPS, groups);
             reducer.finish(task)
         };
-        Job { source, reduce: Some(Box::new(reduce)), partitions: self.partitions, recipe: None }
+        Job { map_stage, reduce: Some(Box::new(reduce)), partitions: self.partitions, recipe: None }
     }
 }
 
@@ -186,7 +176,7 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
 pub(crate) type Split = Box<dyn Any + Send>;
 
 /// A job's input and mapper, with their types put aside so that engines need not be generic.
-pub(crate) trait Source: Send + Sync {
+pub(crate) trait MapStage: Send + Sync {
     fn size(&self) -> Option<u64>;
     fn locations(&self) -> Vec<Location>;
     fn print_split(&self, split: Split) -> Result<String>;
@@ -197,13 +187,13 @@ pub(crate) trait Source: Send + Sync {
 
 const FOREIGN_SPLIT: &str = "the split is of another job";
 
-struct MapSide<'a, I, F, K, V> {
+struct TypedMapStage<'a, I, F, K, V> {
     input: I,
     new: F,
     shuffle: Shared<'a, K, V>,
 }
 
-impl<I, F, K, V, M> Source for MapSide<'_, I, F, K, V>
+impl<I, F, K, V, M> MapStage for TypedMapStage<'_, I, F, K, V>
 where
     I: Input + Send,
     F: Fn(&mut Task) -> Result<M> + Send + Sync,

@@ -18,36 +18,27 @@
 //! });
 //! ```
 
-#[cfg(feature = "clap")]
-mod args;
-mod cluster;
-mod emitter;
+mod engine;
 mod error;
-mod files;
-mod input;
+mod io;
 mod job;
-mod local;
-mod merge;
-mod output;
-mod progress;
-mod run;
-mod runner;
+mod shuffle;
 mod task;
 
-#[cfg(feature = "clap")]
-pub use args::{EngineArgs, RunnerArgs};
 pub use cipin_storage::{FileWriter, Location};
+#[cfg(feature = "clap")]
+pub use engine::args::{EngineArgs, RunnerArgs};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
-pub use cluster::protocol::read_frames;
-pub use cluster::{Engine, Recipe};
-pub use emitter::Emitter;
+pub use engine::cluster::protocol::read_frames;
+pub use engine::cluster::{Engine, Recipe};
+pub use engine::progress::{Progress, Stage};
+pub use engine::runner::{Report, Runner, parse_size};
 pub use error::{Cause, Error, Result};
-pub use files::{FileSplit, Lines, SequenceFiles};
-pub use input::{Feed, Input, Items, Plan};
+pub use io::files::{FileSplit, Lines, SequenceFiles};
+pub use io::input::{Feed, Input, Items, Plan};
+pub use io::output::{Output, SequenceFile, Sink, TextFile};
 pub use job::{Job, Mapped, Mapper, Reading, Reducer};
-pub use merge::Values;
-pub use output::{Output, SequenceFile, Sink, TextFile};
-pub use progress::{Progress, Stage};
-pub use runner::{Report, Runner, parse_size};
+pub use shuffle::emitter::Emitter;
+pub use shuffle::merge::Values;
 pub use task::{Counters, Position, Task, TaskId};

@@ -25,7 +25,7 @@ pub struct Digest {
     pub crc32: u32,
 }
 
-enum Source {
+enum Handle {
     Local(File),
     Hdfs(Box<hdfs_native::sync::FileReader>),
 }
@@ -35,28 +35,28 @@ enum Source {
 /// A file that has shrunk since it was opened gives an error, never an early end.
 #[derive(Clone)]
 pub struct FileReader {
-    file: Arc<(Location, Source, AtomicU64)>,
+    file: Arc<(Location, Handle, AtomicU64)>,
     position: u64,
     end: u64,
 }
 
 impl FileReader {
     pub(crate) fn open(location: &Location) -> io::Result<Self> {
-        let (end, source) = match location {
-            Location::Local(path) => File::open(path).and_then(|f| Ok((f.metadata()?.len(), Source::Local(f))))?,
+        let (end, handle) = match location {
+            Location::Local(path) => File::open(path).and_then(|f| Ok((f.metadata()?.len(), Handle::Local(f))))?,
             Location::Hdfs { server, path } => {
                 let file = hdfs::call(server, path, |client, path| client.read(path))?;
-                (file.file_length() as u64, Source::Hdfs(Box::new(file)))
+                (file.file_length() as u64, Handle::Hdfs(Box::new(file)))
             }
         };
-        Ok(Self { file: Arc::new((location.clone(), source, 0.into())), position: 0, end })
+        Ok(Self { file: Arc::new((location.clone(), handle, 0.into())), position: 0, end })
     }
 
     /// Copies a stream into a nameless temporary file, for a format that must be read out of order.
     pub fn spool(mut stream: impl Read) -> io::Result<Self> {
         let mut file = tempfile::tempfile()?;
         let end = io::copy(&mut stream, &mut file)?;
-        Ok(Self { file: Arc::new((std::env::temp_dir().into(), Source::Local(file), 0.into())), position: 0, end })
+        Ok(Self { file: Arc::new((std::env::temp_dir().into(), Handle::Local(file), 0.into())), position: 0, end })
     }
 
     /// The bytes that this reader and its clones have read.
@@ -92,13 +92,13 @@ impl Read for FileReader {
         if len == 0 {
             return Ok(0);
         }
-        let (location, source, bytes_read) = &*self.file;
-        let done = match source {
-            Source::Local(file) => file.read_exact_at(&mut buffer[..len], self.position),
-            Source::Hdfs(file) if self.position as usize + len > file.file_length() => {
+        let (location, handle, bytes_read) = &*self.file;
+        let done = match handle {
+            Handle::Local(file) => file.read_exact_at(&mut buffer[..len], self.position),
+            Handle::Hdfs(file) if self.position as usize + len > file.file_length() => {
                 Err(ErrorKind::UnexpectedEof.into())
             }
-            Source::Hdfs(file) => file.read_range_buf(&mut buffer[..len], self.position as usize).map_err(hdfs::error),
+            Handle::Hdfs(file) => file.read_range_buf(&mut buffer[..len], self.position as usize).map_err(hdfs::error),
         };
         let shrank = |e: io::Error| match e.kind() {
             ErrorKind::UnexpectedEof => io::Error::other("it shrank while it was being read"),

@@ -14,47 +14,36 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod alike;
-mod best;
 mod count;
-mod documents;
 mod error;
-mod export;
-mod folder;
-mod keywords;
-mod labels;
-mod lookup;
-mod merge;
-mod new_file;
-mod packing;
+mod input;
+mod number_lists;
+mod output;
 mod parallel;
-mod report;
-mod tally;
-mod top;
+mod query;
+mod result;
 mod vectors;
-mod vocabulary;
-mod word_lists;
 
-pub use alike::TemporaryResult;
 pub use cipin_corpus as corpus;
 pub use cipin_mapreduce::{Engine, Location, Progress, Runner, Stage};
 pub use cipin_text as text;
 pub use count::Count;
-pub use documents::Documents;
+pub use count::merge::merge;
+pub use count::new_text::TemporaryResult;
 pub use error::{Error, Result};
-pub use folder::{DocumentRow, Field, InputSummary, Manifest, Notice, Notices, ResultFolder, TermCounts};
-pub use keywords::{Keyword, Keywords};
-pub use merge::merge;
+pub use input::documents::Documents;
+pub use input::word_lists::WordLists;
+#[doc(hidden)]
+pub use output::report::grouped;
 #[doc(hidden)]
 pub use parallel::in_order;
-#[doc(hidden)]
-pub use report::grouped;
-pub use top::{Rank, Top};
+pub use query::keywords::{Keyword, Keywords};
+pub use query::top::{Rank, Top};
+pub use result::{DocumentRow, Field, InputSummary, Manifest, Notice, Notices, ResultFolder, TermCounts};
 pub use vectors::pruning::{Bound, Pruning};
+pub use vectors::vocabulary::{Tallied, Vocabulary};
 pub use vectors::weighting::{Norm, Scheme, Weighting};
 pub use vectors::{Matrix, Shape, Vectors};
-pub use vocabulary::{Tallied, Vocabulary};
-pub use word_lists::WordLists;
 
 /// The least memory that a job may be given.
 pub const LEAST_MEMORY: usize = 128 << 20;

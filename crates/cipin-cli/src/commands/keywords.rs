@@ -4,8 +4,8 @@ use cipin::{Keyword, Keywords, Result, ResultFolder};
 use serde_json::{Value, json};
 
 use crate::options::{NewTextArgs, PruningArgs, RunArgs};
+use crate::print::{Style, Table, TableArgs};
 use crate::progress;
-use crate::table::{Style, Table, TableArgs};
 
 /// Show each document's best terms by tf · ln(N/df), or those that set each label apart
 ///

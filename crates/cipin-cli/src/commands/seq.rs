@@ -6,7 +6,7 @@ use cipin_writable::seq::{Compression, Reader};
 use cipin_writable::{Bytes, Double, Float, Map, RawText, Value};
 use serde_json::{Value as Json, json};
 
-use crate::table::{Style, Table, TableArgs};
+use crate::print::{Style, Table, TableArgs};
 
 /// Show a Hadoop SequenceFile's records or its header
 #[derive(clap::Args)]

@@ -5,8 +5,8 @@ use cipin::{Error, Result, ResultFolder, TermCounts, grouped};
 use console::style;
 use serde_json::{Value, json};
 
+use crate::print::{Style, Table, TableArgs, printable};
 use crate::summary::plural;
-use crate::table::{Style, Table, TableArgs, printable};
 use crate::warn;
 
 /// Show a term's df, counts and postings

@@ -4,7 +4,7 @@ use cipin::{Rank, Result, ResultFolder, Top};
 use serde_json::Value;
 
 use crate::options::FilterArgs;
-use crate::table::{Table, TableArgs};
+use crate::print::{Table, TableArgs};
 
 /// Show the most frequent terms of a result
 #[derive(clap::Args)]

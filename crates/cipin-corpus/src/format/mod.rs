@@ -1,14 +1,7 @@
-//! One module for each format. A text format finds the boundaries of records in bytes, and parses decoded blocks.
+//! One module for each format.
 
-pub(crate) mod header;
-pub(crate) mod json;
-pub(crate) mod parquet;
-pub(crate) mod seq;
-pub(crate) mod table;
-pub(crate) mod tagged;
-pub(crate) mod wiki;
-pub(crate) mod xlsx;
-pub(crate) mod xml;
+pub(crate) mod binary;
+pub(crate) mod text;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -16,9 +9,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::columns::Columns;
-use crate::encoding::Decoding;
-use crate::{Format, Result, lines};
+use self::text::{csv, json, tagged, xml};
+
+use crate::decode::encoding::Decoding;
+use crate::decode::lines;
+use crate::record::columns::Columns;
+use crate::{Format, Result};
 
 /// All that is needed to read a text file from any of its boundaries.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -108,7 +104,7 @@ impl Layout {
             Self::Json => json::boundary(bytes, from),
             Self::Sogou | Self::Xml => xml::boundary(bytes, from),
             Self::Tagged { has_titles } => tagged::boundary(bytes, from, has_titles),
-            Self::Table { delimiter } => table::boundary(bytes, from, delimiter),
+            Self::Table { delimiter } => csv::boundary(bytes, from, delimiter),
         }
     }
 
@@ -122,7 +118,7 @@ impl Layout {
             Self::Json => json::parse_objects(text, each),
             Self::Sogou | Self::Xml => xml::parse(text, self == Self::Sogou, columns, each),
             Self::Tagged { has_titles } => tagged::parse(text, has_titles, each),
-            Self::Table { delimiter } => table::parse(text, delimiter, each),
+            Self::Table { delimiter } => csv::parse(text, delimiter, each),
         }
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use super::Codec;
-use super::source::Source;
+use super::stream::ByteStream;
 use crate::{Error, Result, Writable};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,15 +65,15 @@ impl Header {
         out.extend_from_slice(&self.sync);
     }
 
-    pub(super) fn read(source: &mut Source<impl Read>) -> Result<Self> {
+    pub(super) fn read(source: &mut ByteStream<impl Read>) -> Result<Self> {
         match source.peek(4)? {
             [b'S', b'E', b'Q', 6, ..] => source.take(4)?,
             &[b'S', b'E', b'Q', version @ ..6, ..] => return Err(Error::Version(version)),
             _ => return Err(Error::NotSequenceFile),
         };
-        let text = |source: &mut Source<_>| Ok::<_, Error>(String::from_utf8_lossy(source.sized()?).into_owned());
+        let text = |source: &mut ByteStream<_>| Ok::<_, Error>(String::from_utf8_lossy(source.sized()?).into_owned());
         // A class's name goes into messages, so a damaged one must not be of any length.
-        let class = |source: &mut Source<_>| text(source).map(|name| name.chars().take(300).collect::<String>());
+        let class = |source: &mut ByteStream<_>| text(source).map(|name| name.chars().take(300).collect::<String>());
         let (key_class, value_class) = (class(source)?, class(source)?);
         let compression = match <(bool, bool)>::from_bytes(source.take(2)?)? {
             (false, false) => Compression::None,

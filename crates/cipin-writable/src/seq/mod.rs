@@ -19,7 +19,7 @@
 mod codec;
 mod header;
 mod reader;
-mod source;
+mod stream;
 mod writer;
 
 pub use codec::Codec;

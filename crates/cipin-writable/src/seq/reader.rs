@@ -2,13 +2,13 @@ use std::io::{Read, Seek};
 use std::ops::Range;
 
 use super::codec::Coder;
-use super::source::Source;
+use super::stream::ByteStream;
 use super::{Compression, ESCAPE, Header};
 use crate::{Error, Result, VLong, Value, Writable, take};
 
 /// Reads a SequenceFile, or one split of it. It has a buffer of its own.
 pub struct Reader<R> {
-    source: Source<R>,
+    source: ByteStream<R>,
     header: Header,
     coder: Option<Coder>,
     /// A sync marker at or after this place belongs to the next split.
@@ -22,7 +22,7 @@ pub struct Reader<R> {
 
 impl<R: Read> Reader<R> {
     pub fn new(stream: R) -> Result<Self> {
-        let mut source = Source::new(stream);
+        let mut source = ByteStream::new(stream);
         let header = Header::read(&mut source)?;
         let (coder, buffers) = (header.compression.codec().map(Coder::new), Default::default());
         Ok(Self {

@@ -2,9 +2,9 @@ use cipin_corpus::{Document, Options, Rejected};
 use cipin_mapreduce::{Emitter, Mapper, Position, Result};
 use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, Terms};
 
-use super::records::{Batcher, Block, Entry, Key, Value};
-use crate::folder::ROW_POSTINGS;
-use crate::tally::Tally;
+use super::records::{BatchedDocument, Batcher, Block, Key, Value};
+use crate::count::tally::Tally;
+use crate::result::ROW_POSTINGS;
 
 /// The counter of documents that were tagged text.
 pub(super) const TAGGED: &str = "tagged documents";
@@ -81,7 +81,7 @@ impl Mapper<Document, Key, Value> for CountMapper {
         cut(cutter, document, &self.weights, |terms, field| self.tally.add(terms, field))?;
         self.tagged_documents += u64::from(document.tagged);
         let line = document.line.unwrap_or_default();
-        let entry = Entry {
+        let entry = BatchedDocument {
             id: document.id.as_str().into(),
             label: document.label.as_str().into(),
             title: document.fields[Options::TITLE].as_str().into(),

@@ -4,9 +4,12 @@
 //! reach the reducer in input order, so it has only to put the blocks end to end.
 
 mod mapper;
+pub(crate) mod merge;
+pub(crate) mod new_text;
 mod notes;
 pub(crate) mod records;
 pub(crate) mod reducer;
+pub(crate) mod tally;
 
 use cipin_corpus::{Format, Options, Source};
 use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Runner};
@@ -16,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use self::mapper::{Analyzers, CountMapper};
 use self::records::Key;
 use self::reducer::{CountReducer, Numbering};
-use crate::folder::Draft;
+use crate::result::Draft;
 use crate::{Documents, Error, Field, Manifest, Result, ResultFolder, job_runner};
 
 /// The largest weight of a field.

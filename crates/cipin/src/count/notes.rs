@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader};
 use cipin_corpus::{Note, Repairs};
 use cipin_mapreduce::{Location, Report};
 
-use crate::documents::LineNumbers;
-use crate::folder::NoticeLog;
+use crate::input::documents::LineNumbers;
+use crate::result::NoticeLog;
 use crate::{Documents, Error, InputSummary, Manifest, Notice, Result};
 
 /// A file whose splits' notes are being added up.

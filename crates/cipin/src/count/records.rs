@@ -3,8 +3,8 @@
 use cipin_mapreduce::{Emitter, Position, Result};
 use cipin_writable::{Bytes, Text, Writable};
 
-use crate::folder::prefix;
-use crate::packing::{pack, unpack};
+use crate::number_lists::{pack, unpack};
+use crate::result::prefix;
 
 #[derive(Writable, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
@@ -33,11 +33,11 @@ pub(crate) enum Value {
 pub(crate) struct Batch {
     pub source: String,
     pub splits_before: u32,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<BatchedDocument>,
 }
 
 #[derive(Writable)]
-pub(crate) struct Entry {
+pub(crate) struct BatchedDocument {
     pub id: Text,
     pub label: Text,
     pub title: Text,
@@ -109,14 +109,14 @@ impl Batcher {
         at: Position,
         source: &str,
         splits_before: u32,
-        entry: Entry,
+        entry: BatchedDocument,
         out: &mut Emitter<Key, Value>,
     ) -> Result {
         if self.batch.entries.is_empty() || self.batch.source != source || self.bytes > 64 << 10 {
             self.flush(out)?;
             (self.first, self.batch.source, self.batch.splits_before) = (at, source.into(), splits_before);
         }
-        self.bytes += size_of::<Entry>() + entry.id.len() + entry.label.len() + entry.title.len();
+        self.bytes += size_of::<BatchedDocument>() + entry.id.len() + entry.label.len() + entry.title.len();
         self.batch.entries.push(entry);
         Ok(())
     }

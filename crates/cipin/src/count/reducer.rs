@@ -5,8 +5,8 @@ use cipin_mapreduce::{Output, Position, Reducer, Result, Task, Values};
 
 use super::records::{Batch, Key, Value};
 use crate::Field;
-use crate::documents::LineNumbers;
-use crate::folder::{DocumentRow, DocumentsWriter, PostingsWriter, TermsWriter, Totals};
+use crate::input::documents::LineNumbers;
+use crate::result::{DocumentRow, DocumentsWriter, PostingsWriter, TermsWriter, Totals};
 
 /// What the positions in the records mean.
 #[derive(Clone, Copy)]

@@ -3,7 +3,7 @@
 use cipin_writable::Writable;
 
 use super::pruning::{Candidate, Pruning, Selector};
-use crate::folder::TermRow;
+use crate::result::TermRow;
 use crate::{Error, Result, ResultFolder};
 
 /// For each term of some text's result, its column and its df in the corpus that gives the vocabulary.

@@ -1,11 +1,9 @@
 //! The document-term matrix of a result.
 
 pub(crate) mod columns;
-mod libsvm;
-mod npz;
-mod parquet;
 pub(crate) mod pruning;
-pub(crate) mod rows;
+pub(crate) mod transpose;
+pub(crate) mod vocabulary;
 pub(crate) mod weighting;
 
 use std::io::Write;
@@ -14,9 +12,10 @@ use cipin_mapreduce::{Location, Runner};
 
 use self::columns::Columns;
 use self::pruning::Pruning;
-use self::rows::{Band, Transposition};
+use self::transpose::{Band, Transposition};
 use self::weighting::{Weigher, Weighting};
-use crate::new_file::NewFile;
+use crate::output::matrix::{libsvm, npz, parquet};
+use crate::output::new_file::NewFile;
 use crate::{Error, Result, ResultFolder};
 
 /// A matrix in compressed sparse rows, as SciPy has it.
@@ -70,11 +69,11 @@ pub struct Shape {
 
 /// A matrix whose columns are known, and whose rows can be streamed.
 pub(crate) struct Rows<'a> {
-    corpus: &'a ResultFolder,
-    text: &'a ResultFolder,
+    pub corpus: &'a ResultFolder,
+    pub text: &'a ResultFolder,
     columns: Columns,
     weigher: Weigher,
-    runner: &'a Runner,
+    pub runner: &'a Runner,
 }
 
 impl<'a> Rows<'a> {
@@ -88,12 +87,12 @@ impl<'a> Rows<'a> {
         Ok(Self { corpus, text: vectors.text.unwrap_or(corpus), columns, weigher, runner: &vectors.runner })
     }
 
-    fn shape(&self) -> Shape {
+    pub fn shape(&self) -> Shape {
         Shape { rows: self.text.manifest().documents, columns: self.columns.len, entries: self.columns.postings }
     }
 
     /// Renders each band with its rows on several threads, and gives the outcomes to `consume` in order.
-    fn stream<T>(
+    pub fn stream<T>(
         &self,
         render: impl Fn(&Band, Matrix) -> Result<T> + Sync,
         consume: impl FnMut(T) -> Result + Send,

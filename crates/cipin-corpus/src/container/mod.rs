@@ -1,0 +1,3 @@
+//! Compressed streams and archives.
+
+pub(crate) mod archive;

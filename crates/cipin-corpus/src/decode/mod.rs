@@ -1,0 +1,6 @@
+//! From a stream of bytes to text.
+
+pub(crate) mod blocks;
+pub(crate) mod encoding;
+pub(crate) mod lines;
+pub(crate) mod plain;

@@ -1,0 +1,50 @@
+//! Text that is not a corpus: word lists, and lines to cut.
+
+use std::io::Read;
+
+use cipin_storage::Location;
+
+use crate::decode::blocks::Blocks;
+use crate::decode::encoding;
+use crate::decode::lines;
+use crate::split::unpack;
+use crate::{Cause, Error, MAX_DOCUMENT_BYTES, Repairs, Result};
+
+/// Gives the lines of a stream in batches, blank ones too, and returns what was repaired. It may be compressed.
+pub fn read_lines(
+    stream: impl Read,
+    file: &str,
+    encoding: Option<&str>,
+    mut each: impl FnMut(Vec<&str>) -> Result<(), Cause>,
+) -> Result<Repairs> {
+    let unsuitable = |cause| Error::Unsuitable { file: file.into(), cause };
+    let mut blocks = Blocks::new(Box::new(stream));
+    unpack::decompress(&mut blocks);
+    let decoding = encoding::find(&mut blocks, file, encoding.map(encoding::by_label).transpose()?, true)?;
+    let decoding = decoding.map_err(|kind| unsuitable(format!("it is {kind}, not text")))?;
+    let (mut text, mut repairs) = (String::new(), Repairs::default());
+    while let Some(block) = blocks.next(lines::next_start).map_err(|error| unsuitable(error.to_string()))? {
+        repairs += decoding.decode(&block.bytes, &mut text);
+        // Lines that were given cannot be taken back, so each block is judged with all that came before it.
+        repairs.check(file, decoding.name())?;
+        let lines: Vec<_> = lines::all(&text).collect();
+        if lines.iter().any(|line| line.len() > MAX_DOCUMENT_BYTES) {
+            return Err(unsuitable(format!(
+                "a line is over the limit of {} MiB: break it up",
+                MAX_DOCUMENT_BYTES >> 20
+            )));
+        }
+        each(lines).map_err(Error::Stopped)?;
+    }
+    Ok(repairs)
+}
+
+/// The whole of a small text file, with `\n` after each line, and what was repaired in it.
+pub fn read_text(location: &Location, encoding: Option<&str>) -> Result<(String, Repairs)> {
+    let mut text = String::new();
+    let repairs = read_lines(&location.read()?[..], &location.to_string(), encoding, |lines| {
+        text.extend(lines.into_iter().flat_map(|line| [line, "\n"]));
+        Ok(())
+    })?;
+    Ok((text, repairs))
+}

@@ -1,0 +1,90 @@
+//! Parquet files and Arrow tables.
+
+use std::borrow::Cow;
+use std::io::{BufReader, Read};
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, RecordBatchReader};
+use arrow_cast::display::array_value_to_string;
+use arrow_schema::{DataType, Schema};
+use cipin_storage::FileReader;
+use parquet::arrow::ProjectionMask;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::errors::ParquetError;
+use parquet::file::reader::{ChunkReader, Length};
+
+use crate::Result;
+use crate::record::rows::Rows;
+
+/// A local or HDFS file that the `parquet` crate can read.
+#[derive(Clone)]
+pub struct ParquetFile(pub FileReader);
+
+impl Length for ParquetFile {
+    fn len(&self) -> u64 {
+        self.0.size()
+    }
+}
+
+impl ChunkReader for ParquetFile {
+    type T = BufReader<FileReader>;
+
+    fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
+        Ok(BufReader::new(self.0.range(start..self.len())))
+    }
+
+    fn get_bytes(&self, start: u64, len: usize) -> Result<bytes::Bytes, ParquetError> {
+        let end = start.checked_add(len as u64).filter(|&end| end <= self.len());
+        let end = end.ok_or_else(|| ParquetError::EOF("a page lies beyond the end of the file".into()))?;
+        let mut bytes = vec![0; len];
+        self.0.range(start..end).read_exact(&mut bytes)?;
+        Ok(bytes.into())
+    }
+}
+
+fn names(schema: &Schema) -> Vec<String> {
+    schema.fields().iter().map(|field| field.name().clone()).collect()
+}
+
+pub(crate) fn read(file: FileReader, out: &mut Rows) -> Result {
+    let damaged = |error: ParquetError| out.origin.bad(format!("the Parquet file is damaged: {error}"));
+    let builder = ParquetRecordBatchReaderBuilder::try_new(ParquetFile(file)).map_err(damaged)?;
+    let mapping = out.columns.map_header(&names(builder.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
+    let wanted = ProjectionMask::roots(builder.parquet_schema(), mapping.iter().map(|&(column, _)| column));
+    let batches = builder.with_projection(wanted).with_batch_size(256).build().map_err(damaged)?;
+    read_batches(batches, out)
+}
+
+pub(crate) fn read_batches(batches: impl RecordBatchReader, out: &mut Rows) -> Result {
+    let mapping = out.columns.map_header(&names(&batches.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
+    let mut number = 0;
+    for batch in batches {
+        let batch = batch.map_err(|error| out.origin.bad(format!("the table is damaged: {error}")))?;
+        for row in 0..batch.num_rows() {
+            number += 1;
+            let built = out.builder.fill(&mapping, |column| text(batch.column(column), row).map(Some));
+            out.push(number, built)?;
+        }
+    }
+    Ok(())
+}
+
+/// A value as text, and a list of values as lines.
+fn text(column: &dyn Array, row: usize) -> Result<Cow<'_, str>, String> {
+    let utf8 = |bytes| str::from_utf8(bytes).map(Cow::from).map_err(|_| "a binary value is not UTF-8 text".to_string());
+    let lines =
+        |list: &dyn Array| Ok((0..list.len()).map(|i| text(list, i)).collect::<Result<Vec<_>, _>>()?.join("\n").into());
+    match column.data_type() {
+        _ if column.is_null(row) => Ok("".into()),
+        DataType::Utf8 => Ok(column.as_string::<i32>().value(row).into()),
+        DataType::LargeUtf8 => Ok(column.as_string::<i64>().value(row).into()),
+        DataType::Utf8View => Ok(column.as_string_view().value(row).into()),
+        DataType::Binary => utf8(column.as_binary::<i32>().value(row)),
+        DataType::LargeBinary => utf8(column.as_binary::<i64>().value(row)),
+        DataType::BinaryView => utf8(column.as_binary_view().value(row)),
+        DataType::List(_) => lines(&column.as_list::<i32>().value(row)),
+        DataType::LargeList(_) => lines(&column.as_list::<i64>().value(row)),
+        nested @ (DataType::Struct(_) | DataType::Map(..)) => Err(format!("a column of type {nested} is not text")),
+        _ => array_value_to_string(column, row).map(Cow::from).map_err(|error| error.to_string()),
+    }
+}

@@ -1,0 +1,103 @@
+//! SequenceFiles. The key is the id. A Text or Bytes value is the body, and a MapWritable's entries are columns.
+
+use std::io::Read;
+
+use cipin_writable::{Bytes, Map, RawText, Value, Writable, seq};
+
+use crate::decode::blocks::Blocks;
+use crate::decode::encoding::{self, Decoding};
+use crate::format::Cell;
+use crate::record::columns::Role;
+use crate::record::rows::Rows;
+use crate::{Options, Reader, Repairs, Result};
+
+/// The encoding is found from the records that hold this many bytes.
+const SAMPLE: usize = 1 << 20;
+
+pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result {
+    let origin = out.origin;
+    let mut file = seq::Reader::new(stream).map_err(|error| origin.bad(error))?;
+    let seq::Header { key_class, value_class, .. } = file.header().clone();
+    Value::check_class(&key_class).map_err(|error| origin.unsuitable(error))?;
+    if ![RawText::CLASS, Bytes::CLASS, Map::CLASS].contains(&&*value_class) {
+        return Err(origin.unsuitable(format!(
+            "its values are {value_class:?}, and only Text, BytesWritable and MapWritable hold documents"
+        )));
+    }
+    let mut records = std::iter::from_fn(|| file.read_values().transpose());
+
+    // Hadoop does not check that a Text is UTF-8, so these files hold GBK as often as any other.
+    let (mut first, mut sample) = (Vec::new(), Vec::new());
+    while sample.len() < SAMPLE && first.last().is_none_or(Result::is_ok) {
+        let Some(record) = records.next() else { break };
+        record.iter().for_each(|(_, value)| add_text(value, &mut sample));
+        first.push(record);
+    }
+    let decoding =
+        encoding::find(&mut Blocks::new(Box::new(&sample[..])), &origin.name, reader.encoding, origin.is_named)?;
+    let decoding = decoding.map_err(|kind| origin.unsuitable(format!("its first value is {kind}, not text")))?;
+    if decoding.is_transcoded {
+        return Err(
+            origin.unsuitable(format!("its values are {}, which is not read from a SequenceFile", decoding.name()))
+        );
+    }
+    out.encoding = Some(decoding.name());
+
+    for (number, record) in (1..).zip(first.into_iter().chain(records)) {
+        let (key, value) = record.map_err(|error| origin.bad(format!("record {number}: {error}")))?;
+        let mut text = |value| text(value, decoding, &mut out.repairs);
+        let id = text(&key);
+        let built = if let Value::Map(Map(entries)) = &value {
+            let cells: Vec<_> = entries
+                .iter()
+                .map(|(name, value)| Cell {
+                    name: text(name).into(),
+                    value: crate::format::Value::Text(text(value).into()),
+                })
+                .collect();
+            out.build(&cells)?
+        } else {
+            let body = text(&value);
+            out.builder.fill(&[(0, Role::Field(Options::BODY))], |_| Ok(Some(body.as_str().into())))
+        };
+        if !id.is_empty() && (reader.options.id.is_none() || out.builder.document.id.is_empty()) {
+            out.builder.document.id = id;
+        }
+        out.push(number, built)?;
+    }
+    Ok(())
+}
+
+fn add_text(value: &Value, sample: &mut Vec<u8>) {
+    match value {
+        Value::Text(RawText(bytes)) | Value::Bytes(Bytes(bytes)) => sample.extend_from_slice(bytes),
+        Value::Map(Map(entries)) => {
+            entries.iter().flat_map(|(name, value)| [name, value]).for_each(|part| add_text(part, sample))
+        }
+        _ => {}
+    }
+    sample.push(b'\n');
+}
+
+fn text(value: &Value, decoding: Decoding, repairs: &mut Repairs) -> String {
+    match value {
+        Value::Text(RawText(bytes)) | Value::Bytes(Bytes(bytes)) => {
+            let mut text = String::new();
+            *repairs += decoding.decode(bytes, &mut text);
+            text
+        }
+        Value::Map(Map(entries)) => {
+            entries.iter().map(|(_, value)| text(value, decoding, repairs)).collect::<Vec<_>>().join("\n")
+        }
+        Value::Null(()) | Value::Other { .. } => String::new(),
+        Value::Boolean(value) => value.to_string(),
+        Value::Byte(value) => value.to_string(),
+        Value::Short(value) => value.to_string(),
+        Value::Int(value) => value.to_string(),
+        Value::Long(value) => value.to_string(),
+        Value::VInt(value) => value.to_string(),
+        Value::VLong(value) => value.to_string(),
+        Value::Float(value) => value.to_string(),
+        Value::Double(value) => value.to_string(),
+    }
+}

@@ -1,0 +1,147 @@
+//! JSON Lines, and JSON arrays of objects.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::Result;
+use crate::decode::lines;
+use crate::format::{Cell, Each, Record, Value};
+
+/// serde borrows a `Cow` only as a field.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+struct Cells<'v, 'a>(&'v mut Vec<Cell<'a>>);
+
+impl<'a> Visitor<'a> for Cells<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
+        while let Some((Text(name), value)) = map.next_entry::<_, &RawValue>()? {
+            self.0.push(Cell { name, value: Value::Json(value) });
+        }
+        Ok(())
+    }
+}
+
+fn parse<'a>(object: &'a str, cells: &mut Vec<Cell<'a>>) -> serde_json::Result<()> {
+    cells.clear();
+    let mut parser = serde_json::Deserializer::from_str(object);
+    parser.deserialize_map(Cells(cells)).and_then(|()| parser.end())
+}
+
+/// Python writes pandas's missing values as `NaN`, which is not JSON. Nor is its `Infinity`.
+fn with_nulls(object: &str) -> String {
+    let (mut mended, mut at) = (String::new(), 0);
+    while at < object.len() {
+        let open = object[at..].find('"').map_or(object.len(), |len| at + len);
+        let end = string_end(object.as_bytes(), open + 1).map_or(object.len(), |(end, _)| end);
+        let outside = object[at..open].replace("-Infinity", "NaN").replace("Infinity", "NaN");
+        mended.extend([&outside.replace("NaN", "null"), &object[open..end]]);
+        at = end;
+    }
+    mended
+}
+
+fn read<'a>(span: Range<usize>, object: &'a str, cells: &mut Vec<Cell<'a>>, each: &mut Each) -> Result {
+    let object = object.trim_matches(lines::is_space);
+    if parse(object, cells).is_ok() {
+        return each(span, Record::Named(cells));
+    }
+    let (mended, mut cells) = (with_nulls(object), Vec::new());
+    match parse(&mended, &mut cells) {
+        Ok(()) => each(span, Record::Named(&cells)),
+        Err(error) => each(span, Record::Bad(format!("invalid JSON: {}", without_place(&error)))),
+    }
+}
+
+/// serde counts lines from the record's start, which would only confuse beside the file's own line.
+fn without_place(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    message.split(" at line ").next().unwrap_or_default().chars().take(200).collect()
+}
+
+pub(crate) fn parse_lines(text: &str, each: &mut Each) -> Result {
+    let mut cells = Vec::new();
+    lines::filled(text).try_for_each(|(span, line)| read(span, line, &mut cells, each))
+}
+
+pub(crate) fn parse_objects(text: &str, each: &mut Each) -> Result {
+    let (mut at, mut cells) = (0, Vec::new());
+    while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']')) {
+        let start = at + gap;
+        let Some(end) = item_end(text.as_bytes(), start) else {
+            let cause = "invalid JSON: this is no whole object, and nothing after it can be read";
+            return each(start..text.len(), Record::Bad(cause.into()));
+        };
+        read(start..end, &text[start..end], &mut cells, each)?;
+        at = end;
+    }
+    Ok(())
+}
+
+pub(crate) fn boundary(bytes: &[u8], from: usize) -> Option<usize> {
+    std::iter::successors(item_end(bytes, 0), |&end| item_end(bytes, end)).find(|&end| end >= from)
+}
+
+/// The end of the object at `start`. Anything else ends where the next object begins, so that it takes none with it.
+fn item_end(bytes: &[u8], start: usize) -> Option<usize> {
+    let (mut at, mut depth) = (start, 0usize);
+    loop {
+        at += memchr::memchr3(b'{', b'}', b'"', &bytes[at..])? + 1;
+        match bytes[at - 1] {
+            b'{' if depth == 0 && at - 1 > start => return Some(at - 1),
+            b'{' => depth += 1,
+            b'}' if depth <= 1 => return Some(at),
+            b'}' => depth -= 1,
+            _ => match string_end(bytes, at)? {
+                (end, true) => at = end,
+                (end, false) => return Some(end),
+            },
+        }
+    }
+}
+
+/// Where the string that is open at `at` ends, and whether a quote closes it. After a stray quote none would, so a
+/// line that ends as an object does ends it too.
+fn string_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
+    loop {
+        at += memchr::memchr3(b'"', b'\\', b'\n', bytes.get(at..)?)? + 1;
+        match bytes[..at] {
+            [.., b'"'] => return Some((at, true)),
+            [.., b'\\'] => at += 1,
+            [.., b'}', b'\n'] | [.., b'}', b',' | b'\r', b'\n'] | [.., b'}', b',', b'\r', b'\n'] => {
+                return Some((at, false));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A string, number or boolean as text, and a list of them as lines.
+pub(crate) fn text(json: &RawValue) -> Result<Cow<'_, str>, String> {
+    let invalid = |error| format!("is invalid JSON: {}", without_place(&error));
+    let raw = json.get();
+    match raw.as_bytes()[0] {
+        b'"' if memchr::memchr(b'\\', raw.as_bytes()).is_none() => Ok(raw[1..raw.len() - 1].into()),
+        b'"' => serde_json::from_str(raw).map(|Text(text)| text).map_err(invalid),
+        b'n' => Ok("".into()),
+        b'{' => Err("is an object, not text".into()),
+        b'[' => {
+            let items: Vec<&RawValue> = serde_json::from_str(raw).map_err(invalid)?;
+            if items.iter().any(|item| item.get().starts_with('[')) {
+                return Err("nests lists, and the limit is one level: flatten it".into());
+            }
+            Ok(items.into_iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n").into())
+        }
+        _ => Ok(raw.into()),
+    }
+}

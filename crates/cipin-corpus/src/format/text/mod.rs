@@ -1,0 +1,6 @@
+//! Formats that are text. Each finds the boundaries of records in bytes, and parses decoded blocks.
+
+pub(crate) mod csv;
+pub(crate) mod json;
+pub(crate) mod tagged;
+pub(crate) mod xml;

@@ -1,0 +1,204 @@
+//! The map side of the shuffle.
+
+use std::hash::BuildHasher;
+use std::ops::{Deref, DerefMut};
+
+use cipin_writable::Writable;
+use hashbrown::HashTable;
+
+use crate::shuffle::Shuffle;
+use crate::shuffle::run::{END_OF_GROUP, Run, Spill, split_item, write_item};
+use crate::{Counters, Position, Result, Task};
+
+/// Takes a mapper's keys and values. It is also the mapper's [`Task`].
+///
+/// Hadoop sorts every record. Keys mostly repeat, so this finds each record's key in a hash table, sorts only the
+/// groups that it forms, and moves the values into place with a counting sort, which also keeps them in input order.
+pub struct Emitter<'a, K, V> {
+    task: &'a mut Task,
+    shuffle: &'a Shuffle<'a, K, V>,
+    spill: &'a mut Spill,
+    runs: Vec<(usize, Run)>,
+    pub(crate) records_read: u64,
+    records_emitted: u64,
+
+    hasher: foldhash::fast::RandomState,
+    /// Each recent group's hash and index. With the hash here, neither growing nor a miss has to look at a group.
+    table: HashTable<(u32, u32)>,
+    groups: Vec<Group<K>>,
+    /// Every value as an item of a run, in the order they came.
+    values: Vec<u8>,
+    /// The group of each value.
+    owners: Vec<u32>,
+    scratch: Vec<u8>,
+    bytes: usize,
+}
+
+/// Groups are numbered in 32 bits, and sorting gains little from a larger buffer.
+const MOST_BYTES: usize = 2 << 30;
+
+/// The table forgets its keys at this many, so that it stays in the cache. Common keys soon come back, and the groups
+/// of one key meet again in the sort.
+const RECENT_GROUPS: usize = 100_000;
+
+struct Group<K> {
+    key: K,
+    /// The bytes of its values; during a spill, where the next one goes.
+    extent: usize,
+}
+
+impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
+    pub(crate) fn new(task: &'a mut Task, shuffle: &'a Shuffle<'a, K, V>, spill: &'a mut Spill) -> Self {
+        Self {
+            task,
+            shuffle,
+            spill,
+            runs: Vec::new(),
+            records_read: 0,
+            records_emitted: 0,
+            hasher: Default::default(),
+            table: HashTable::new(),
+            groups: Vec::new(),
+            values: Vec::new(),
+            owners: Vec::new(),
+            scratch: Vec::new(),
+            bytes: 0,
+        }
+    }
+
+    /// Where the record being mapped is in the input.
+    pub fn position(&self) -> Position {
+        Position { split: self.task.index() as u32, index: self.records_read }
+    }
+
+    /// Sends a value to the reducer of `key`.
+    #[inline]
+    pub fn emit(&mut self, key: K, value: &V) -> Result {
+        self.scratch.clear();
+        key.write(&mut self.scratch);
+        let hash = self.hasher.hash_one(&self.scratch[..]) as u32;
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let groups = &mut self.groups;
+        let owner =
+            match self.table.find(widen(hash), |&(other, group)| other == hash && groups[group as usize].key == key) {
+                Some(&(_, group)) => group,
+                None => {
+                    if self.table.len() == RECENT_GROUPS {
+                        self.table.clear();
+                    }
+                    self.table.insert_unique(widen(hash), (hash, groups.len() as u32), |&(hash, _)| widen(hash));
+                    groups.push(Group { key, extent: 0 });
+                    // Growing vectors take up to twice their length. The rest is for the sort.
+                    self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 24;
+                    groups.len() as u32 - 1
+                }
+            };
+        let start = self.values.len();
+        write_item(value, &mut self.values);
+        let len = self.values.len() - start;
+        groups[owner as usize].extent += len;
+        self.owners.push(owner);
+        // A spill makes a sorted copy of the values.
+        self.bytes += 3 * len + 8;
+        if self.bytes > self.task.memory().min(MOST_BYTES) { self.spill() } else { Ok(()) }
+    }
+
+    /// Writes one run for each partition that has records.
+    #[cold]
+    fn spill(&mut self) -> Result {
+        self.task.env.progress.check()?;
+        let order = self.sort()?;
+        let mut end = 0;
+        for &(.., group) in &order {
+            let extent = &mut self.groups[group as usize].extent;
+            end += std::mem::replace(extent, end);
+        }
+        let mut sorted = vec![0; end];
+        let mut values = &self.values[..];
+        for &owner in &self.owners {
+            let before = values;
+            split_item(&mut values);
+            let (item, at) = (&before[..before.len() - values.len()], &mut self.groups[owner as usize].extent);
+            sorted[*at..*at + item.len()].copy_from_slice(item);
+            *at += item.len();
+        }
+
+        let mut start = 0;
+        for partition in order.chunk_by(|a, b| a.1 == b.1) {
+            let group = |&(.., group): &(u64, u32, u32)| &self.groups[group as usize];
+            for same in partition.chunk_by(|a, b| a.0 == b.0 && group(a).key == group(b).key) {
+                let Group { key, extent: end } = group(&same[same.len() - 1]);
+                let values = &sorted[std::mem::replace(&mut start, *end)..*end];
+                self.scratch.clear();
+                write_item(key, &mut self.scratch);
+                let values = match &self.shuffle.combine {
+                    Some(combine) => write_combined(values, combine, &mut self.scratch).map(|()| &[][..])?,
+                    None => values,
+                };
+                [&self.scratch, values, &END_OF_GROUP].into_iter().try_for_each(|bytes| self.spill.write(bytes))?;
+            }
+            self.runs.push((partition[0].1 as usize, self.spill.end_run()?));
+        }
+
+        self.records_emitted += self.owners.len() as u64;
+        self.table.clear();
+        self.groups.clear();
+        self.values.clear();
+        self.owners.clear();
+        self.bytes = 0;
+        Ok(())
+    }
+
+    /// The prefix, partition and index of every group, by partition, then by key, and then in input order.
+    fn sort(&self) -> Result<Vec<(u64, u32, u32)>> {
+        let partitions = self.task.env.partitions;
+        let mut order = Vec::with_capacity(self.groups.len());
+        for (group, Group { key, .. }) in self.groups.iter().enumerate() {
+            let partition = (self.shuffle.partition)(key, partitions);
+            if partition >= partitions {
+                return Err(format!("the partitioner chose partition {partition}, but there are {partitions}").into());
+            }
+            order.push(((self.shuffle.prefix)(key), partition as u32, group as u32));
+        }
+        order.sort_unstable_by_key(|&(prefix, partition, _)| u128::from(partition) << 64 | u128::from(prefix));
+        for tied in order.chunk_by_mut(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            tied.sort_unstable_by_key(|&(.., group)| (&self.groups[group as usize].key, group));
+        }
+        Ok(order)
+    }
+
+    /// The task's runs with their partitions, in the order they were made.
+    pub(crate) fn finish(mut self) -> Result<Vec<(usize, Run)>> {
+        self.spill()?;
+        self.task.count(Counters::MAP_INPUT_RECORDS, self.records_read);
+        self.task.count(Counters::MAP_OUTPUT_RECORDS, self.records_emitted);
+        Ok(self.runs)
+    }
+}
+
+fn write_combined<V: Writable>(mut values: &[u8], combine: &dyn Fn(V, V) -> V, out: &mut Vec<u8>) -> Result {
+    let mut sum = None;
+    while let Some(item) = split_item(&mut values) {
+        let value = V::from_bytes(item)?;
+        sum = Some(match sum {
+            Some(sum) => combine(sum, value),
+            None => value,
+        });
+    }
+    sum.iter().for_each(|sum| write_item(sum, out));
+    Ok(())
+}
+
+impl<K, V> Deref for Emitter<'_, K, V> {
+    type Target = Task;
+
+    fn deref(&self) -> &Task {
+        self.task
+    }
+}
+
+impl<K, V> DerefMut for Emitter<'_, K, V> {
+    fn deref_mut(&mut self) -> &mut Task {
+        self.task
+    }
+}

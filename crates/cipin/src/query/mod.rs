@@ -1,0 +1,7 @@
+//! Questions about a result. Each is a type of its own, which takes the result.
+
+pub(crate) mod keywords;
+pub(crate) mod labels;
+pub(crate) mod lookup;
+pub(crate) mod ranking;
+pub(crate) mod top;

@@ -1,0 +1,190 @@
+//! Matrices of texts that are in memory, with no result folder between: the core of the Python vectorizers.
+
+use cipin_corpus::Options;
+use cipin_mapreduce::Runner;
+use cipin_text::Analyzer;
+use cipin_writable::Text;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::count::tally::{Counted, Tally};
+use crate::result::prefix;
+use crate::vectors::pruning::{Candidate, Selector};
+use crate::vectors::weighting::Weigher;
+use crate::{Error, Matrix, Pruning, Result, Weighting, parallel};
+
+/// Terms in column order, with what IDF needs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Vocabulary {
+    terms: Vec<Text>,
+    dfs: Vec<u64>,
+    documents: u64,
+    length: u64,
+    #[serde(skip)]
+    columns: std::sync::OnceLock<HashMap<Text, u32>>,
+}
+
+/// Texts that have been cut and counted, ready to be fitted or turned into rows.
+pub struct Tallied {
+    chunks: Vec<Chunk>,
+    threads: usize,
+    is_binary: bool,
+}
+
+struct Chunk {
+    counted: Counted,
+    /// With their dfs, by the tally's numbers.
+    terms: Vec<(Text, u32)>,
+}
+
+impl Tallied {
+    /// Each text is one document's body.
+    pub fn new(texts: &[impl AsRef<str> + Sync], analyzer: &Analyzer, runner: &Runner) -> Result<Self> {
+        // Each chunk has a vocabulary of its own to be merged, so there are few. A tally's numbers have 32 bits.
+        let cost = |text: &dyn AsRef<str>| text.as_ref().len() + 64;
+        let size = (texts.iter().map(|text| cost(text)).sum::<usize>() / (2 * runner.threads.max(1)) + 1)
+            .clamp(64 << 10, 128 << 20);
+        let (mut starts, mut held) = (Vec::new(), size);
+        for (index, text) in texts.iter().enumerate() {
+            if held >= size {
+                starts.push(index);
+                held = 0;
+            }
+            held += cost(text);
+        }
+        starts.push(texts.len());
+        let chunks = parallel::map(runner.threads, starts.len() - 1, |chunk| {
+            let texts = &texts[starts[chunk]..starts[chunk + 1]];
+            let room = 2 * texts.iter().map(|text| cost(text)).sum::<usize>();
+            let (mut tally, mut cutter) = (Tally::new(&[1, 1], room), analyzer.cutter());
+            for text in texts {
+                runner.progress.check()?;
+                cutter.cut(text.as_ref(), |terms| tally.add(terms, Options::BODY))?;
+                tally.end_document();
+            }
+            let counted = tally.finish();
+            Ok(Chunk { terms: counted.terms().collect(), counted })
+        })?;
+        Ok(Self { chunks, threads: runner.threads, is_binary: false })
+    }
+
+    /// Whether [`Pruning::max_terms`] counts a term once in each text, as scikit-learn's `binary` does.
+    pub fn binary(self, is_binary: bool) -> Self {
+        Self { is_binary, ..self }
+    }
+
+    /// Each term's df and tf.
+    fn totals(&self) -> HashMap<&str, [u64; 2]> {
+        let mut totals = HashMap::<&str, [u64; 2]>::default();
+        totals.reserve(self.chunks.first().map_or(0, |chunk| 2 * chunk.terms.len()));
+        for Chunk { counted, terms } in &self.chunks {
+            let mut tfs = vec![0; terms.len()];
+            counted.rows().flatten().for_each(|entry| tfs[entry.id as usize] += u64::from(entry.tf));
+            for ((term, df), tf) in terms.iter().zip(tfs) {
+                let total = totals.entry(term).or_default();
+                *total = [total[0] + u64::from(*df), total[1] + tf];
+            }
+        }
+        totals
+    }
+
+    fn documents(&self) -> u64 {
+        self.chunks.iter().map(|chunk| chunk.counted.documents() as u64).sum()
+    }
+
+    fn vocabulary(&self, totals: &HashMap<&str, [u64; 2]>, (terms, dfs): (Vec<Text>, Vec<u64>)) -> Vocabulary {
+        Vocabulary {
+            terms,
+            dfs,
+            documents: self.documents(),
+            length: totals.values().map(|[_, tf]| tf).sum(),
+            columns: Default::default(),
+        }
+    }
+}
+
+impl Vocabulary {
+    /// The terms of `texts` that `pruning` keeps, in the order of their bytes.
+    pub fn fit(texts: &Tallied, pruning: &Pruning) -> Result<Self> {
+        let totals = texts.totals();
+        let mut sorted: Vec<_> = totals.iter().map(|(&term, &totals)| (prefix(term), term, totals)).collect();
+        sorted.sort_unstable();
+        let candidates = || {
+            sorted.iter().map(|&(_, term, [df, tf])| Candidate {
+                term,
+                df,
+                count: tf,
+                tf: if texts.is_binary { df } else { tf },
+            })
+        };
+        let mut selector = Selector::new(pruning, texts.documents(), |each| {
+            candidates().for_each(each);
+            Ok(())
+        })?;
+        let kept = candidates().filter(|&term| selector.keeps(term)).map(|term| (Text::from(term.term), term.df));
+        Ok(texts.vocabulary(&totals, kept.unzip()))
+    }
+
+    /// These terms in this order, with their dfs in `texts`.
+    pub fn fixed(texts: &Tallied, terms: impl IntoIterator<Item: Into<Text>>) -> Result<Self> {
+        let totals = texts.totals();
+        let with_df = |term: Text| (term.clone(), totals.get(term.as_str()).map_or(0, |[df, _]| *df));
+        let vocabulary = texts.vocabulary(&totals, terms.into_iter().map(Into::into).map(with_df).unzip());
+        match (0..).zip(&vocabulary.terms).find(|(column, term)| vocabulary.columns()[*term] != *column) {
+            Some((_, term)) => Err(Error::Usage(format!("the vocabulary has {term:?} twice"))),
+            None => Ok(vocabulary),
+        }
+    }
+
+    pub fn terms(&self) -> &[Text] {
+        &self.terms
+    }
+
+    fn columns(&self) -> &HashMap<Text, u32> {
+        self.columns.get_or_init(|| self.terms.iter().cloned().zip(0..).collect())
+    }
+
+    /// Each column's IDF.
+    pub fn idf(&self, weighting: Weighting) -> Result<Vec<f64>> {
+        let weigher = Weigher::new(weighting, self.documents, self.length)?;
+        Ok(self.dfs.iter().map(|&df| weigher.idf(df)).collect())
+    }
+
+    /// A row for each text. Terms outside the vocabulary are left out.
+    pub fn transform(&self, texts: &Tallied, weighting: Weighting) -> Result<Matrix> {
+        let (weigher, columns) = (Weigher::new(weighting, self.documents, self.length)?, self.columns());
+        let bands = parallel::map(texts.threads, texts.chunks.len(), |chunk| {
+            let Chunk { counted, terms } = &texts.chunks[chunk];
+            let look_up = |(term, _): &(Text, u32)| {
+                columns.get(term).map(|&column| (column, weigher.idf(self.dfs[column as usize])))
+            };
+            let (known, mut band, mut row): (Vec<_>, _, Vec<u64>) =
+                (terms.iter().map(look_up).collect(), Matrix::new(self.terms.len()), Vec::new());
+            for entries in counted.rows() {
+                // A column and a place in one number sort faster than a pair.
+                row.clear();
+                row.extend(
+                    entries
+                        .iter()
+                        .zip(0..)
+                        .filter_map(|(entry, at)| Some(u64::from(known[entry.id as usize]?.0) << 32 | at)),
+                );
+                row.sort_unstable();
+                let sorted = row
+                    .iter()
+                    .map(|&key| entries[key as u32 as usize])
+                    .map(|entry| (entry.tf, known[entry.id as usize].map_or(0.0, |(_, idf)| idf)));
+                weigher.weigh(sorted, entries.iter().map(|entry| u64::from(entry.tf)).sum(), &mut band.data);
+                band.indices.extend(row.iter().map(|key| (key >> 32) as i32));
+                band.indptr.push(band.data.len() as i64);
+            }
+            Ok(band)
+        })?;
+        let mut matrix = Matrix::new(self.terms.len());
+        let entries = bands.iter().map(|band| band.data.len()).sum();
+        matrix.indices.reserve(entries);
+        matrix.data.reserve(entries);
+        bands.into_iter().for_each(|band| matrix.append(band));
+        Ok(matrix)
+    }
+}
