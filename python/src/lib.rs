@@ -24,8 +24,9 @@ mod _native {
 }
 
 fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
-    let without_place = |error: serde_json::Error| error.to_string().split(" at line ").next().map(String::from);
-    serde_json::from_str(json).map_err(|error| pyo3::exceptions::PyValueError::new_err(without_place(error)))
+    // An error that comes from a `Value` has no line and column, which would mean nothing to the caller.
+let value = serde_json::from_str(json).and_then(serde_json::from_value);
+    value.map_err(|error| pyo3::exceptions::PyValueError::new_err(error.to_string()))
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {

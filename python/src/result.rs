@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use cipin::corpus::{self, Options};
-use cipin::{Count, Keywords, Pruning, Rank, Runner, Top, Vectors};
+use cipin::{Count, Keywords, Lookup, Pruning, Rank, Runner, TemporaryResult, Top, Vectors};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyIterator};
@@ -123,7 +123,7 @@ impl ResultFolder {
         let ((sources, feed), runner) =
             (text.map(PendingInput::take).transpose()?.unwrap_or_default(), limits.runner()?);
         job::run(py, &runner.progress, feed, || {
-            let text = text.map(|text| self.0.count_like(sources, text.options.clone(), &runner)).transpose()?;
+            let text = text.map(|text| TemporaryResult::count_like(&self.0, sources, text.options.clone(), &runner)).transpose()?;
             work(text.as_deref(), runner.clone())
         })
     }
@@ -181,7 +181,8 @@ impl ResultFolder {
             Ok(())
         };
         py.detach(|| {
-            self.0.term(word)?.map_or(Ok(()), |found| self.0.each_posting(&found.term, usize::MAX, &mut push))
+            let lookup = Lookup(&self.0);
+lookup.term(word)?.map_or(Ok(()), |found| lookup.each_posting(&found.term, usize::MAX, &mut push))
         })
         .or_raise()?;
         Ok(postings)
@@ -197,7 +198,7 @@ impl ResultFolder {
     ) -> PyResult<(Csr<'py>, Vec<String>)> {
         let (weighting, pruning) = (from_json(weighting)?, self.pruning(pruning)?);
         let (matrix, terms) = self
-            .with_text(py, text, limits, |text, runner| self.0.matrix(&Vectors { weighting, pruning, text, runner }))?;
+            .with_text(py, text, limits, |text, runner| Vectors { weighting, pruning, text, runner }.matrix(&self.0))?;
         Ok((csr(py, matrix), terms))
     }
 
@@ -221,8 +222,8 @@ impl ResultFolder {
         self.with_text(py, text, limits, |text, runner| {
             let keywords = Keywords { n, pruning, text, runner };
             match by_label {
-                true => self.0.keywords_by_label(&keywords)?.iter().try_for_each(|(label, best)| push(0, label, best)),
-                false => self.0.keywords(&keywords, push),
+                true => keywords.by_label(&self.0)?.iter().try_for_each(|(label, best)| push(0, label, best)),
+                false => keywords.by_document(&self.0, push),
             }
         })?;
         Ok(columns)

@@ -91,7 +91,7 @@ fn with_tallied<T: Send>(
 impl Vocabulary {
     #[new]
     fn new(state: &str) -> PyResult<Self> {
-        from_json(state).map(Self)
+        serde_json::from_str(state).map(Self).map_err(|error| PyValueError::new_err(error.to_string()))
     }
 
     fn __getnewargs__(&self) -> (String,) {

@@ -1,6 +1,7 @@
 //! The `cipin` command: a thin front end to the `cipin` crate.
 
 mod commands;
+mod errors;
 mod options;
 mod print;
 mod progress;
@@ -9,7 +10,7 @@ mod summary;
 use std::io::Write;
 use std::process::ExitCode;
 
-use cipin::Error;
+
 use clap::Parser;
 use console::style;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
@@ -27,27 +28,11 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    cipin::Count::serve();
+    cipin::Count::serve_with(errors::describe);
     // Reading a result in order opens all its parts, and a cluster may have written hundreds.
     let files = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
-    let error = match Cli::parse().command.run() {
-        Ok(()) => return ExitCode::SUCCESS,
-        // Any other broken pipe, as to HDFS, has had its file's name put in, and so is not the system's bare error.
-        Err(Error::Io(error)) if error.raw_os_error() == Some(libc::EPIPE) => return ExitCode::SUCCESS,
-        Err(Error::DryRun(command)) => {
-            return ExitCode::from(u8::from(writeln!(std::io::stdout(), "{command}").is_err()));
-        }
-        Err(error) => error,
-    };
-    let message = error.to_string();
-    let message: Vec<_> = message.lines().map(print::printable).collect();
-    say(format!("{} {}", style("error:").for_stderr().red().bold(), message.join("\n")));
-    ExitCode::from(match error {
-        Error::Usage(_) => 2,
-        Error::Cancelled => progress::INTERRUPTED,
-        _ => 1,
-    })
+    Cli::parse().command.run().map_or_else(errors::report, |()| ExitCode::SUCCESS)
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic if nobody is listening.

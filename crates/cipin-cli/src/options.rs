@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use cipin::corpus::{Format, Options};
 use cipin::text::{Analyzer, Kind, Settings, TermFilter};
-use cipin::{Bound, Error, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists};
+use cipin::{Bound, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists};
 use cipin_mapreduce::RunnerArgs;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -13,7 +13,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
     /// The format, if it is not to be found for each file
-    #[arg(long, value_parser = PossibleValuesParser::new(Format::NAMES).try_map(|name| name.parse::<Format>()), ignore_case = true)]
+    #[arg(long, value_parser = PossibleValuesParser::new(Format::NAMES.iter().copied()).try_map(|name| name.parse::<Format>()), ignore_case = true)]
     format: Option<Format>,
     /// The encoding, if it is not UTF-8, GBK or Big5 and no BOM gives it
     #[arg(long, value_name = "NAME")]
@@ -108,10 +108,10 @@ impl NewTextArgs {
         let options = self.options.resolve();
         if self.inputs.is_empty() {
             let unused =
-                Error::Usage("options such as --format and --label describe new text, so they need --input".into());
+                crate::errors::usage("options such as --format and --label describe new text, so they need --input");
             return if options == Options::default() { Ok(None) } else { Err(unused) };
         }
-        let text = crate::progress::watch(runner, quiet, || result.count_like(self.inputs, options, runner))?;
+        let text = crate::progress::watch(runner, quiet, || TemporaryResult::count_like(result, self.inputs, options, runner))?;
         let is_plain = |input: &cipin::InputSummary| !input.formats.contains_key("tagged");
         if result.manifest().settings().name == Kind::Tagged && text.manifest().inputs.iter().any(is_plain) {
             crate::warn("the result is of tagged text, so new text is not segmented: its words need spaces or tags");

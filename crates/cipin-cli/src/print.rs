@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
+use cipin::is_invisible;
 use clap::Args;
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
+use serde::Serialize;
 use serde_json::Value;
 
 /// A terminal's columns are sized to this many rows at a time, so that a long table streams.
@@ -49,6 +51,7 @@ pub struct Table {
     out: BufWriter<io::Stdout>,
     page: Vec<Vec<Value>>,
     has_header: bool,
+is_terminal: bool,
 }
 
 impl Table {
@@ -60,6 +63,7 @@ impl Table {
             out: BufWriter::with_capacity(64 << 10, io::stdout()),
             page: Vec::new(),
             has_header: false,
+is_terminal: io::stdout().is_terminal(),
         }
     }
 
@@ -69,7 +73,10 @@ impl Table {
                 self.page.push(cells);
                 if self.page.len() == PAGE { self.write_page() } else { Ok(()) }
             }
-            Style::Json => writeln!(self.out, "{}", Value::Object(self.columns.iter().cloned().zip(cells).collect())),
+            Style::Json => {
+                write_json(&mut self.out, &Value::Object(self.columns.iter().cloned().zip(cells).collect()))?;
+                self.out.write_all(b"\n")
+            }
             Style::Tsv | Style::Csv => self.write_header().and_then(|()| self.write_separated(&cells)),
         }
     }
@@ -99,7 +106,7 @@ impl Table {
         for (index, cell) in cells.iter().enumerate() {
             self.out.write_all(if index == 0 { b"" } else { separator.as_bytes() })?;
             match cell {
-                Value::String(text) if self.style == Style::Csv => self.out.write_all(csv_cell(text).as_bytes())?,
+                Value::String(text) if self.style == Style::Csv => self.out.write_all(csv_cell(text, self.is_terminal).as_bytes())?,
                 Value::String(text) if text.starts_with('"') => {
                     self.out.write_all(quoted(&printable(text)).as_bytes())?
                 }
@@ -145,17 +152,39 @@ fn for_terminal(cell: &Value) -> String {
 
 /// Control characters in a title or a file's name would break a row, or give orders to the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(char::is_control) { text.replace(char::is_control, " ").into() } else { text.into() }
+    if text.contains(is_invisible) { text.replace(is_invisible, " ").into() } else { text.into() } }
+
+/// Writes JSON in which every character that a terminal would obey is escaped. It reads back the same.
+pub fn write_json(out: &mut impl Write, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, EscapeInvisible))?)
+}
+
+/// JSON itself escapes only the controls below U+0020.
+struct EscapeInvisible;
+
+impl serde_json::ser::Formatter for EscapeInvisible {
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, mut text: &str) -> io::Result<()> {
+        // Most text has none of the bytes that such characters begin with, and this test is far quicker.
+        let may_have_any = text.bytes().fold(false, |any, byte| any | matches!(byte, 0x7f | 0xc2 | 0xd8 | 0xe2));
+        while may_have_any && let Some((at, c)) = text.char_indices().find(|&(_, c)| is_invisible(c)) {
+            write!(out, "{}\\u{:04x}", &text[..at], c as u32)?;
+            text = &text[at + c.len_utf8()..];
+        }
+        out.write_all(text.as_bytes())
+    }
 }
 
 fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
 }
 
-/// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.
-fn csv_cell(text: &str) -> String {
-    let is_formula =
+fn csv_cell(text: &str, is_terminal: bool) -> String {
+// A cell may have lines and tabs. On a terminal, a carriage return would let it overwrite what came before.
+    let is_kept = |c| c == '\n' || c == '\t' || c == '\r' && !is_terminal;
+    let text = text.replace(|c| is_invisible(c) && !is_kept(c), " ");
+// A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.
+let is_formula =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    let text = if is_formula { format!("'{text}") } else { text.into() };
+    let text = if is_formula { format!("'{text}") } else { text };
     if text.contains([',', ';', '\t', '"', '\r', '\n']) { quoted(&text) } else { text }
 }

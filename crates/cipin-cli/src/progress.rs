@@ -52,11 +52,12 @@ fn style(stage: Stage, has_total: bool) -> ProgressStyle {
     ProgressStyle::with_template(&format!("{verb} {rest}")).expect("the template is sound").progress_chars("=> ")
 }
 
-/// A cancelled job removes its own files. One that is stuck, as on a silent pipe, leaves them to the next run.
+/// A cancelled job removes its own files. One that is stuck, as on a disk that does not answer, is ended after
+/// `patience`, and leaves them to the next run.
 fn cancel_on_signal(progress: Progress, patience: Duration) {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
-        // SAFETY: this sets no handler.
+        // SAFETY: `SIG_IGN` is not a handler, so no code of ours runs in a signal.
         let ignore_hangup = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
         let is_under_nohup = ignore_hangup() == libc::SIG_IGN;
         let _ = ctrlc::set_handler(move || {
@@ -64,7 +65,7 @@ fn cancel_on_signal(progress: Progress, patience: Duration) {
             thread::sleep(patience);
             std::process::exit(INTERRUPTED.into());
         });
-        // The handler takes SIGHUP even then, and the job would end with its terminal.
+        // Setting the handler has taken SIGHUP over. Under `nohup` the job must outlive its terminal.
         if is_under_nohup {
             ignore_hangup();
         }

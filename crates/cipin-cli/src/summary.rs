@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use cipin::{Notice, Rank, Result, ResultFolder, Top, grouped};
+use cipin::{NoticeGroup, Rank, Result, ResultFolder, Top, grouped, plural};
 use cipin_mapreduce::{Counters, Report};
 use console::style;
 
@@ -12,10 +12,6 @@ use crate::say;
 
 /// How many inputs, and notices of each kind, are named.
 const NAMED: usize = 5;
-
-pub fn plural(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
 
 pub fn line(heading: &str, text: impl AsRef<str>) {
     say(format!("{} {}", style(format!("{heading:>11}")).for_stderr().green().bold(), printable(text.as_ref())));
@@ -59,14 +55,13 @@ pub fn show_inputs(result: &ResultFolder) {
     if manifest.inputs.len() > NAMED {
         line("", format!("and {} more", manifest.inputs.len() - NAMED));
     }
-    let repaired = format!(
-        "{} in {}",
-        plural(notices.invalid_sequences, "invalid byte sequence"),
-        plural(notices.repaired_files, "file")
-    );
-    list("Repaired", repaired, notices.repaired_files, &notices.repairs);
-    list("Passed over", plural(notices.passed_over_files, "file"), notices.passed_over_files, &notices.passed_over);
-    list("Skipped", plural(notices.skipped_records, "bad record"), notices.skipped_records, &notices.skipped);
+    for group in notices.groups().into_iter().filter(|group| group.total > 0) {
+        let what = match plural(group.total, group.noun) {
+            files if group.verb == "repaired" => format!("{} in {files}", plural(notices.invalid_sequences, "invalid byte sequence")),
+            what => what,
+        };
+        list(what, group);
+    }
 }
 
 pub fn show_cluster(report: &Report) {
@@ -85,12 +80,10 @@ pub fn show_cluster(report: &Report) {
     line("", format!("  of those, in the largest partition: {}", grouped(largest.unwrap_or(0))));
 }
 
-fn list(heading: &str, what: String, total: u64, notices: &[Notice]) {
-    if total > 0 {
-        line(heading, what);
-        notices.iter().take(NAMED).for_each(|notice| line("", format!("  {notice}")));
-    }
-    if total > NAMED as u64 {
+fn list(what: String, NoticeGroup { verb, total, listed, .. }: NoticeGroup) {
+    line(&(verb[..1].to_uppercase() + &verb[1..]), what);
+    listed.iter().take(NAMED).for_each(|notice| line("", format!("  {notice}")));
+if total > NAMED as u64 {
         line("", format!("  and {} more", grouped(total - NAMED as u64)));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{BufWriter, Write};
 
-use cipin_corpus::{Cause, Consumer, Corpus, Document, Note, Options, Reader};
+use cipin_corpus::{Cause, Consumer, Corpus, Document, Note, Options, Reader, SameSize};
 
 struct Printer<W>(W);
 
@@ -25,8 +25,6 @@ fn main() -> Result<(), Cause> {
     let reader = Reader::new(Options::default())?;
     let corpus = Corpus::list(std::env::args_os().skip(1).map(Into::into).collect(), &reader, None)?;
     let mut printer = Printer(BufWriter::new(std::io::stdout()));
-    corpus.splits(&reader, &|_| 64 << 20, Some(16 << 20), &mut |split| {
-        Ok(reader.read(split, &mut printer).map(drop)?)
-    })?;
+    corpus.splits(&reader, &SameSize(16 << 20), &mut |split| Ok(split.read(&reader, &mut printer).map(drop)?))?;
     Ok(printer.0.flush()?)
 }

@@ -4,28 +4,38 @@
 //! split, on any thread or machine, into [`Document`]s and [`Note`]s for a [`Consumer`].
 //!
 //! ```text
-//! inputs ─walk─▶ files ─plan─▶ splits ─unpack─▶ blocks ─decode─▶ text ─format─▶ records ─columns─▶ documents
+//! list ─▶ container ─▶ decode ─▶ detect ─▶ split ─▶ format ─▶ record
 //! ```
 
+mod advice;
 mod container;
 mod decode;
 mod detect;
 mod error;
 mod format;
 mod list;
+mod notice;
 mod options;
+mod problem;
+mod reader;
 mod record;
 mod split;
 
+pub use advice::{Advice, OptionValue};
 pub use decode::encoding::Repairs;
 pub use decode::plain::{read_lines, read_text};
 pub use error::{Cause, Error, Rejected, Result};
-pub use format::binary::parquet::ParquetFile;
+pub use format::binary::parquet::{ParquetFile, rows_in_batch};
+pub use list::Corpus;
+pub use list::source::Source;
+pub use notice::{FileRead, Note, Notice};
 pub use options::{Format, Options};
-pub use record::document::{Document, Line, Note};
+pub use problem::{Names, Problem};
+pub use reader::Reader;
+pub use record::document::{Document, Line};
 pub use split::Split;
-pub use split::plan::{Corpus, Source};
-pub use split::read::{Consumer, Reader};
+pub use split::plan::{Plan, SameSize};
+pub use split::read::Consumer;
 
 /// The most bytes that one record may have.
 const MAX_DOCUMENT_BYTES: usize = 64 << 20;

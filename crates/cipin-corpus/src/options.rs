@@ -1,44 +1,52 @@
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use strum::{VariantArray, VariantNames};
 
-use crate::{Error, Result};
+use crate::{Error, Names, Problem, Result};
 
+/// How a file holds its documents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(strum::Display, VariantArray, VariantNames)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Format {
+    /// Sogou's news records.
     Sogou,
+    /// `word/tag` text.
     Tagged,
+    /// JSON objects, one to a line or in an array.
     Jsonl,
+    /// A table with commas, semicolons or bars between its cells.
     Csv,
+    /// A table with tabs between its cells.
     Tsv,
+    /// An Excel workbook.
     Xlsx,
+    /// A Parquet table.
     Parquet,
+    /// XML records.
     Xml,
+    /// The whole file is one document.
     Text,
+    /// Each line is a document.
     Lines,
+    /// A Hadoop SequenceFile.
     Seq,
 }
 
 impl Format {
-    /// In the order of the variants.
-    pub const NAMES: [&str; 11] =
-        ["sogou", "tagged", "jsonl", "csv", "tsv", "xlsx", "parquet", "xml", "text", "lines", "seq"];
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(Self::NAMES[*self as usize])
-    }
+    /// Every format's name.
+    pub const NAMES: &[&str] = <Self as VariantNames>::VARIANTS;
 }
 
 impl FromStr for Format {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        serde_json::from_value(name.to_lowercase().into())
-            .map_err(|_| Error::Options(format!("no format is named {name:?}: use one of {}", Self::NAMES.join(", "))))
+        let mut formats = <Self as VariantArray>::VARIANTS.iter().copied();
+        let unknown = || Error::Options(Problem::UnknownFormat(name.into(), Names::of(Self::NAMES)));
+        formats.find(|format| format.to_string().eq_ignore_ascii_case(name)).ok_or_else(unknown)
     }
 }
 
@@ -46,24 +54,30 @@ impl FromStr for Format {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Options {
+    /// The format of every file that is text.
     pub format: Option<Format>,
     /// A WHATWG label, such as `gbk`, `big5` or `shift_jis`.
     pub encoding: Option<String>,
     /// Pairs of a field and a column that it takes. A field may take several.
     pub fields: Vec<(String, String)>,
+    /// The column of ids.
     pub id: Option<String>,
+/// The column of labels.
     pub label: Option<String>,
     /// The columns of a table that has no header.
     pub columns: Vec<String>,
-    /// Globs for the files of folders and archives.
+    /// Globs. If there are any, only the files of folders and archives that match one are read.
     pub include: Vec<String>,
+/// Globs for what to leave out of folders and archives.
     pub exclude: Vec<String>,
+/// Go on after a bad record or file, with a [`Notice`](crate::Notice).
     pub skip_bad: bool,
 }
 
 impl Options {
-    /// The places of the first two fields, here and in [`Document::fields`](crate::Document::fields).
+    /// The title's place in [`field_names`](Self::field_names) and in [`Document::fields`](crate::Document::fields).
     pub const TITLE: usize = 0;
+/// The body's place there.
     pub const BODY: usize = 1;
 
     /// `title`, `body`, and then the other fields in the order they were named.

@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, LitStr, Result, parse_macro_input, parse_quote};
 
+/// Implements `Writable` for a struct, field by field, or for an enum, with its variant first.
 #[proc_macro_derive(Writable, attributes(writable))]
 pub fn derive_writable(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()

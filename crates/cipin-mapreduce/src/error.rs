@@ -12,20 +12,27 @@ pub type Result<T = (), E = Cause> = std::result::Result<T, E>;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// A task returned an error, or panicked.
     #[error("{task} failed: {cause}")]
-    Task { task: TaskId, cause: Cause },
+    Task {
+        /// The first that failed.
+        task: TaskId,
+        /// From a cluster, only its words come back.
+        cause: Cause,
+    },
+    /// The input could not be cut into splits.
     #[error("{0}")]
     Input(Cause),
+    /// Something is where the output folder should be.
     #[error("{0} already exists: choose another output folder, or remove it")]
     OutputExists(Location),
     /// Spark or Hadoop is missing or failed, or the job cannot be sent to it.
     #[error("{0}")]
-    Engine(String),
-    /// Not a failure: this is the command that would have been run.
-    #[error("{0}")]
-    DryRun(String),
+    Engine(Cause),
+    /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,
+    /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
 }

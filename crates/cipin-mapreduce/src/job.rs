@@ -12,6 +12,7 @@ use crate::{Counters, Emitter, Feed, Input, Location, Plan, Result, Task, Values
 
 /// A mapper that keeps state between records. A closure is enough for one that does not.
 pub trait Mapper<R: ?Sized, K, V> {
+/// Called for each record of the split.
     fn map(&mut self, record: &R, out: &mut Emitter<K, V>) -> Result;
 
     /// The bytes that the state holds. Above [`Task::memory`], the mapper is flushed.
@@ -27,6 +28,7 @@ pub trait Mapper<R: ?Sized, K, V> {
 
 /// A reducer that keeps state between groups. A closure is enough for one that does not.
 pub trait Reducer<K, V> {
+/// Called for each group, in the order of the keys.
     fn reduce(&mut self, key: &K, values: &mut Values<K, V>, task: &mut Task) -> Result;
 
     /// Called after the last group.
@@ -56,10 +58,11 @@ pub struct Job<'a> {
     pub(crate) recipe: Option<Result<(&'static str, serde_json::Value), String>>,
 }
 
-type ReduceTask<'a> = dyn Fn(Vec<Run>, &mut Task) -> Result + Send + Sync + 'a;
+pub(crate) type ReduceTask<'a> = dyn Fn(Vec<Run>, &mut Task) -> Result + Send + Sync + 'a;
 
 impl Job<'_> {
-    pub fn read<I: Input>(input: I) -> Reading<I> {
+    /// Begins a job that reads `input`.
+pub fn read<I: Input>(input: I) -> Reading<I> {
         Reading(input)
     }
 }
@@ -172,10 +175,10 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
     }
 }
 
-/// An input's split, with its type put aside.
+/// An input's split, whatever its type.
 pub(crate) type Split = Box<dyn Any + Send>;
 
-/// A job's input and mapper, with their types put aside so that engines need not be generic.
+/// A job's input and mapper. It hides their types, so that the engines need not be generic.
 pub(crate) trait MapStage: Send + Sync {
     fn size(&self) -> Option<u64>;
     fn locations(&self) -> Vec<Location>;
@@ -223,19 +226,36 @@ where
     }
 
     fn map(&self, split: Split, task: &mut Task, spill: &mut Spill) -> Result<Vec<(usize, Run)>> {
-        let split = split.downcast().map_err(|_| FOREIGN_SPLIT)?;
-        let mut feed = MapFeed { mapper: (self.new)(task)?, out: Emitter::new(task, &self.shuffle, spill) };
+        let split: Box<I::Split> = split.downcast().map_err(|_| FOREIGN_SPLIT)?;
+        task.share_before = self.input.share_before(&split);
+        let mut feed = MapFeed::new((self.new)(task)?, Emitter::new(task, &self.shuffle, spill));
         self.input.read(*split, &mut feed)?;
-        let MapFeed { mut mapper, mut out } = feed;
-        mapper.flush(&mut out)?;
-        drop(mapper);
-        out.finish()
+        feed.finish()
     }
 }
 
-struct MapFeed<'a, M, K, V> {
+/// Passes a split's records to its mapper.
+pub(crate) struct MapFeed<'a, M, K, V> {
     mapper: M,
     out: Emitter<'a, K, V>,
+}
+
+impl<'a, M, K: Writable + Ord, V: Writable> MapFeed<'a, M, K, V> {
+    pub fn new(mapper: M, out: Emitter<'a, K, V>) -> Self {
+        Self { mapper, out }
+    }
+
+    /// The task's runs with their partitions.
+    pub fn finish<R: ?Sized>(self) -> Result<Vec<(usize, Run)>>
+    where
+        M: Mapper<R, K, V>,
+    {
+        let Self { mut mapper, mut out } = self;
+        mapper.flush(&mut out)?;
+        // The last sort needs the memory that the mapper holds.
+        drop(mapper);
+        out.finish()
+    }
 }
 
 impl<R: ?Sized, K, V, M: Mapper<R, K, V>> Feed<R> for MapFeed<'_, M, K, V> {

@@ -22,12 +22,14 @@ mod engine;
 mod error;
 mod io;
 mod job;
+pub mod pool;
 mod shuffle;
 mod task;
+pub mod testing;
 
 pub use cipin_storage::{FileWriter, Location};
 #[cfg(feature = "clap")]
-pub use engine::args::{EngineArgs, RunnerArgs};
+pub use engine::args::{EngineArgs, RunnerArgs, UsageError};
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
 pub use engine::cluster::protocol::read_frames;

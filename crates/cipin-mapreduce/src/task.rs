@@ -13,7 +13,9 @@ use crate::{FileWriter, Location, Output, Progress, Result, Sink};
 /// A map task by its split, or a reduce task by its partition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TaskId {
+    /// The number of its split.
     Map(usize),
+    /// The number of its partition.
     Reduce(usize),
 }
 
@@ -31,11 +33,14 @@ impl fmt::Display for TaskId {
 pub struct Counters(BTreeMap<String, u64>);
 
 impl Counters {
-    pub const MAP_INPUT_RECORDS: &str = "map input records";
-    pub const MAP_OUTPUT_RECORDS: &str = "map output records";
+    /// The records that mappers took.
+pub const MAP_INPUT_RECORDS: &str = "map input records";
+/// The values that mappers emitted.
+pub const MAP_OUTPUT_RECORDS: &str = "map output records";
     /// The bytes of the runs that reduce tasks read.
     pub const SHUFFLE_BYTES: &str = "shuffle bytes";
-    pub const REDUCE_INPUT_GROUPS: &str = "reduce input groups";
+    /// The calls of reducers.
+pub const REDUCE_INPUT_GROUPS: &str = "reduce input groups";
 
     pub(crate) const BUILT_IN: [&str; 4] =
         [Self::MAP_INPUT_RECORDS, Self::MAP_OUTPUT_RECORDS, Self::SHUFFLE_BYTES, Self::REDUCE_INPUT_GROUPS];
@@ -45,11 +50,23 @@ impl Counters {
         self.0.get(name).copied().unwrap_or(0)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
+    /// Each name with its sum, by name.
+pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
         self.0.iter().map(|(name, &sum)| (name.as_str(), sum))
     }
 
-    pub(crate) fn add(&mut self, name: &str, amount: u64) {
+    /// For each of `tasks`, the sum of one counter over the tasks before it.
+    pub fn sums_before(tasks: &[Self], name: &str) -> Vec<u64> {
+        let mut sum = 0;
+        let before = |task: &Self| {
+            let before = sum;
+            sum += task.get(name);
+            before
+        };
+        tasks.iter().map(before).collect()
+    }
+
+pub(crate) fn add(&mut self, name: &str, amount: u64) {
         match self.0.get_mut(name) {
             Some(sum) => *sum += amount,
             None => drop(self.0.insert(name.into(), amount)),
@@ -60,7 +77,9 @@ impl Counters {
 /// Where a record is in the input. A reducer turns it into a number with [`Task::number`].
 #[derive(Writable, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
-    pub split: u32,
+    /// The number of its split.
+pub split: u32,
+/// How many records of the split come before it.
     pub index: u64,
 }
 
@@ -97,8 +116,7 @@ pub(crate) struct Maps {
 impl Maps {
     pub fn new(outcomes: &[Outcome]) -> Self {
         let counters: Vec<_> = outcomes.iter().map(|outcome| outcome.counters.clone()).collect();
-        let records = counters.iter().map(|counters| counters.get(Counters::MAP_INPUT_RECORDS));
-        let first_records = records.scan(0, |sum, records| Some(std::mem::replace(sum, *sum + records))).collect();
+        let first_records = Counters::sums_before(&counters, Counters::MAP_INPUT_RECORDS);
         Self { counters, first_records }
     }
 }
@@ -123,13 +141,14 @@ struct OpenOutput {
 pub struct Task {
     id: TaskId,
     pub(crate) env: TaskEnv,
+    pub(crate) share_before: f64,
     counters: Counters,
     outputs: Vec<OpenOutput>,
 }
 
 impl Task {
     pub(crate) fn new(id: TaskId, env: TaskEnv) -> Self {
-        Self { id, env, counters: Counters::default(), outputs: Vec::new() }
+        Self { id, env, share_before: 0.0, counters: Counters::default(), outputs: Vec::new() }
     }
 
     /// The number of a map task's split, or of a reduce task's partition.
@@ -138,7 +157,12 @@ impl Task {
         index
     }
 
-    /// The bytes that this task's own state may take. The runner's buffers have their own share.
+    /// In a map task, what [`Input::share_before`](crate::Input::share_before) said of its split.
+    pub fn share_before(&self) -> f64 {
+        self.share_before
+    }
+
+/// The bytes that this task's own state may take. The runner's buffers have their own share.
     pub fn memory(&self) -> usize {
         self.env.memory / 2
     }

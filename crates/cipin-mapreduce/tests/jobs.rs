@@ -1,3 +1,5 @@
+//! Whole jobs on the local engine.
+
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,67 +1,76 @@
-use std::fs::File;
 use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Location, hdfs};
+use crate::file_system::{CreatedFile, OpenFile};
+use crate::{Location, Stamp};
 
 const BUFFER: usize = 256 << 10;
-
-/// Beyond this size a new file leaves the page cache as it is written. Otherwise a matrix of gigabytes would push out
-/// all else, and the whole of it would wait for the sync at the end.
-#[cfg(target_os = "linux")]
-const CACHED: u64 = 128 << 20;
-#[cfg(target_os = "linux")]
-const WRITE_BEHIND: u64 = 16 << 20;
 
 /// A file's size and CRC-32, the checksum of gzip and of Python's `zlib.crc32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Digest {
+    /// In bytes.
     pub size: u64,
+    /// Of all the bytes.
     pub crc32: u32,
 }
 
-enum Handle {
-    Local(File),
-    Hdfs(Box<hdfs_native::sync::FileReader>),
+/// What a reader and its clones share.
+struct SharedFile {
+    location: Location,
+    handle: Box<dyn OpenFile>,
+    /// As it was when the file was opened.
+    stamp: Stamp,
+    bytes_read: AtomicU64,
 }
 
 /// An open file. Clones share the file, and each has its own position.
 ///
-/// A file that has shrunk since it was opened gives an error, never an early end.
+/// All its bytes are of one version of the file. If the file is written to while it is open, reading it fails.
 #[derive(Clone)]
 pub struct FileReader {
-    file: Arc<(Location, Handle, AtomicU64)>,
+    file: Arc<SharedFile>,
     position: u64,
     end: u64,
 }
 
 impl FileReader {
-    pub(crate) fn open(location: &Location) -> io::Result<Self> {
-        let (end, handle) = match location {
-            Location::Local(path) => File::open(path).and_then(|f| Ok((f.metadata()?.len(), Handle::Local(f))))?,
-            Location::Hdfs { server, path } => {
-                let file = hdfs::call(server, path, |client, path| client.read(path))?;
-                (file.file_length() as u64, Handle::Hdfs(Box::new(file)))
-            }
-        };
-        Ok(Self { file: Arc::new((location.clone(), handle, 0.into())), position: 0, end })
+    pub(crate) fn new(location: &Location, handle: Box<dyn OpenFile>) -> io::Result<Self> {
+        let stamp = location.context("read", handle.stamp())?;
+        let file = SharedFile { location: location.clone(), handle, stamp, bytes_read: 0.into() };
+        Ok(Self { file: Arc::new(file), position: 0, end: stamp.size })
     }
 
     /// Copies a stream into a nameless temporary file, for a format that must be read out of order.
     pub fn spool(mut stream: impl Read) -> io::Result<Self> {
         let mut file = tempfile::tempfile()?;
-        let end = io::copy(&mut stream, &mut file)?;
-        Ok(Self { file: Arc::new((std::env::temp_dir().into(), Handle::Local(file), 0.into())), position: 0, end })
+        io::copy(&mut stream, &mut file)?;
+        Self::new(&std::env::temp_dir().into(), Box::new(file))
+    }
+
+    /// The version of the file that this reads.
+    pub fn stamp(&self) -> Stamp {
+        self.file.stamp
+    }
+
+    /// This reader, if the file is still the version that had `stamp`.
+    pub fn unchanged_since(self, stamp: Stamp) -> io::Result<Self> {
+        self.file.location.context("read", self.stamp().check_against(stamp)).map(|()| self)
+    }
+
+    /// This reader, if the file still has the `size` that it once had, or more.
+    pub fn at_least(self, size: u64) -> io::Result<Self> {
+        let earlier = Stamp { size: size.max(self.stamp().size), ..self.stamp() };
+        self.unchanged_since(earlier)
     }
 
     /// The bytes that this reader and its clones have read.
     pub fn bytes_read(&self) -> u64 {
-        self.file.2.load(Relaxed)
+        self.file.bytes_read.load(Relaxed)
     }
 
     /// Where this reader ends: the file's size, unless it is a [`range`](Self::range).
@@ -92,19 +101,11 @@ impl Read for FileReader {
         if len == 0 {
             return Ok(0);
         }
-        let (location, handle, bytes_read) = &*self.file;
-        let done = match handle {
-            Handle::Local(file) => file.read_exact_at(&mut buffer[..len], self.position),
-            Handle::Hdfs(file) if self.position as usize + len > file.file_length() => {
-                Err(ErrorKind::UnexpectedEof.into())
-            }
-            Handle::Hdfs(file) => file.read_range_buf(&mut buffer[..len], self.position as usize).map_err(hdfs::error),
-        };
-        let shrank = |e: io::Error| match e.kind() {
-            ErrorKind::UnexpectedEof => io::Error::other("it shrank while it was being read"),
-            _ => e,
-        };
-        location.context("read", done.map_err(shrank))?;
+        let SharedFile { location, handle, stamp, bytes_read } = &*self.file;
+        let done = handle.read_exact_at(&mut buffer[..len], self.position);
+        // Checking after the read shows that these very bytes came before any change.
+        let unchanged = handle.stamp().and_then(|now| now.check_against(*stamp));
+        location.context("read", unchanged.and(done))?;
         self.position += len as u64;
         bytes_read.fetch_add(len as u64, Relaxed);
         Ok(len)
@@ -123,36 +124,19 @@ impl Seek for FileReader {
     }
 }
 
-enum Target {
-    Local(File),
-    Hdfs(Box<hdfs_native::sync::FileWriter>),
-}
-
 /// Sits under the buffer, so that the checksum is fed large pieces.
 struct Summed {
     location: Location,
-    target: Target,
+    file: Box<dyn CreatedFile>,
     hasher: crc32fast::Hasher,
     size: u64,
 }
 
 impl Write for Summed {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = match &mut self.target {
-            Target::Local(file) => file.write(bytes),
-            Target::Hdfs(file) => file.write(bytes),
-        };
-        let len = self.location.context("write", written)?;
+        let len = self.location.context("write", self.file.write(bytes))?;
         self.hasher.update(&bytes[..len]);
         self.size += len as u64;
-        #[cfg(target_os = "linux")]
-        if let Target::Local(file) = &self.target
-            && self.size % WRITE_BEHIND < len as u64
-            && self.size > CACHED
-        {
-            // This starts writing the new pages, and frees those that are written. It is only advice.
-            let _ = rustix::fs::fadvise(file, CACHED, None, rustix::fs::Advice::DontNeed);
-        }
         Ok(len)
     }
 
@@ -165,23 +149,15 @@ impl Write for Summed {
 pub struct FileWriter(BufWriter<Summed>);
 
 impl FileWriter {
-    pub(crate) fn create(location: &Location) -> io::Result<Self> {
-        let target = match location {
-            Location::Local(path) => Target::Local(File::create_new(path)?),
-            Location::Hdfs { server, path } => {
-                let options = hdfs_native::WriteOptions::default();
-                Target::Hdfs(Box::new(hdfs::call(server, path, |client, path| client.create(path, options))?))
-            }
-        };
-        let summed = Summed { location: location.clone(), target, hasher: crc32fast::Hasher::new(), size: 0 };
-        Ok(Self(BufWriter::with_capacity(BUFFER, summed)))
+    pub(crate) fn new(location: &Location, file: Box<dyn CreatedFile>) -> Self {
+        let summed = Summed { location: location.clone(), file, hasher: crc32fast::Hasher::new(), size: 0 };
+        Self(BufWriter::with_capacity(BUFFER, summed))
     }
 
+    /// Writes what is pending, and closes the file.
     pub fn finish(self) -> io::Result<Digest> {
-        let summed = self.0.into_inner().map_err(io::IntoInnerError::into_error)?;
-        if let Target::Hdfs(mut file) = summed.target {
-            summed.location.context("write", file.close().map_err(hdfs::error))?;
-        }
+        let mut summed = self.0.into_inner().map_err(io::IntoInnerError::into_error)?;
+        summed.location.context("write", summed.file.close())?;
         Ok(Digest { size: summed.size, crc32: summed.hasher.finalize() })
     }
 }

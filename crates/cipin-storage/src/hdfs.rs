@@ -1,4 +1,4 @@
-//! The connection to HDFS. `hdfs-native` reads `HADOOP_CONF_DIR`, tokens and Kerberos tickets itself.
+//! HDFS. `hdfs-native` reads `HADOOP_CONF_DIR`, tokens and Kerberos tickets itself.
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
@@ -7,35 +7,117 @@ use std::sync::{Mutex, PoisonError};
 
 use hdfs_native::HdfsError;
 use hdfs_native::client::FileStatus;
-use hdfs_native::sync::{Client, ClientBuilder};
+use hdfs_native::sync::{Client, ClientBuilder, FileReader, FileWriter};
 
-use crate::Kind;
+use crate::file_system::{CreatedFile, FileSystem, Lock, OpenFile, Status};
+use crate::{Entry, Kind, Stamp};
 
 /// Each client owns threads and sockets, so a process keeps one for each server.
 static CLIENTS: Mutex<BTreeMap<String, Client>> = Mutex::new(BTreeMap::new());
 
-fn client(server: &str) -> hdfs_native::Result<Client> {
-    let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
-    if !clients.contains_key(server) {
-        let builder = if server == "hdfs://" { ClientBuilder::new() } else { ClientBuilder::new().with_url(server) };
-        clients.insert(server.into(), builder.build()?);
+pub(crate) struct Hdfs(Client);
+
+impl Hdfs {
+    pub fn connect(server: &str) -> io::Result<Self> {
+        let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
+        if !clients.contains_key(server) {
+            let builder = if server == "hdfs://" { ClientBuilder::new() } else { ClientBuilder::new().with_url(server) };
+            clients.insert(server.into(), builder.build().map_err(error)?);
+        }
+        Ok(Self(clients[server].clone()))
     }
-    Ok(clients[server].clone())
 }
 
-pub(crate) fn call<T>(
-    server: &str,
-    path: &Path,
-    action: impl FnOnce(&Client, &str) -> hdfs_native::Result<T>,
-) -> io::Result<T> {
-    client(server).and_then(|client| action(&client, &path.to_string_lossy())).map_err(error)
+fn status(file: &FileStatus) -> Status {
+    let size = file.length as u64;
+    Status {
+        kind: if file.isdir { Kind::Folder } else { Kind::File(size) },
+        stamp: Stamp { size, written: file.modification_time, inode: None },
+        mode: file.permission.into(),
+    }
 }
 
-pub(crate) fn kind(status: &FileStatus) -> Kind {
-    if status.isdir { Kind::Folder } else { Kind::File(status.length as u64) }
+impl FileSystem for Hdfs {
+    fn status(&self, path: &Path) -> io::Result<Status> {
+        Ok(status(&self.0.get_file_info(&path.to_string_lossy()).map_err(error)?))
+    }
+
+    fn list(&self, path: &Path) -> io::Result<Vec<Entry>> {
+        let files = self.0.list_status(&path.to_string_lossy(), false).map_err(error)?;
+        let entry = |file: &FileStatus| Entry {
+            name: Path::new(&file.path).file_name().unwrap_or_default().into(),
+            kind: Ok(status(file).kind),
+        };
+        Ok(files.iter().map(entry).collect())
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
+        let reader = self.0.read(&path.to_string_lossy()).map_err(error)?;
+        // The stamp is taken second, so that a file that is replaced in between shows as a newer one.
+        let stamp = Stamp { size: reader.file_length() as u64, ..self.status(path)?.stamp };
+        Ok(Box::new(HdfsFile { reader, stamp }))
+    }
+
+    fn create(&self, path: &Path) -> io::Result<Box<dyn CreatedFile>> {
+        let options = hdfs_native::WriteOptions::default();
+        Ok(Box::new(self.0.create(&path.to_string_lossy(), options).map_err(error)?))
+    }
+
+    fn create_folder(&self, path: &Path) -> io::Result<()> {
+        self.0.mkdirs(&path.to_string_lossy(), 0o755, true).map_err(error)
+    }
+
+    fn rename(&self, path: &Path, target: &Path) -> io::Result<()> {
+        self.0.rename(&path.to_string_lossy(), &target.to_string_lossy(), true).map_err(error)
+    }
+
+    fn remove_folder(&self, path: &Path) -> io::Result<()> {
+        self.0.delete(&path.to_string_lossy(), true).map(drop).map_err(error)
+    }
+
+    fn set_mode(&self, path: &Path, mode: u32) -> io::Result<()> {
+        self.0.set_permission(&path.to_string_lossy(), mode).map_err(error)
+    }
+
+    /// A file that is open for writing has a lease, which lapses a minute after its writer dies.
+    fn lock_folder(&self, path: &Path) -> io::Result<Option<Lock>> {
+        let lock = path.join("lock");
+        match self.create(&lock) {
+            Ok(file) => Ok(Some(Box::new(file))),
+            Err(_) if self.status(&lock).is_ok() => {
+                Ok(self.0.append(&lock.to_string_lossy()).ok().map(|file| Box::new(file) as Lock))
+            }
+            Err(error) => Err(error),
+        }
+    }
 }
 
-pub(crate) fn error(error: HdfsError) -> io::Error {
+/// A reader keeps to the blocks that the file had when it was opened, so its stamp never changes.
+struct HdfsFile {
+    reader: FileReader,
+    stamp: Stamp,
+}
+
+impl OpenFile for HdfsFile {
+    fn read_exact_at(&self, buffer: &mut [u8], position: u64) -> io::Result<()> {
+        if position + buffer.len() as u64 > self.stamp.size {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
+        self.reader.read_range_buf(buffer, position as usize).map_err(error)
+    }
+
+    fn stamp(&self) -> io::Result<Stamp> {
+        Ok(self.stamp)
+    }
+}
+
+impl CreatedFile for FileWriter {
+    fn close(&mut self) -> io::Result<()> {
+        FileWriter::close(self).map_err(error)
+    }
+}
+
+fn error(error: HdfsError) -> io::Error {
     match error {
         HdfsError::IOError(error) => error,
         HdfsError::FileNotFound(_) => io::Error::new(ErrorKind::NotFound, "no such file or folder"),

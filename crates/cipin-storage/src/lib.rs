@@ -2,7 +2,7 @@
 //!
 //! A [`Location`] names a file or folder. It opens as a [`FileReader`] and is created as a [`FileWriter`].
 //! A [`Staging`] is the hidden place where an output is built before it takes its name.
-//! Every error is an [`std::io::Error`] whose message names the location.
+//! Every error is an [`std::io::Error`] that holds a [`Failure`], and so names the location.
 //!
 //! ```
 //! use std::io::Write;
@@ -19,11 +19,21 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod access;
+mod claim;
+mod failure;
 mod file;
+mod file_system;
+#[cfg(feature = "hdfs")]
 mod hdfs;
+mod local;
 mod location;
 mod staging;
+mod walk;
 
+pub use failure::Failure;
 pub use file::{Digest, FileReader, FileWriter};
-pub use location::{Kind, Location};
+pub use file_system::{Kind, Stamp};
+pub use location::Location;
 pub use staging::Staging;
+pub use walk::{Entry, Found, Walk};

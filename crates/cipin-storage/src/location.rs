@@ -1,30 +1,25 @@
-use std::os::unix::fs::MetadataExt;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
+use std::{fmt, fs};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{FileReader, FileWriter, hdfs};
+use crate::file_system::{FileSystem, Status};
+use crate::local::Local;
+use crate::{Entry, Failure, FileReader, FileWriter, Kind, Stamp};
 
 /// A local path or an `hdfs://` URL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Location {
+    /// A path on this machine.
     Local(PathBuf),
+    /// A path on HDFS, which needs the `hdfs` feature.
     Hdfs {
         /// `hdfs://host:port`, or `hdfs://` for the default file system.
         server: String,
+        /// It begins with `/`.
         path: PathBuf,
     },
-}
-
-/// What is at a location.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Kind {
-    /// A file of this many bytes.
-    File(u64),
-    Folder,
-    /// A pipe or a device: it can be read once, from its start.
-    Stream,
 }
 
 impl<P: AsRef<Path>> From<P> for Location {
@@ -34,24 +29,23 @@ impl<P: AsRef<Path>> From<P> for Location {
         // Hadoop itself prints a path without a host as `hdfs:/user` or `file:/tmp`.
         let after = |scheme| text.strip_prefix(scheme).filter(|rest: &&str| rest.starts_with('/'));
         if let Some(rest) = after("hdfs:") {
-            let (host, path) =
-                rest.strip_prefix("//").map_or(("", rest), |rest| rest.split_once('/').unwrap_or((rest, "")));
-            Self::Hdfs { server: format!("hdfs://{host}"), path: Path::new("/").join(path).components().collect() }
-        } else {
-            let local = ["file://localhost", "file://", "file:"].into_iter().find_map(after);
-            Self::Local(local.filter(|rest| !rest.starts_with("//")).map_or(path, Path::new).into())
+            let (host, path) = match rest.strip_prefix("//") {
+                Some(rest) => rest.split_once('/').unwrap_or((rest, "")),
+                None => ("", rest),
+            };
+            let path = Path::new("/").join(path).components().collect();
+            return Self::Hdfs { server: format!("hdfs://{host}"), path };
+        }
+        match ["file://localhost", "file://", "file:"].into_iter().find_map(after) {
+            Some(rest) if !rest.starts_with("//") => Self::Local(rest.into()),
+            _ => Self::Local(path.into()),
         }
     }
 }
 
-/// Otherwise `s3a://bucket/out` would become a local folder named `s3a:`.
-fn refuse_url(path: &Path) -> io::Result<&Path> {
-    match path.to_str().and_then(|text| text.split_once("://")) {
-        Some((scheme, _)) if scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()) => {
-            Err(io::Error::new(io::ErrorKind::Unsupported, "only local paths and hdfs:// URLs are supported"))
-        }
-        _ => Ok(path),
-    }
+fn is_url(path: &Path) -> bool {
+    let scheme = path.to_str().and_then(|text| text.split_once("://"));
+    scheme.is_some_and(|(scheme, _)| scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()))
 }
 
 impl fmt::Display for Location {
@@ -83,87 +77,93 @@ impl Location {
         }
     }
 
+    /// A path within this folder.
     pub fn join(&self, name: impl AsRef<Path>) -> Self {
         self.with_path(self.path().join(name))
     }
 
-    /// The same place by a name that depends on neither the working folder nor links. It need not exist.
-    pub fn resolve(&self) -> io::Result<Self> {
-        let Self::Local(path) = self else { return Ok(self.clone()) };
-        let path = self.context("find", refuse_url(path).and_then(std::path::absolute))?;
-        let existing =
-            path.ancestors().find_map(|above| Some((above.canonicalize().ok()?, path.strip_prefix(above).ok()?)));
-        Ok(Self::Local(existing.map_or(path.clone(), |(above, rest)| above.join(rest).components().collect())))
+    /// The location whose name is this one's and then `ending`.
+    pub fn with_ending(&self, ending: &str) -> Self {
+        let mut name = self.path().as_os_str().to_owned();
+        name.push(ending);
+        self.with_path(name)
     }
 
-    /// Puts the location in an error's message, and keeps the error's kind.
-    pub(crate) fn context<T>(&self, action: &str, result: io::Result<T>) -> io::Result<T> {
-        result.map_err(|error| io::Error::new(error.kind(), format!("cannot {action} {self}: {error}")))
+    /// The same place by a name that depends on neither the working folder nor links. It need not exist.
+    pub fn resolve(&self) -> io::Result<Self> {
+        let Self::Local(_) = self else { return Ok(self.clone()) };
+        let path = self.call("find", |_, path| std::path::absolute(path))?;
+        for above in path.ancestors() {
+            if let (Ok(existing), Ok(rest)) = (above.canonicalize(), path.strip_prefix(above)) {
+                return Ok(Self::Local(existing.join(rest).components().collect()));
+            }
+        }
+        Ok(Self::Local(path))
+    }
+
+    /// Names this location in an error, and keeps the error's kind.
+    pub(crate) fn context<T>(&self, action: &'static str, result: io::Result<T>) -> io::Result<T> {
+        result.map_err(|cause| io::Error::new(cause.kind(), Failure { action, location: self.clone(), cause }))
+    }
+
+    /// Does something on this location's file system.
+    pub(crate) fn call<T>(
+        &self,
+        action: &'static str,
+        work: impl FnOnce(&dyn FileSystem, &Path) -> io::Result<T>,
+    ) -> io::Result<T> {
+        let unsupported = |why| Err(io::Error::new(ErrorKind::Unsupported, why));
+        let done = match self {
+            // Otherwise `s3a://bucket/out` would become a local folder named `s3a:`.
+            Self::Local(path) if is_url(path) => unsupported("only local paths and hdfs:// URLs are supported"),
+            Self::Local(path) => work(&Local, path),
+            #[cfg(feature = "hdfs")]
+            Self::Hdfs { server, path } => crate::hdfs::Hdfs::connect(server).and_then(|hdfs| work(&hdfs, path)),
+            #[cfg(not(feature = "hdfs"))]
+            Self::Hdfs { .. } => unsupported("this program was built without cipin's `hdfs` feature"),
+        };
+        self.context(action, done)
+    }
+
+    pub(crate) fn status(&self) -> io::Result<Status> {
+        self.call("read", |files, path| files.status(path))
     }
 
     /// What is here, following links.
     pub fn kind(&self) -> io::Result<Kind> {
-        let kind = match self {
-            Self::Local(path) => refuse_url(path).and_then(fs::metadata).map(|meta| match meta {
-                _ if meta.is_dir() => Kind::Folder,
-                _ if meta.is_file() => Kind::File(meta.len()),
-                _ => Kind::Stream,
-            }),
-            Self::Hdfs { server, path } => {
-                hdfs::call(server, path, |c, path| c.get_file_info(path).map(|s| hdfs::kind(&s)))
-            }
-        };
-        self.context("read", kind)
+        Ok(self.status()?.kind)
     }
 
-    /// Numbers that change when a file is replaced by another: its time of writing, and its inode if it has one.
-    pub fn stamp(&self) -> io::Result<[u64; 3]> {
-        let stamp = match self {
-            Self::Local(path) => {
-                fs::metadata(path).map(|meta| [meta.mtime() as u64, meta.mtime_nsec() as u64, meta.ino()])
-            }
-            Self::Hdfs { server, path } => {
-                hdfs::call(server, path, |c, path| c.get_file_info(path).map(|s| [s.modification_time, 0, 0]))
-            }
-        };
-        self.context("read", stamp)
+    /// It changes when the file is written or replaced.
+    pub fn stamp(&self) -> io::Result<Stamp> {
+        Ok(self.status()?.stamp)
     }
 
+    /// Whether there is anything here.
     pub fn exists(&self) -> io::Result<bool> {
         match self.kind() {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(false),
             other => other.map(|_| true),
         }
     }
 
-    /// A folder's entries, sorted by name. An entry that cannot be examined, such as a dead link, has its own error.
-    pub fn list(&self) -> io::Result<Vec<(Self, io::Result<Kind>)>> {
-        let entries: io::Result<Vec<_>> = match self {
-            Self::Local(path) => fs::read_dir(path).and_then(|entries| {
-                let examine = |entry: fs::DirEntry| {
-                    let location = Self::Local(entry.path());
-                    let kind = location.kind();
-                    (location, kind)
-                };
-                entries.map(|entry| entry.map(examine)).collect()
-            }),
-            Self::Hdfs { server, path } => hdfs::call(server, path, |client, path| client.list_status(path, false))
-                .map(|all| all.iter().map(|status| (self.with_path(&status.path), Ok(hdfs::kind(status)))).collect()),
-        };
-        let mut entries = self.context("list", entries)?;
-        entries.sort_by(|a, b| a.0.path().as_os_str().cmp(b.0.path().as_os_str()));
+    /// A folder's entries, sorted by name.
+    pub fn list(&self) -> io::Result<Vec<Entry>> {
+        let mut entries = self.call("list", |files, path| files.list(path))?;
+        entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(entries)
     }
 
+    /// Opens a file.
     pub fn open(&self) -> io::Result<FileReader> {
-        self.context("read", FileReader::open(self))
+        FileReader::new(self, self.call("read", |files, path| files.open(path))?)
     }
 
     /// Opens a file or a pipe, to be read once from its start.
     pub fn stream(&self) -> io::Result<Box<dyn io::Read + Send>> {
         Ok(match self.kind()? {
             Kind::Stream => Box::new(self.context("read", fs::File::open(self.path()))?),
-            Kind::Folder => return self.context("read", Err(io::ErrorKind::IsADirectory.into())),
+            Kind::Folder => return self.context("read", Err(ErrorKind::IsADirectory.into())),
             Kind::File(_) => Box::new(self.open()?),
         })
     }
@@ -178,42 +178,33 @@ impl Location {
     /// Creates a new file, and the folders above it.
     pub fn create(&self) -> io::Result<FileWriter> {
         self.create_parent()?;
-        self.context("write", FileWriter::create(self))
+        Ok(FileWriter::new(self, self.call("write", |files, path| files.create(path))?))
     }
 
+    /// Creates a folder and those above it, unless they exist.
     pub fn create_folder(&self) -> io::Result<()> {
-        let done = match self {
-            Self::Local(path) => fs::create_dir_all(path),
-            Self::Hdfs { server, path } => hdfs::call(server, path, |client, path| client.mkdirs(path, 0o755, true)),
-        };
-        self.context("create", done)
+        self.call("create", |files, path| files.create_folder(path))
+    }
+
+    pub(crate) fn parent(&self) -> Option<Self> {
+        self.path().parent().map(|parent| self.with_path(parent))
     }
 
     fn create_parent(&self) -> io::Result<()> {
-        self.path().parent().map_or(Ok(()), |parent| self.with_path(parent).create_folder())
+        self.parent().map_or(Ok(()), |parent| parent.create_folder())
     }
 
     /// Moves this to `target` on the same file system, creating the folders above it.
     pub fn rename(&self, target: &Self) -> io::Result<()> {
         target.create_parent()?;
-        let done = match self {
-            Self::Local(path) => fs::rename(path, target.path()),
-            Self::Hdfs { server, path } => {
-                hdfs::call(server, path, |client, path| client.rename(path, &target.path().to_string_lossy(), true))
-            }
-        };
-        target.context("write", done)
+        target.call("write", |files, target| files.rename(self.path(), target))
     }
 
     /// Removes a folder and all that it holds. A missing one is no error.
     pub fn remove_folder(&self) -> io::Result<()> {
-        let done = match self {
-            Self::Local(path) => fs::remove_dir_all(path),
-            Self::Hdfs { server, path } => hdfs::call(server, path, |client, path| client.delete(path, true).map(drop)),
-        };
-        match done {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-            other => self.context("remove", other),
+        match self.call("remove", |files, path| files.remove_folder(path)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            other => other,
         }
     }
 }

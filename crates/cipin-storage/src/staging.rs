@@ -1,66 +1,57 @@
-use std::fs::{self, File};
+//! Outputs that appear whole or not at all.
+
+use std::ffi::OsStr;
+use std::fs::File;
 use std::io::{self, ErrorKind};
-use std::path::Path;
 
-use rustix::fs::{CWD, RenameFlags, renameat_with};
-use rustix::io::Errno;
+use crate::claim::Claim;
+use crate::{Kind, Location, Walk, access, local};
 
-use crate::{FileWriter, Kind, Location};
-
-const PREFIX: &str = ".cipin-staging-";
-
-/// A hidden folder beside a target, where the target is built. Dropping it removes whatever was not published.
+/// A hidden folder where a target is built. Dropping it removes whatever was not published.
 ///
-/// It holds a lock while its process lives. That tells a later run which folders a killed process left behind.
+/// A target has only one at a time, across all processes.
 pub struct Staging {
     target: Location,
+    /// Whether the target is a folder that stays, so that only what it holds is replaced.
+    is_in_place: bool,
+    /// Its name is random, so that the tasks of a killed run on a cluster cannot write into the next run's folder.
     folder: Location,
-    _lock: Lock,
-}
-
-#[expect(dead_code, reason = "the files are only held open")]
-enum Lock {
-    Local(File),
-    /// An HDFS file that is open for writing has a lease, which lapses a minute after its writer dies.
-    Hdfs(FileWriter),
-}
-
-impl Lock {
-    /// Creates a folder and locks it. In between it looks abandoned, so another run may remove it: that gives `None`.
-    fn create(folder: &Location) -> io::Result<Option<Self>> {
-        let Some(path) = folder.local() else { return folder.join("lock").create().map(Self::Hdfs).map(Some) };
-        fs::create_dir(path)?;
-        let file = match File::open(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            file => file?,
-        };
-        // Without locks, as on some network disks, no other run can take this one either.
-        let _ = file.lock();
-        Ok(path.exists().then_some(Self::Local(file)))
-    }
+    _claim: Claim,
 }
 
 impl Staging {
+    /// Begins work on `target`. If another run is at work on it, this fails with [`ErrorKind::ResourceBusy`].
     pub fn new(target: &Location) -> io::Result<Self> {
-        let resolved = target.resolve()?;
-        let parent = resolved.path().parent().ok_or_else(|| io::Error::other("the root cannot be an output"))?;
-        let parent = resolved.with_path(parent);
-        let begin = || {
-            parent.create_folder()?;
-            remove_abandoned(&parent);
-            loop {
-                let folder = parent.join(format!("{PREFIX}{:016x}", fastrand::u64(..)));
-                if let Some(lock) = Lock::create(&folder)? {
-                    return Ok(Self { _lock: lock, target: resolved.clone(), folder });
-                }
-            }
-        };
-        target.context("write", begin())
+        target.context("write", Self::begin(target.resolve()?))
+    }
+
+    fn begin(target: Location) -> io::Result<Self> {
+        let parent = target.parent().ok_or_else(|| io::Error::other("the root cannot be an output"))?;
+        parent.create_folder()?;
+        [&parent, &target].into_iter().for_each(Claim::remove_abandoned);
+
+        let is_in_place = must_stay(&target);
+        let (home, other_home) = if is_in_place { (&target, &parent) } else { (&parent, &target) };
+        let claim = Claim::take(&Claim::folder_for(&target, home))?;
+        // A run with another working folder may have chosen the other place.
+        let other = Claim::folder_for(&target, other_home);
+        if other.exists().unwrap_or(false) {
+            Claim::take(&other)?;
+        }
+        access::hide_while_building(&target, &claim.folder);
+        let folder = claim.folder.join(format!("{:016x}", fastrand::u64(..)));
+        folder.create_folder()?;
+        Ok(Self { target, is_in_place, folder, _claim: claim })
     }
 
     /// Whether a folder of this name belongs to some `Staging`.
-    pub fn is_staging(location: &Location) -> bool {
-        location.path().file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(PREFIX.as_bytes()))
+    pub fn is_staging(name: &OsStr) -> bool {
+        Claim::is_named(name)
+    }
+
+    /// Whether a folder can be published at `location` without replacing anything: it is missing, or an empty folder.
+    pub fn is_vacant(location: &Location) -> io::Result<bool> {
+        Ok(!location.exists()? || names_in(location).is_ok_and(|names| names.is_empty()))
     }
 
     /// Where to build the file or folder that will become the target.
@@ -73,84 +64,95 @@ impl Staging {
         &self.folder
     }
 
-    /// Writes the draft through to the disk. Publishing does so anyway, but is quicker if most of it has been done.
+    /// Writes the draft through to the disk, so that a power cut cannot leave empty files in place of the old output.
+    /// Publishing does so anyway, but is quicker if most of it has been done.
     pub fn sync(&self) -> io::Result<()> {
-        self.draft().local().map_or(Ok(()), |path| self.target.context("write", sync_tree(path)))
+        if self.target.local().is_none() {
+            return Ok(());
+        }
+        self.target.context("write", Walk::each_under(&self.draft(), sync))
     }
 
     /// Gives the draft the target's name. Without `replace`, only an empty folder may be there already.
     pub fn publish(self, replace: bool) -> io::Result<()> {
-        let draft = self.draft();
+        self.publish_with_marker(replace, "")
+    }
+
+    /// Publishes a folder that counts as whole once it has the file `marker`. Where the target cannot be replaced
+    /// in one step, that file is the first to go and the last to come.
+    pub fn publish_with_marker(self, replace: bool, marker: &str) -> io::Result<()> {
+        let (draft, target) = (self.draft(), &self.target);
+        if !replace && !Self::is_vacant(target)? {
+            return target.context("write", Err(ErrorKind::AlreadyExists.into()));
+        }
         self.sync()?;
-        match self.target.kind() {
-            Ok(Kind::Folder) if replace && draft.kind()? == Kind::Folder => self.exchange(&draft)?,
-            Ok(Kind::File(_) | Kind::Stream) if !replace => {
-                self.target.context("write", Err(ErrorKind::AlreadyExists.into()))?
-            }
-            // A rename fails on a folder that holds anything, so of two folders that race, only one gets through.
-            _ => draft.rename(&self.target)?,
+        let old_kind = target.kind().ok();
+        if old_kind.is_some() {
+            access::copy(target, &draft)?;
         }
-        let parent = self.target.local().and_then(Path::parent);
-        parent.map_or(Ok(()), |parent| self.target.context("write", File::open(parent)?.sync_all()))
+        if old_kind != Some(Kind::Folder) || draft.kind()? != Kind::Folder {
+            draft.rename(target)?;
+        } else if self.is_in_place {
+            self.replace_contents(marker)?;
+        } else {
+            self.replace_folder()?;
+        }
+        let changed = if self.is_in_place { Some(target.clone()) } else { target.parent() };
+        changed.map_or(Ok(()), |folder| target.context("write", sync(&folder)))
     }
 
-    fn exchange(&self, draft: &Location) -> io::Result<()> {
-        if let Some(path) = draft.local() {
-            match renameat_with(CWD, path, CWD, self.target.path(), RenameFlags::EXCHANGE) {
-                Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {}
-                done => return self.target.context("replace", done.map_err(Into::into)),
-            }
+    fn replace_folder(&self) -> io::Result<()> {
+        let (draft, target) = (self.draft(), &self.target);
+        if let Some(path) = draft.local()
+            && target.context("replace", local::exchange(path, target.path()))?
+        {
+            return Ok(());
         }
-        // No atomic exchange here. The old folder waits outside the staging, where no clean-up can take it.
-        let mut aside = self.target.path().as_os_str().to_owned();
-        aside.push(format!(".replaced-{:08x}", fastrand::u32(..)));
-        let aside = self.target.with_path(aside);
-        self.target.rename(&aside)?;
-        match draft.rename(&self.target) {
+        let aside = target.with_ending(&aside_ending());
+        target.rename(&aside)?;
+        match draft.rename(target) {
             Ok(()) => aside.remove_folder(),
-            Err(error) => aside.rename(&self.target).and(Err(error)),
+            Err(error) => aside.rename(target).and(Err(error)),
         }
     }
-}
 
-impl Drop for Staging {
-    fn drop(&mut self) {
-        // If this fails, the next run removes the folder.
-        let _ = self.folder.remove_folder();
-    }
-}
-
-/// Tidying is a courtesy, so another user's folder that cannot be removed stops nothing.
-fn remove_abandoned(parent: &Location) {
-    let remove = |folder: &Location| {
-        let _lock = match folder {
-            Location::Local(path) => Some(File::open(path).and_then(|file| Ok(file.try_lock().map(|()| file)?))?),
-            Location::Hdfs { server, path } => {
-                crate::hdfs::call(server, &path.join("lock"), |client, path| client.append(path).map(|_| None))?
-            }
-        };
-        folder.remove_folder()
-    };
-    let folders: Vec<Location> = match parent.local() {
-        // `list` would examine every entry, and the parent may be a folder of a million files.
-        Some(path) => fs::read_dir(path).into_iter().flatten().flatten().map(|e| e.path().into()).collect(),
-        None => parent.list().into_iter().flatten().map(|(location, _)| location).collect(),
-    };
-    for folder in folders.iter().filter(|folder| Staging::is_staging(folder)) {
-        let _ = remove(folder);
-    }
-}
-
-/// Without this, a power cut just after the rename could leave empty files in place of the old output.
-fn sync_tree(path: &Path) -> io::Result<()> {
-    if path.is_dir() {
-        for entry in fs::read_dir(path)? {
-            match sync_tree(&entry?.path()) {
-                // The draft may still be in the making.
-                Err(error) if error.kind() == ErrorKind::NotFound => {}
-                done => done?,
-            }
+    fn replace_contents(&self, marker: &str) -> io::Result<()> {
+        let (draft, target) = (self.draft(), &self.target);
+        let aside = target.join(format!("old{}", aside_ending()));
+        let mut old = names_in(target)?;
+        old.sort_by_key(|name| **name != *marker);
+        let mut new = names_in(&draft)?;
+        new.sort_by_key(|name| **name == *marker);
+        for name in old {
+            target.join(&*name).rename(&aside.join(&*name))?;
         }
+        for name in new {
+            draft.join(&*name).rename(&target.join(&*name))?;
+        }
+        aside.remove_folder()
     }
-    File::open(path)?.sync_all()
+}
+
+/// An old output waits under a name with this ending while the new one moves in. That is outside the staging, so no
+/// clean-up removes it if the process dies at that moment.
+fn aside_ending() -> String {
+    format!(".replaced-{:08x}", fastrand::u32(..))
+}
+
+/// Whether `target` is a folder that another one cannot replace: a shell may be in it, or a disk is mounted there.
+/// An empty folder was made for the output, perhaps in a place where the user may not write, so it stays too.
+fn must_stay(target: &Location) -> bool {
+    let Some(path) = target.local().filter(|path| path.is_dir()) else { return false };
+    let is_working_folder = std::env::current_dir().is_ok_and(|working| working.starts_with(path));
+    is_working_folder || local::is_mount_point(path) || Staging::is_vacant(target).unwrap_or(false)
+}
+
+/// The names in a folder, without those of stagings.
+fn names_in(folder: &Location) -> io::Result<Vec<Box<OsStr>>> {
+    let names = folder.list()?.into_iter().map(|entry| entry.name);
+    Ok(names.filter(|name| !Claim::is_named(name)).collect())
+}
+
+fn sync(location: &Location) -> io::Result<()> {
+    location.local().map_or(Ok(()), |path| File::open(path)?.sync_all())
 }

@@ -33,7 +33,8 @@ impl Default for Analyzer {
 }
 
 impl Analyzer {
-    pub fn new(settings: Settings) -> Result<Self, Error> {
+    /// An analyzer with a built-in segmenter.
+pub fn new(settings: Settings) -> Result<Self, Error> {
         Self::build(settings, None)
     }
 
@@ -49,7 +50,7 @@ impl Analyzer {
             list.sort();
             list.dedup();
         }
-        let normalizer = Normalizer::new(&settings)?;
+        let normalizer = Normalizer::new(&settings);
         let segmenter = segmenter.map_or_else(|| segment::built_in(&settings, &normalizer), Ok)?;
         let stemmer = settings.stem.as_deref().map(stemmer).transpose()?;
         let filter = TermFilter {
@@ -61,11 +62,13 @@ impl Analyzer {
         Ok(Self(Arc::new(Parts { settings, normalizer, segmenter, filter, stemmer })))
     }
 
-    pub fn settings(&self) -> &Settings {
+    /// What it was built from, with the lists in a fixed order.
+pub fn settings(&self) -> &Settings {
         &self.0.settings
     }
 
-    pub fn cutter(&self) -> Cutter {
+    /// Buffers for one thread to cut texts with.
+pub fn cutter(&self) -> Cutter {
         Cutter { analyzer: self.clone(), words: Terms::default(), ngrams: Ngrams::default() }
     }
 
@@ -100,7 +103,7 @@ impl Analyzer {
 
     fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
         // URLs, codes and Han words have no stem.
-        let is_plain = || word.chars().all(|c| is_word_char(c) && !c.is_numeric() || matches!(c, '\'' | '-'));
+        let is_plain = || word.chars().all(|c| is_word_char(c) && !crate::chars::is_number(c) || matches!(c, '\'' | '-'));
         let stem = self.0.stemmer.as_ref().filter(|_| is_plain()).map(|stemmer| stemmer.stem(word));
         stem.filter(|stem| !stem.is_empty()).unwrap_or(word.into())
     }
@@ -109,7 +112,7 @@ impl Analyzer {
 fn stemmer(language: &str) -> Result<Stemmer, Error> {
     Algorithm::from_name(language).map(Stemmer::new).map_err(|_| {
         let names: Vec<_> = Algorithm::all().iter().map(|algorithm| algorithm.name()).collect();
-        Error::Settings(format!("there is no stemmer for {language:?}: use one of {}", names.join(", ")))
+        crate::SettingsError::UnknownStemmer(language.into(), names.join(", ")).into()
     })
 }
 

@@ -20,6 +20,11 @@ pub(crate) fn is_letter(c: char) -> bool {
     if c.is_ascii() { c.is_ascii_alphabetic() } else { is_in(Group::Letter.union(Group::LetterNumber), c) }
 }
 
+/// The standard library's own test would change with the compiler, and so change the terms.
+pub(crate) fn is_number(c: char) -> bool {
+    if c.is_ascii() { c.is_ascii_digit() } else { is_in(Group::Number, c) }
+}
+
 pub(crate) fn is_mark(c: char) -> bool {
     !c.is_ascii() && is_in(Group::Mark, c)
 }
@@ -35,7 +40,7 @@ pub(crate) fn is_word_char(c: char) -> bool {
 
 /// A term needs a letter or a digit.
 pub(crate) fn is_term(word: &str) -> bool {
-    word.chars().any(|c| is_han(c) || is_letter(c) || c.is_numeric())
+    word.chars().any(|c| is_han(c) || is_letter(c) || is_number(c))
 }
 
 /// One bit for each character of [`prose_len`], by its code point.

@@ -39,7 +39,8 @@ pub struct ContentWords {
 }
 
 impl ContentWords {
-    pub fn contains(&self, term: &str) -> bool {
+    /// Whether `term` is a content word.
+pub fn contains(&self, term: &str) -> bool {
         let is_stop_word = |word: &str| self.stop_words.contains(&word.to_lowercase());
         term.chars().nth(1).is_some() && term.chars().any(is_letter) && !term.split(' ').any(is_stop_word)
     }

@@ -14,6 +14,7 @@
 
 mod analyzer;
 mod chars;
+mod error;
 mod filter;
 mod lists;
 mod ngram;
@@ -21,9 +22,11 @@ mod normalize;
 mod segment;
 mod settings;
 mod simplify;
+pub mod tags;
 mod terms;
 
 pub use analyzer::{Analyzer, Cutter};
+pub use error::{Error, SettingsError};
 pub use filter::{ContentWords, TermFilter};
 pub use lists::{Dictionary, UserWord, built_in_stop_words, parse_stop_words};
 pub use segment::{Segmenter, Words};
@@ -36,14 +39,3 @@ pub const MAX_WORD_BYTES: usize = 64 << 10;
 /// The most words that an n-gram may have.
 pub const MAX_NGRAM: usize = 8;
 
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    #[error("{0}")]
-    Settings(String),
-    #[error(
-        "the word that begins {start:?} has {bytes} bytes, and the limit is {MAX_WORD_BYTES}: \
-         drop such words with --max-length"
-    )]
-    LongWord { start: String, bytes: usize },
-}

@@ -7,10 +7,12 @@ use crate::chars::{is_han, is_term};
 /// An entry of a user dictionary.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UserWord {
+    /// As the user wrote it.
     pub word: String,
     /// 0 takes a Han word out of the dictionary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub frequency: Option<u32>,
+/// Its part of speech.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
 }
@@ -23,13 +25,15 @@ impl UserWord {
 /// A dictionary file in jieba's format: on each line a word, then perhaps a frequency, then perhaps a tag.
 #[derive(Debug, Default)]
 pub struct Dictionary {
-    pub words: Vec<UserWord>,
+    /// In the order of their lines.
+pub words: Vec<UserWord>,
     /// The number of each line that can have no effect, and why.
     pub unusable: Vec<(usize, String)>,
 }
 
 impl Dictionary {
-    pub fn parse(text: &str) -> Self {
+    /// Reads the text of a dictionary file.
+pub fn parse(text: &str) -> Self {
         let mut dictionary = Self::default();
         for (number, line) in lines(text) {
             let entry = parse_entry(line);

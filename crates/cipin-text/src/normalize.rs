@@ -8,7 +8,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 
 use crate::chars::{is_letter, is_mark, prose_len};
 use crate::simplify::Simplifier;
-use crate::{Error, Settings};
+use crate::Settings;
 
 #[derive(Clone)]
 pub(crate) struct Normalizer {
@@ -17,9 +17,8 @@ pub(crate) struct Normalizer {
 }
 
 impl Normalizer {
-    pub fn new(settings: &Settings) -> Result<Self, Error> {
-        let simplifier = settings.simplify.then(Simplifier::new).transpose()?.map(Arc::new);
-        Ok(Self { keep_case: settings.keep_case, simplifier })
+    pub fn new(settings: &Settings) -> Self {
+Self { keep_case: settings.keep_case, simplifier: settings.simplify.then(|| Arc::new(Simplifier::new())) }
     }
 
     /// A word from a list or a query, as it would be in text.

@@ -1,21 +1,24 @@
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, MAX_NGRAM, UserWord};
+use crate::{Error, MAX_NGRAM, SettingsError, UserWord};
 
 /// Which segmenter finds the words.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Kind {
+    /// jieba's cut of Chinese, and whole words of other scripts.
     Jieba,
     /// Unicode words, and one term for each Han character.
     Standard,
+    /// What lies between spaces.
     Whitespace,
     /// `word/tag`.
     Tagged,
     /// A [`Segmenter`](crate::Segmenter) of the user's, by its name.
+    #[strum(transparent)]
     Custom(String),
 }
 
@@ -23,23 +26,8 @@ impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let known =
-            [Self::Jieba, Self::Standard, Self::Whitespace, Self::Tagged].into_iter().find(|k| k.to_string() == name);
-        known.ok_or_else(|| {
-            Error::Settings(format!("no analyzer is named {name:?}: use jieba, standard, whitespace or tagged"))
-        })
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Jieba => "jieba",
-            Self::Standard => "standard",
-            Self::Whitespace => "whitespace",
-            Self::Tagged => "tagged",
-            Self::Custom(name) => name,
-        })
+        let mut built_in = [Self::Jieba, Self::Standard, Self::Whitespace, Self::Tagged].into_iter();
+        Ok(built_in.find(|kind| kind.to_string() == name).ok_or_else(|| SettingsError::UnknownAnalyzer(name.into()))?)
     }
 }
 
@@ -47,9 +35,11 @@ impl fmt::Display for Kind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Settings {
+    /// The segmenter.
     pub name: Kind,
     /// Whether jieba guesses words that are not in its dictionary.
     pub hmm: bool,
+    /// Leave capitals as they are.
     pub keep_case: bool,
     /// Turn Traditional characters into Simplified ones.
     pub simplify: bool,
@@ -57,12 +47,15 @@ pub struct Settings {
     pub stem: Option<String>,
     /// The fewest characters that a word may have.
     pub min_length: usize,
+    /// The most characters that a word may have.
     pub max_length: Option<usize>,
     /// Keep only words whose part of speech begins with one of these. `=n` is `n` alone. Empty keeps all.
     pub tags: Vec<String>,
     /// The fewest and the most words in a term.
     pub ngram: (usize, usize),
+    /// Words to add to jieba's dictionary.
     pub dict: Vec<UserWord>,
+/// Words to drop.
     pub stop_words: Vec<String>,
 }
 
@@ -105,18 +98,18 @@ impl Settings {
 
     /// Refuses settings that could have no effect, since the user would go on believing that they had.
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let (name, (low, high)) = (&self.name, self.ngram);
-        let problem = if low == 0 || low > high || high > MAX_NGRAM {
-            format!("an n-gram range runs from 1 to {MAX_NGRAM} with the smaller number first, not {low}-{high}")
-        } else if self.max_length.is_some_and(|max| max < self.min_length.max(1)) {
-            "--max-length is below --min-length, so no word would be left".into()
-        } else if !self.dict.is_empty() && *name != Kind::Jieba {
-            format!("a user dictionary works with the jieba analyzer, not with {name}")
-        } else if !self.tags.is_empty() && matches!(name, Kind::Standard | Kind::Whitespace) {
-            format!("--tags works with the jieba and tagged analyzers; {name} knows no parts of speech")
+        let (low, high) = self.ngram;
+        let error = if low == 0 || low > high || high > MAX_NGRAM {
+            SettingsError::NgramRange(low, high)
+        } else if let Some(most) = self.max_length.filter(|&most| most < self.min_length.max(1)) {
+            SettingsError::NoLengthLeft(most)
+        } else if !self.dict.is_empty() && self.name != Kind::Jieba {
+            SettingsError::DictionaryUnused(self.name.clone())
+        } else if !self.tags.is_empty() && matches!(self.name, Kind::Standard | Kind::Whitespace) {
+            SettingsError::TagsUnknown(self.name.clone())
         } else {
             return Ok(());
         };
-        Err(Error::Settings(problem))
+        Err(error.into())
     }
 }

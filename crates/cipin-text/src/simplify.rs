@@ -5,7 +5,7 @@
 
 use ferrous_opencc::{OpenCC, config::BuiltinConfig};
 
-use crate::Error;
+
 
 /// The characters that some phrase of the pinned OpenCC converts otherwise than when they stand alone.
 const AMBIGUOUS: &str = "么乾俱吒噁彷徵於昇沈濛牴畫瞭薹藉衹覆鉅鍊鍾麼麽";
@@ -21,12 +21,12 @@ pub(crate) struct Simplifier {
 }
 
 impl Simplifier {
-    pub fn new() -> Result<Self, Error> {
-        let opencc = OpenCC::from_config(BuiltinConfig::T2s).map_err(|error| Error::Settings(error.to_string()))?;
+    pub fn new() -> Self {
+let opencc = OpenCC::from_config(BuiltinConfig::T2s).expect("the crate's feature builds this table in");
         let apart: String = (FIRST..=LAST_COMMON).flat_map(|c| [c, ' ']).collect();
         let mut alone: Vec<_> = opencc.convert(&apart).chars().step_by(2).map(Some).collect();
         AMBIGUOUS.chars().for_each(|c| alone[c as usize - FIRST as usize] = None);
-        Ok(Self { opencc, alone })
+        Self { opencc, alone }
     }
 
     pub fn convert(&self, text: &str) -> String {

@@ -30,19 +30,23 @@ impl Terms {
     /// Follows the last term, so that [`packed`](Self::packed) can always load 16 bytes.
     pub(crate) const PADDING: &str = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 
-    pub fn len(&self) -> usize {
+    /// How many terms there are.
+pub fn len(&self) -> usize {
         self.spans.len()
     }
 
-    pub fn is_empty(&self) -> bool {
+    /// Whether there is no term.
+pub fn is_empty(&self) -> bool {
         self.spans.is_empty()
     }
 
-    pub fn get(&self, index: usize) -> &str {
+    /// The term at `index`, which must be below [`len`](Self::len).
+pub fn get(&self, index: usize) -> &str {
         &self.text[self.spans[index].range()]
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+    /// The terms in order.
+pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         self.spans.iter().map(|span| &self.text[span.range()])
     }
 

@@ -61,6 +61,7 @@ pub trait Writable: Sized {
     /// Java's `hashCode`, which picks a key's partition.
     fn hash_code(&self) -> i32;
 
+    /// The value's bytes, in a new vector.
     fn to_bytes(&self) -> Vec<u8> {
         let mut out = Vec::new();
         self.write(&mut out);

@@ -22,9 +22,14 @@ macro_rules! values {
         /// Any of Hadoop's own Writables that describes itself. An ArrayWritable does not: its bytes lack the item's class.
         #[derive(Clone, Debug, PartialEq, Eq)]
         pub enum Value {
-            $($variant($type),)*
+            $(#[doc = concat!("Hadoop's ", stringify!($variant), " class.")] $variant($type),)*
             /// A value of the user's own class in a [`Map`]. See [`Map::read_with`].
-            Other { class: String, bytes: Vec<u8> },
+            Other {
+                /// Its Java class.
+                class: String,
+                /// As they were stored.
+                bytes: Vec<u8>,
+            },
         }
 
         $(impl From<$type> for Value {
@@ -37,6 +42,7 @@ macro_rules! values {
         const CLASSES: &[(&str, Option<i8>)] = &[$((<$type>::CLASS, $id)),*];
 
         impl Value {
+            /// Its Java class.
             pub fn class(&self) -> &str {
                 match self { $(Self::$variant(_) => <$type>::CLASS,)* Self::Other { class, .. } => class }
             }

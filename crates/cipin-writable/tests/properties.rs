@@ -1,3 +1,5 @@
+//! Properties that every Writable and SequenceFile must have.
+
 use std::io::Cursor;
 
 use cipin_writable::seq::{Codec, Compression, Header, Reader, Writer};

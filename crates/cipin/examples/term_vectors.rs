@@ -79,6 +79,8 @@ fn main() -> Result {
     let recipe = Recipe::new("term_vectors", job);
     recipe.serve();
     let args = Args::parse();
-    args.engine.apply(args.run.runner())?.run(recipe.job((args.inputs, args.analyzer))?, args.output)?;
+    let runner = args.engine.apply(args.run.runner())?;
+let report = runner.run(recipe.job((args.inputs, args.analyzer))?, args.output)?;
+report.command.iter().for_each(|dry_run| println!("{dry_run}"));
     Ok(())
 }

@@ -1,32 +1,44 @@
-use cipin_mapreduce::{Cause, Location};
+//! Errors hold the facts. [`Error::advice`] gives the options that would help, for a front end to spell.
 
+use cipin_corpus::{Advice, Names, OptionValue, Problem};
+use cipin_mapreduce::{Cause, Location};
+use cipin_text::SettingsError;
+
+/// What this crate's functions return.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
+/// Why something could not be done.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An option's value is wrong in itself, or beside another's.
-    #[error("{0}")]
-    Usage(String),
+    #[error(transparent)]
+    Usage(#[from] Usage),
     /// The input cannot be read, or has a bad record.
     #[error(transparent)]
     Input(cipin_corpus::Error),
+    /// A word list cannot be read.
+    #[error(transparent)]
+    WordList(cipin_corpus::Error),
+    /// A text cannot be cut.
     #[error(transparent)]
     Text(cipin_text::Error),
-    #[error("{location} already exists{advice}")]
-    OutputExists { location: Location, advice: &'static str },
-    #[error("{0} is not a cipin result: it has no manifest.json. Make one with `cipin count INPUT -o DIR`")]
+    /// Something is where the output should be.
+    #[error("{0} already exists{1}")]
+    OutputExists(Location, Obstacle),
+    /// This folder has no manifest.
+    #[error("{0} is not a cipin result: it has no manifest.json. A count writes one")]
     NotAResult(Location),
-    #[error("{file} {problem}, so the result cannot be trusted: restore the file, or count again")]
-    Damaged { file: Location, problem: String },
+    /// This file of a result is not as it was written.
+    #[error("{0} {1}, so the result cannot be trusted: restore the file, or count again")]
+    Damaged(Location, Damage),
     /// Sound results that this version cannot read, or that cannot be used as was asked.
-    #[error("{0}")]
-    Incompatible(String),
-    /// Not a failure: this is the command that would have started the job on a cluster.
-    #[error("{0}")]
-    DryRun(String),
+    #[error(transparent)]
+    Incompatible(#[from] Mismatch),
+    /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,
+    /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// Any other failure of a job, or one of the caller's own code.
@@ -34,10 +46,158 @@ pub enum Error {
     Other(Cause),
 }
 
+/// What is wrong with the options. Each variant's documentation is its message.
+#[derive(Debug, displaydoc::Display, thiserror::Error)]
+#[non_exhaustive]
+pub enum Usage {
+    /// {0}
+    Input(Problem),
+    /// {0}
+    Analyzer(SettingsError),
+    /// the memory budget must be at least {0}M
+    LittleMemory(usize),
+    /// only this machine can read standard input or its own memory: save the corpus as a file
+    StreamOnCluster,
+    /// a dry run has no result: call Count::dry_run, with an engine that runs on a cluster
+    DryRun,
+    /// a field's name has only letters, digits, _ and -, up to 64 bytes, and {0:?} does not
+    FieldName(String),
+    /// the fields {0:?} and {1:?} differ only in case
+    FieldCase(String, String),
+    /// there is no field {0:?}: the fields are {1}
+    NoSuchField(String, Names),
+    /// a weight is a whole number from 1 to {1}, not {0}
+    Weight(u32, u32),
+    /// the new text needs the result's fields, in order: {0}
+    OtherFields(Names),
+    /// there are no results to merge
+    NothingToMerge,
+    /// terms rank by count, df or tf, not by {0:?}
+    UnknownRank(String),
+    /// a field ranks by count alone: df and tf are of whole documents
+    RankInField,
+    /// within a label, terms rank by tf or df: postings keep no counts or fields
+    RankInLabel,
+    /// labels are compared within one result: count the new text to compare its labels
+    LabelsOfNewText,
+    /// {0:?} is neither a count such as 5 nor a share such as 0.5
+    NotABound(String),
+    /// a share of the documents is from 0 to 1, not {0}: write a count without a point
+    Share(f64),
+    /// the least df is {0} documents and the most is {1}, so no term would be left
+    NoDfLeft(f64, f64),
+    /// BM25's k1 is at least 0, and its b is from 0 to 1
+    Bm25,
+    /// the vocabulary has {0:?} twice
+    RepeatedTerm(String),
+    /// {0} must end in {1}, which chooses the format
+    Extension(Location, &'static str),
+    /// {0}
+    FrontEnd(String),
+}
+
+/// What is in an output's way. Each variant's documentation ends the message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, displaydoc::Display)]
+#[non_exhaustive]
+pub enum Obstacle {
+    /// : choose another name
+    Replaceable,
+    /// , and is not a cipin result, so it is never replaced: choose another folder
+    NotAResult,
+    /// , and is not a part of the result, so replacing the result would lose it: move it out
+    UsersFile,
+    /// , and is not a file: choose another name
+    NotAFile,
+    /// , and a job's folder is never replaced: choose another name, or remove it
+    Folder,
+}
+
+/// How a result's file is damaged. Each variant's documentation is a part of the message.
+#[derive(Debug, displaydoc::Display)]
+#[non_exhaustive]
+pub enum Damage {
+    /// is missing
+    Missing,
+    /// has {0} bytes, not {1}
+    Size(u64, u64),
+    /// has been altered: its checksum does not fit it
+    Checksum,
+    /// is malformed ({0})
+    Malformed(Cause),
+    /// does not have the rows and columns of its table
+    Shape,
+}
+
+/// Why a sound result cannot be used as was asked. Each variant's documentation is its message.
+#[derive(Debug, displaydoc::Display, thiserror::Error)]
+#[non_exhaustive]
+pub enum Mismatch {
+    /// {0} has format {1}, and this cipin reads up to format {2}: upgrade cipin
+    NewerFormat(Location, u64, u64),
+    /// {0} was counted with analyzer version {1}, and this cipin has {2}, which may cut text differently: count it again
+    AnalyzerVersion(Location, String, &'static str),
+    /// {0} was counted with the analyzer setting {1:?}, which this cipin does not know: upgrade cipin
+    UnknownSetting(Location, String),
+    /// {0} was replaced or removed after it was opened: open it again
+    Replaced(Location),
+    /// the results differ in their {0}: {1}, and {2}. Count both in the same way
+    Differ(String, String, String),
+    /// the new text is tagged, but {0} was counted from plain text: give the text without its tags
+    TaggedText(Location),
+    /// {0} has more documents than the 2^32 that can be merged
+    ManyDocuments(Location),
+    /// the result has no label {0:?}: its labels are {1}
+    NoSuchLabel(String, Names),
+    /// there are no two labels to compare
+    FewLabels,
+    /// the result has more labels than the limit of {0}
+    ManyLabels(usize),
+    /// the result's labels are numbers, but the new text has one that is not, or that spells one differently
+    LabelNotNumber,
+    /// a matrix has fewer than 2^31 columns
+    ManyColumns,
+}
+
+impl Error {
+    /// The options that would help, the best first.
+    pub fn advice(&self) -> Vec<Advice> {
+        use OptionValue::{Number, On, Unstated};
+        let advice = match self {
+            Self::Input(error) => return error.advice(),
+            Self::Usage(Usage::Input(problem)) => return problem.advice(),
+            Self::WordList(error) => {
+                let about_encoding = error.advice().into_iter().filter(|advice| advice.option == "encoding");
+                return about_encoding.map(|advice| Advice { option: "list_encoding", ..advice }).collect();
+            }
+            Self::Text(cipin_text::Error::LongWord { .. }) => Advice::new("Drop such words, as with", "max_length", Number(100)),
+            Self::Usage(Usage::LittleMemory(least)) => Advice::new("Give it", "memory", &*format!("{least}M")),
+            Self::Usage(Usage::OtherFields(_)) => Advice::new("Name their columns with", "fields", Unstated),
+            Self::OutputExists(_, Obstacle::Replaceable) => Advice::new("To replace it, add", "overwrite", On),
+            Self::Incompatible(Mismatch::FewLabels) => Advice::new("Count class folders, or name a column with", "label", "COLUMN"),
+            Self::Incompatible(Mismatch::ManyLabels(_)) => Advice::new("Count again with another", "label", "COLUMN"),
+            Self::Incompatible(Mismatch::ManyColumns) => Advice::new("Prune the terms, as with", "min_df", Number(2)),
+            _ => return Vec::new(),
+        };
+        vec![advice]
+    }
+
+    /// The message, and then a line for each piece of advice. `spell` writes an option as the front end's users do,
+    /// and gives `None` for one that they do not have.
+    pub fn describe(&self, spell: impl Fn(&str, &OptionValue) -> Option<String>) -> String {
+        let line = |advice: Advice| Some(format!("{} {}", advice.action, spell(advice.option, &advice.value)?));
+        let lines = std::iter::once(self.to_string()).chain(self.advice().into_iter().filter_map(line));
+        lines.collect::<Vec<_>>().join("\n")
+    }
+
+    pub(crate) fn other(cause: impl Into<Cause>) -> Self {
+        Self::Other(cause.into())
+    }
+}
+
 impl From<cipin_text::Error> for Error {
     fn from(error: cipin_text::Error) -> Self {
         match error {
-            cipin_text::Error::Settings(message) => Self::Usage(message),
+            cipin_text::Error::Settings(error) => Usage::Analyzer(error).into(),
             error => Self::Text(error),
         }
     }
@@ -46,7 +206,7 @@ impl From<cipin_text::Error> for Error {
 impl From<cipin_corpus::Error> for Error {
     fn from(error: cipin_corpus::Error) -> Self {
         match error {
-            cipin_corpus::Error::Options(message) => Self::Usage(message),
+            cipin_corpus::Error::Options(problem) => Usage::Input(problem).into(),
             cipin_corpus::Error::Io(error) => Self::Io(error),
             cipin_corpus::Error::Stopped(cause) => cause.into(),
             error => Self::Input(error),
@@ -60,11 +220,10 @@ impl From<cipin_mapreduce::Error> for Error {
         use cipin_mapreduce::Error::*;
         match error {
             Task { cause, .. } | Input(cause) => cause.into(),
-            OutputExists(location) => Self::OutputExists { location, advice: ": choose another name, or remove it" },
-            DryRun(command) => Self::DryRun(command),
+            OutputExists(location) => Self::OutputExists(location, Obstacle::Folder),
             Cancelled => Self::Cancelled,
             Io(error) => Self::Io(error),
-            error => Self::Other(error.into()),
+            error => Self::other(error),
         }
     }
 }
@@ -73,14 +232,20 @@ impl From<parquet::errors::ParquetError> for Error {
     fn from(error: parquet::errors::ParquetError) -> Self {
         match error {
             parquet::errors::ParquetError::External(cause) => cause.into(),
-            error => Self::Other(error.into()),
+            error => Self::other(error),
         }
     }
 }
 
 impl From<arrow_schema::ArrowError> for Error {
     fn from(error: arrow_schema::ArrowError) -> Self {
-        Self::Other(error.into())
+        Self::other(error)
+    }
+}
+
+impl From<cipin_writable::Error> for Error {
+    fn from(error: cipin_writable::Error) -> Self {
+        Self::other(error)
     }
 }
 

@@ -1,6 +1,8 @@
 //! Exact term counts for Chinese and mixed text.
 //!
-//! [`Count`] reads a corpus once and writes a [`ResultFolder`]. Everything else works from that folder.
+//! [`Count`] reads a corpus once and writes a [`ResultFolder`]. Everything else is a type that takes that folder:
+//! [`Top`], [`Lookup`], [`Keywords`], [`Vectors`], [`HtmlReport`], [`SeqExport`] and [`IdfExport`]. [`Rows`] makes its
+//! tables the input of a job of your own.
 //!
 //! ```
 //! use cipin::{Count, Rank, Top};
@@ -14,46 +16,44 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod budget;
 mod count;
 mod error;
 mod input;
 mod number_lists;
 mod output;
-mod parallel;
 mod query;
 mod result;
 mod vectors;
 
+pub use budget::LEAST_MEMORY;
 pub use cipin_corpus as corpus;
+pub use cipin_corpus::{Advice, Notice, OptionValue};
 pub use cipin_mapreduce::{Engine, Location, Progress, Runner, Stage};
 pub use cipin_text as text;
 pub use count::Count;
 pub use count::merge::merge;
 pub use count::new_text::TemporaryResult;
-pub use error::{Error, Result};
+pub use error::{Damage, Error, Mismatch, Obstacle, Result, Usage};
 pub use input::documents::Documents;
+pub use input::rows::{Postings, Rows, StoredDocument};
 pub use input::word_lists::WordLists;
-#[doc(hidden)]
-pub use output::report::grouped;
-#[doc(hidden)]
-pub use parallel::in_order;
+pub use output::export::{IdfExport, SeqExport};
+pub use output::report::HtmlReport;
+pub use output::wording::{grouped, is_invisible, plural};
 pub use query::keywords::{Keyword, Keywords};
+pub use query::lookup::Lookup;
 pub use query::top::{Rank, Top};
-pub use result::{DocumentRow, Field, InputSummary, Manifest, Notice, Notices, ResultFolder, TermCounts};
+pub use result::{DocumentRow, Field, InputSummary, Manifest, NoticeGroup, Notices, PostingsRow, ResultFolder, TermCounts, TermRow};
+pub use vectors::matrix::Matrix;
 pub use vectors::pruning::{Bound, Pruning};
 pub use vectors::vocabulary::{Tallied, Vocabulary};
 pub use vectors::weighting::{Norm, Scheme, Weighting};
-pub use vectors::{Matrix, Shape, Vectors};
+pub use vectors::{Shape, Vectors};
 
-/// The least memory that a job may be given.
-pub const LEAST_MEMORY: usize = 128 << 20;
-
-/// The runner for a job's own buffers. The user's budget is for the whole process, which also holds the program
-/// and jieba's dictionary.
-fn job_runner(runner: &Runner) -> Result<Runner> {
-    const RESERVED: usize = 64 << 20;
-    if runner.memory < LEAST_MEMORY {
-        return Err(Error::Usage(format!("--memory must be at least {}M", LEAST_MEMORY >> 20)));
+impl ResultFolder {
+    /// Short for [`Top::run`], the first thing that most programs ask.
+    pub fn top(&self, top: &Top) -> Result<Vec<TermCounts>> {
+        top.run(self)
     }
-    Ok(Runner { memory: runner.memory - RESERVED, ..runner.clone() })
 }

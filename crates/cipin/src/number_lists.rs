@@ -11,7 +11,8 @@ pub(crate) fn pack(numbers: impl ExactSizeIterator<Item = u32> + Clone, out: &mu
         0x100..0x1_0000 => 2,
         _ => 4,
     };
-    (numbers.len() as u64 * 4 + width % 4).write(out);
+    // The header is the length, and in its lowest two bits the width, where 0 stands for 4.
+(numbers.len() as u64 * 4 + width % 4).write(out);
     match width {
         1 => out.extend(numbers.map(|number| number as u8)),
         2 => append(out, numbers.map(|number| (number as u16).to_le_bytes())),
@@ -38,4 +39,15 @@ pub(crate) fn unpack<T>(bytes: &mut &[u8], out: &mut Vec<T>, mut convert: impl F
         _ => out.extend(list.as_chunks().0.iter().map(|&number| convert(u32::from_le_bytes(number)))),
     }
     Ok(())
+}
+
+#[test]
+fn lists_of_every_width_read_back() {
+    for list in [&[][..], &[0, 255], &[1, 256], &[65_535], &[7, 65_536], &[u32::MAX]] {
+        let (mut bytes, mut read) = (Vec::new(), Vec::new());
+        pack(list.iter().copied(), &mut bytes);
+        unpack(&mut &bytes[..], &mut read, |number| number).unwrap();
+        assert_eq!(read, list);
+        assert!(list.is_empty() || unpack(&mut &bytes[..bytes.len() - 1], &mut read, |number| number).is_err());
+    }
 }

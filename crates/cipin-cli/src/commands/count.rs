@@ -1,8 +1,9 @@
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use cipin::corpus::Options;
-use cipin::{Count, Error, Result};
+use cipin::{Count, Result};
 use cipin_mapreduce::EngineArgs;
 
 use crate::options::{AnalyzerArgs, InputArgs, RunArgs, pair};
@@ -39,11 +40,14 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let start = Instant::now();
-        let runner = self.engine.apply(self.run.resolve()).map_err(|message| Error::Usage(message.into()))?;
+        let runner = self.engine.apply(self.run.resolve()).map_err(crate::errors::usage)?;
         let Self { weights, overwrite, .. } = self;
         let count =
             Count { input: self.input.resolve(), analyzer: self.analyzer.resolve()?, weights, overwrite, runner };
-        let result = progress::watch(&count.runner, self.run.quiet, || count.run(self.inputs, self.output))?;
+        if count.runner.dry_run {
+            return Ok(writeln!(std::io::stdout(), "{}", count.dry_run(self.inputs, self.output)?)?);
+        }
+let result = progress::watch(&count.runner, self.run.quiet, || count.run(self.inputs, self.output))?;
         if result.manifest().settings().dict != count.analyzer.settings().dict {
             warn("the input is tagged text, which is already segmented, so --dict had no effect");
         }

@@ -3,7 +3,10 @@ use std::path::PathBuf;
 
 use cipin::corpus::read_lines;
 use cipin::text::{Analyzer, Cutter};
-use cipin::{Location, Result, Runner, in_order};
+use cipin::{Error, Location, Result, Runner};
+use cipin_mapreduce::pool;
+
+use crate::print::{printable, write_json};
 
 use crate::options::AnalyzerArgs;
 use crate::warn;
@@ -33,11 +36,13 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let analyzer = self.analyzer.resolve()?;
-        let job = Cut {
+        let default = Runner::default();
+let job = Cut {
             analyzer,
             json: self.json,
             encoding: self.encoding,
-            threads: self.threads.unwrap_or(Runner::default().threads),
+            threads: Runner { threads: self.threads.unwrap_or(default.threads), ..default }.workers(),
+is_terminal: io::stdout().is_terminal(),
         };
         for path in &self.files {
             let location = Location::from(path);
@@ -59,11 +64,12 @@ struct Cut {
     json: bool,
     encoding: Option<String>,
     threads: usize,
+is_terminal: bool,
 }
 
 impl Cut {
     fn run(&self, stream: impl Read, name: &str) -> Result {
-        let read = |each: &mut (dyn FnMut(String) -> Result + Send)| {
+        let read = |each: &mut pool::Submit<String, Error>| {
             let repairs = read_lines(stream, name, self.encoding.as_deref(), |lines| {
                 Ok(each(lines.into_iter().flat_map(|line| [line, "\n"]).collect())?)
             })?;
@@ -72,11 +78,12 @@ impl Cut {
             }
             Ok(())
         };
-        let cut = |text: String| {
-            let (mut cutter, mut out) = (self.analyzer.cutter(), Vec::with_capacity(2 * text.len()));
-            text.split_terminator('\n').try_for_each(|line| self.write_line(&mut cutter, line, &mut out)).map(|()| out)
+        let cut = |cutter: &mut Option<Cutter>, text: String| {
+            let cutter = cutter.get_or_insert_with(|| self.analyzer.cutter());
+            let mut out = Vec::with_capacity(2 * text.len());
+            text.split_terminator('\n').try_for_each(|line| self.write_line(cutter, line, &mut out)).map(|()| out)
         };
-        in_order(self.threads, read, cut, |bytes| Ok(io::stdout().write_all(&bytes)?))
+        pool::in_order(self.threads, read, cut, |bytes| Ok(io::stdout().write_all(&bytes)?))
     }
 
     fn write_line(&self, cutter: &mut Cutter, line: &str, out: &mut Vec<u8>) -> Result {
@@ -91,7 +98,9 @@ impl Cut {
         cutter.cut(line, |terms| {
             for term in terms.iter() {
                 if self.json {
-                    serde_json::to_writer(&mut *out, term).expect("a vector takes any bytes");
+                    write_json(out, term).expect("a vector takes any bytes");
+                } else if self.is_terminal {
+                    out.extend_from_slice(printable(term).as_bytes());
                 } else {
                     out.extend_from_slice(term.as_bytes());
                 }

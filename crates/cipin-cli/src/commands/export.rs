@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use cipin::{Error, Result, ResultFolder};
+use cipin::{IdfExport, Result, ResultFolder, SeqExport};
 use cipin_writable::seq::Compression;
 
 use crate::options::RunArgs;
@@ -37,21 +37,14 @@ impl Args {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
         let by = if self.by_record { Compression::Record } else { Compression::Block };
         let compression = self.codec.parse().map_or(Compression::None, by);
-        progress::watch(&runner, self.run.quiet, || match &*self.to {
-            "seq" => result.export_seq(&self.output, compression, &runner).map_err(|error| match error {
-                Error::OutputExists { location, .. } if self.overwrite => Error::OutputExists {
-                    location,
-                    advice: ", and --overwrite is only for a jieba-idf file: remove it",
-                },
-                error => error,
-            }),
-            _ => result.export_jieba_idf(&self.output, self.overwrite, &runner).map(|left_out| {
-                if left_out > 0 {
-                    warn(format!("jieba's format has no room for terms with a space, so {left_out} were left out"));
-                }
-            }),
+        let left_out = progress::watch(&runner.clone(), self.run.quiet, || match &*self.to {
+            "seq" => SeqExport { compression, runner }.write(&result, &self.output).map(|()| 0),
+            _ => IdfExport { overwrite: self.overwrite, runner }.write(&result, &self.output),
         })?;
-        if !self.run.quiet {
+        if left_out > 0 {
+            warn(format!("jieba's format has no room for terms with a space, so {left_out} were left out"));
+        }
+if !self.run.quiet {
             summary::line("Wrote", self.output.to_string_lossy());
         }
         Ok(())

@@ -52,11 +52,10 @@ impl Args {
         };
         // A bar would be drawn among the rows.
         progress::watch(&keywords.runner, self.run.quiet || style == Style::Aligned, || match self.by_label {
-            true => result
-                .keywords_by_label(&keywords)?
+            true => keywords.by_label(&result)?
                 .into_iter()
                 .try_for_each(|(label, best)| write(vec![label.into()], &best)),
-            false => result.keywords(&keywords, |doc, id, best| write(vec![doc.into(), id.into()], best)),
+            false => keywords.by_document(&result, |doc, id, best| write(vec![doc.into(), id.into()], best)),
         })?;
         Ok(table.finish()?)
     }

@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use cipin::{Result, ResultFolder};
+use cipin::{HtmlReport, Result, ResultFolder};
 
 use crate::options::{FilterArgs, RunArgs};
 use crate::{progress, summary};
@@ -26,10 +26,8 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
-        let filter = self.filter.resolve(&result)?;
-        progress::watch(&runner, self.run.quiet, || {
-            result.write_report(&self.output, self.overwrite, &filter, &runner)
-        })?;
+        let report = HtmlReport { filter: self.filter.resolve(&result)?, overwrite: self.overwrite, runner };
+        progress::watch(&report.runner, self.run.quiet, || report.write(&result, &self.output))?;
         if !self.run.quiet {
             summary::line("Wrote", self.output.to_string_lossy());
         }

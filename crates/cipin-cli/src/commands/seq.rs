@@ -6,7 +6,7 @@ use cipin_writable::seq::{Compression, Reader};
 use cipin_writable::{Bytes, Double, Float, Map, RawText, Value};
 use serde_json::{Value as Json, json};
 
-use crate::print::{Style, Table, TableArgs};
+use crate::print::{Style, Table, TableArgs, write_json};
 
 /// Show a Hadoop SequenceFile's records or its header
 #[derive(clap::Args)]
@@ -48,16 +48,13 @@ impl Args {
 
 /// A folder stands for the parts in it.
 fn parts(paths: &[PathBuf]) -> Vec<Location> {
-    let is_part =
-        |file: &Location| file.path().file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"part-"));
-    let expand = |location: Location| match location
-        .list()
-        .map(|entries| Vec::from_iter(entries.into_iter().map(|(file, _)| file).filter(is_part)))
-    {
-        Ok(parts) if !parts.is_empty() => parts,
-        _ => vec![location],
+    let expand = |location: Location| {
+        let names = location.list().into_iter().flatten().map(|entry| entry.name);
+        let names = names.filter(|name| name.as_encoded_bytes().starts_with(b"part-"));
+        let parts: Vec<_> = names.map(|name| location.join(&*name)).collect();
+        if parts.is_empty() { vec![location] } else { parts }
     };
-    paths.iter().map(Location::from).flat_map(expand).collect()
+paths.iter().map(Location::from).flat_map(expand).collect()
 }
 
 fn named(file: &Location) -> impl Fn(cipin_writable::Error) -> Error {
@@ -80,7 +77,8 @@ fn cat(file: &Location, raw: bool) -> Result {
             false => reader.read_values().map(|record| record.map(|(key, value)| (to_json(key), to_json(value)))),
         };
         let Some((key, value)) = record.map_err(named(file))? else { return Ok(out.flush()?) };
-        writeln!(out, r#"{{"key":{key},"value":{value}}}"#)?;
+        write_json(&mut out, &Json::from_iter([("key", key), ("value", value)]))?;
+out.write_all(b"\n")?;
     }
 }
 

@@ -1,12 +1,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use cipin::{Error, Result, ResultFolder, TermCounts, grouped};
+use cipin::{Error, Lookup, Result, ResultFolder, TermCounts, grouped, plural};
 use console::style;
 use serde_json::{Value, json};
 
-use crate::print::{Style, Table, TableArgs, printable};
-use crate::summary::plural;
+use crate::print::{self, Style, Table, TableArgs, printable};
+
 use crate::warn;
 
 /// Show a term's df, counts and postings
@@ -36,7 +36,7 @@ impl Args {
         // In one flat table, each posting repeats its term's totals.
         let mut flat = Table::new(style, totals.iter().map(String::as_str).chain(POSTING));
         for word in &self.words {
-            let term = match result.term(word)? {
+            let term = match Lookup(&result).term(word)? {
                 Some(term) => term,
                 None => absent(&result, word),
             };
@@ -75,7 +75,7 @@ fn each_posting(
     limit: usize,
     mut each: impl FnMut([Value; 5]) -> io::Result<()>,
 ) -> Result {
-    result.each_posting(&term.term, limit, |tf, row| {
+    Lookup(result).each_posting(&term.term, limit, |tf, row| {
         Ok(each([json!(row.doc), json!(tf), json!(row.id), json!(row.label), json!(row.title)])?)
     })
 }
@@ -109,16 +109,22 @@ fn write_json(
 ) -> Result {
     let mut out = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
     totals.insert("tf".into(), term.tf.into());
-    let totals = Value::Object(totals).to_string();
-    write!(out, "{},\"postings\":[", &totals[..totals.len() - 1])?;
-    let mut separator = "";
-    each_posting(result, term, limit, |[doc, tf, id, label, title]| {
-        write!(
-            out,
-            r#"{}{{"doc":{doc},"tf":{tf},"id":{id},"label":{label},"title":{title}}}"#,
-            std::mem::replace(&mut separator, ",")
-        )
+    let mut object = Vec::new();
+    print::write_json(&mut object, &totals)?;
+    // The object is left open for its last key.
+    object.pop();
+    out.write_all(&object)?;
+    out.write_all(b",\"postings\":[")?;
+    let mut is_first = true;
+    each_posting(result, term, limit, |posting| {
+        out.write_all(if std::mem::take(&mut is_first) { b"" } else { b"," })?;
+        let mut before = "{";
+        for (name, cell) in POSTING.iter().zip(&posting) {
+            write!(out, "{}\"{name}\":", std::mem::replace(&mut before, ","))?;
+            print::write_json(&mut out, cell)?;
+        }
+        out.write_all(b"}")
     })?;
-    writeln!(out, "]}}")?;
+writeln!(out, "]}}")?;
     Ok(out.flush()?)
 }

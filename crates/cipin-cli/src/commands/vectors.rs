@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use cipin::{Norm, Result, ResultFolder, Scheme, Vectors, Weighting};
+use cipin::{Norm, Result, ResultFolder, Scheme, Vectors, Weighting, plural};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::options::{NewTextArgs, PruningArgs, RunArgs};
-use crate::summary::{line, plural};
+use crate::summary::line;
 use crate::{progress, warn};
 
 /// Write the document-term matrix, for clustering and classification
@@ -67,7 +67,7 @@ impl Args {
         let text = self.text.count(&result, &runner, self.run.quiet)?;
         let vectors = Vectors { weighting, pruning, text: text.as_deref(), runner };
         let shape = progress::watch(&vectors.runner, self.run.quiet, || {
-            result.write_vectors(&vectors, &self.output, self.overwrite)
+            vectors.write(&result, &self.output, self.overwrite)
         })?;
         if shape.columns == 0 {
             warn("no term is left, so the matrix has no columns");

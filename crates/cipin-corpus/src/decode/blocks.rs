@@ -6,7 +6,7 @@ use crate::MAX_DOCUMENT_BYTES;
 use crate::decode::lines;
 
 /// Small enough for a block and its text to stay in the cache.
-const BLOCK: usize = 128 << 10;
+pub(crate) const BLOCK: usize = 128 << 10;
 
 pub(crate) struct Block {
     pub bytes: Vec<u8>,
@@ -20,6 +20,8 @@ pub(crate) struct Block {
 pub(crate) struct Blocks<'a> {
     stream: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
+/// A block ends at the first boundary after so many bytes.
+    pub block_size: usize,
     end: Option<io::Result<()>>,
     pub lines: u64,
     blocks: u64,
@@ -31,7 +33,7 @@ pub(crate) struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn new(stream: Box<dyn Read + 'a>) -> Self {
-        Self { stream, buffer: Vec::new(), end: None, lines: 0, blocks: 0, position: 0, is_adrift: false }
+        Self { stream, buffer: Vec::new(), block_size: BLOCK, end: None, lines: 0, blocks: 0, position: 0, is_adrift: false }
     }
 
     /// The next `len` bytes, or fewer at the end, without taking them.
@@ -60,7 +62,7 @@ impl<'a> Blocks<'a> {
     /// Puts a decoder between the stream and the buffer.
     pub fn wrap(&mut self, decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<Box<dyn Read + 'a>>) {
         let inner = std::mem::replace(self, Self::new(Box::new(io::empty())));
-        self.lines = inner.lines;
+        (self.lines, self.block_size) = (inner.lines, inner.block_size);
         match decoder(inner.into_stream()) {
             Ok(stream) => self.stream = stream,
             Err(error) => self.end = Some(Err(error)),
@@ -82,47 +84,61 @@ impl<'a> Blocks<'a> {
 
     /// The next block. `boundary(bytes, from)` finds a place after `from` where one record ends and the next begins.
     pub fn next(&mut self, boundary: impl Fn(&[u8], usize) -> Option<usize>) -> io::Result<Option<Block>> {
-        while std::mem::take(&mut self.is_adrift) {
-            let head = self.head(BLOCK);
-            let (found, len) = (boundary(head, 0), head.len());
-            self.is_adrift = found.is_none() && len == BLOCK;
-            // A little is kept, in case the boundary has begun.
-            self.skip(found.unwrap_or(if self.is_adrift { len - 16 } else { len }));
+        if self.is_adrift {
+            self.skip_rest_of_record(&boundary);
         }
-        let mut size = BLOCK + BLOCK / 8;
+        let mut wanted = self.block_size + self.block_size / 8;
         let len = loop {
-            let head = self.head(size);
-            if let Some(len) = boundary(head, BLOCK.min(head.len())) {
+            let (block_size, head) = (self.block_size, self.head(wanted));
+            if let Some(len) = boundary(head, block_size.min(head.len())) {
                 break len;
             }
             let len = head.len();
-            if len < size && matches!(self.end, Some(Err(_))) {
-                let (mut whole, mut step) = (0, len);
-                while step > 0 {
-                    match boundary(&self.buffer, whole + step) {
-                        Some(later) => whole = later,
-                        None => step /= 2,
-                    }
+            let has_ended = len < wanted;
+            if has_ended && matches!(self.end, Some(Err(_))) {
+                // The whole records before the failure come first, and the next call gives the error.
+                match last_boundary(&self.buffer, &boundary) {
+                    0 => self.buffer.clear(),
+                    len => break len,
                 }
-                if whole > 0 {
-                    break whole;
-                }
-                self.buffer.clear();
                 return self.take_error().map_or(Ok(None), Err);
             }
             // The reader of this block will find its last record too long, and say so.
             self.is_adrift = len > MAX_DOCUMENT_BYTES + BLOCK;
-            if len < size || self.is_adrift {
+            if has_ended || self.is_adrift {
                 break len;
             }
-            size = (2 * size).min(MAX_DOCUMENT_BYTES + 2 * BLOCK);
+            wanted = (2 * wanted).min(MAX_DOCUMENT_BYTES + 2 * BLOCK);
         };
-        let (lines_before, bytes) = (self.lines, self.take(len));
+let (lines_before, bytes) = (self.lines, self.take(len));
         self.blocks += 1;
         let is_whole = self.blocks == 1 && self.buffer.is_empty() && matches!(self.end, Some(Ok(())));
         // An empty file is one empty block, since as `text` it is a document.
         Ok((len > 0 || self.blocks == 1).then_some(Block { bytes, lines_before, is_whole }))
     }
+
+    fn skip_rest_of_record(&mut self, boundary: impl Fn(&[u8], usize) -> Option<usize>) {
+        /// A boundary may have begun in the last bytes that were searched, so those are searched again.
+        const OVERLAP: usize = 16;
+        while self.is_adrift {
+            let head = self.head(BLOCK);
+            let (found, len) = (boundary(head, 0), head.len());
+            self.is_adrift = found.is_none() && len == BLOCK;
+            self.skip(found.unwrap_or(if self.is_adrift { len - OVERLAP } else { len }));
+        }
+    }
+}
+
+/// Where the last whole record of `bytes` ends, by a binary search.
+fn last_boundary(bytes: &[u8], boundary: impl Fn(&[u8], usize) -> Option<usize>) -> usize {
+    let (mut last, mut step) = (0, bytes.len());
+    while step > 0 {
+        match boundary(bytes, last + step) {
+            Some(later) => last = later,
+            None => step /= 2,
+        }
+    }
+    last
 }
 
 struct Ended(Option<io::Error>);

@@ -5,8 +5,8 @@ use encoding_rs::{BIG5, DecoderResult, Encoding, GB18030, GBK, UTF_8};
 use serde::{Deserialize, Serialize};
 
 use crate::decode::blocks::Blocks;
-use crate::detect::kinds::{OrKind, binary_kind};
-use crate::{Error, Result};
+use super::binary::{NotText, OrBinary};
+use crate::{Error, Problem, Result};
 
 /// The detector is slow, and one invalid sequence changes its answer. So it is shown only this much.
 const SAMPLE: usize = 512;
@@ -17,7 +17,9 @@ const LONGEST_SEARCH: usize = 16 << 20;
 /// The invalid byte sequences that were replaced in some text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Repairs {
+    /// The sequences that were replaced.
     pub invalid: u64,
+/// The characters beyond ASCII, those sequences among them.
     pub non_ascii: u64,
 }
 
@@ -35,11 +37,7 @@ impl Repairs {
         if invalid <= 3 || invalid * 100 <= non_ascii {
             return Ok(());
         }
-        let cause = format!(
-            "it is not {encoding} text: {invalid} of its {non_ascii} non-ASCII characters are invalid. \
-             Name its encoding, as in --encoding gb18030"
-        );
-        Err(Error::Unsuitable { file: file.into(), cause })
+        Err(Error::Unsuitable { file: file.into(), problem: Problem::WrongEncoding(encoding.into(), invalid, non_ascii) })
     }
 }
 
@@ -106,7 +104,7 @@ pub(crate) fn by_label(label: &str) -> Result<&'static Encoding> {
         _ => Encoding::for_label_no_replacement(label.as_bytes()),
     };
     encoding
-        .ok_or_else(|| Error::Options(format!("no encoding is named {label:?}: try utf-8, gb18030, big5 or utf-16le")))
+        .ok_or_else(|| Error::Options(Problem::UnknownEncoding(label.into())))
 }
 
 /// Takes off any BOM, and finds the encoding: the BOM's, the one `given`, or the detector's answer.
@@ -115,17 +113,16 @@ pub(crate) fn find(
     file: &str,
     mut given: Option<&'static Encoding>,
     is_named: bool,
-) -> Result<OrKind<Decoding>> {
+) -> Result<OrBinary<Decoding>> {
     if let Some(wrong) = given.filter(|given| is_utf8_instead(blocks, given)) {
         // Among files that need --encoding there is often one in UTF-8. Named by itself, it is the option that is wrong.
         if is_named {
-            let cause = format!("it is UTF-8, not {}: leave out --encoding", wrong.name());
-            return Err(Error::Unsuitable { file: file.into(), cause });
+            return Err(Error::Unsuitable { file: file.into(), problem: Problem::Utf8Instead(wrong.name()) });
         }
         given = Some(UTF_8);
     }
     let declared = declared(blocks, given);
-    if let Some(kind) = binary_kind(blocks.head(8 << 10)) {
+    if let Some(kind) = NotText::of(blocks.head(8 << 10)) {
         return Ok(Err(kind));
     }
     declared.map_or_else(|| detect(blocks, file), Ok).map(Ok)
@@ -166,13 +163,6 @@ fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
     detector.feed(sample, false);
     match detector.guess(None, Utf8Detection::Allow) {
         guess if [UTF_8, GBK, BIG5].contains(&guess) => Ok(Decoding::new(guess)),
-        guess => {
-            let cause = format!(
-                "it does not look like UTF-8, GBK or Big5; the nearest is {}. A very short file can mislead. \
-                 Name its encoding, as in --encoding gb18030 or --encoding big5",
-                guess.name()
-            );
-            Err(Error::Unsuitable { file: file.into(), cause })
-        }
+        guess => Err(Error::Unsuitable { file: file.into(), problem: Problem::OtherEncoding(guess.name()) }),
     }
 }

@@ -10,11 +10,12 @@ fn is_end(byte: &u8) -> bool {
 
 /// The line ends in `bytes`, which must not stop in the middle of one.
 pub(crate) fn count(bytes: &[u8]) -> u64 {
-    let (mut bare, mut next) = (0, 0);
+    // A run of CRs belongs to the LF after it. Without one, each of them ends a line.
+    let (mut bare, mut run_end) = (0, 0);
     for at in memchr_iter(b'\r', bytes) {
-        if at >= next {
-            next = at + bytes[at..].iter().take_while(|&&byte| byte == b'\r').count();
-            bare += if bytes.get(next) == Some(&b'\n') { 0 } else { next - at };
+        if at >= run_end {
+            run_end = at + bytes[at..].iter().take_while(|&&byte| byte == b'\r').count();
+            bare += if bytes.get(run_end) == Some(&b'\n') { 0 } else { run_end - at };
         }
     }
     (memchr_iter(b'\n', bytes).count() + bare) as u64
@@ -44,4 +45,17 @@ pub(crate) fn is_space(c: char) -> bool {
 
 pub(crate) fn is_blank(text: &str) -> bool {
     text.chars().all(is_space)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_kind_of_line_end_counts_once() {
+        let text = "a\nb\r\nc\r\r\nd\r\re\r";
+        assert_eq!(count(text.as_bytes()), 6);
+        assert_eq!(filled(text).map(|(_, line)| line).collect::<String>(), "abcde");
+        assert_eq!(next_start(text.as_bytes(), 5), text.find('d'));
+    }
 }

@@ -7,7 +7,9 @@ use cipin_storage::Location;
 use crate::decode::blocks::Blocks;
 use crate::decode::encoding;
 use crate::decode::lines;
-use crate::split::unpack;
+use crate::container::decompress;
+use crate::Problem;
+use crate::list::origin::stream_problem;
 use crate::{Cause, Error, MAX_DOCUMENT_BYTES, Repairs, Result};
 
 /// Gives the lines of a stream in batches, blank ones too, and returns what was repaired. It may be compressed.
@@ -17,22 +19,19 @@ pub fn read_lines(
     encoding: Option<&str>,
     mut each: impl FnMut(Vec<&str>) -> Result<(), Cause>,
 ) -> Result<Repairs> {
-    let unsuitable = |cause| Error::Unsuitable { file: file.into(), cause };
+    let unsuitable = |problem| Error::Unsuitable { file: file.into(), problem };
     let mut blocks = Blocks::new(Box::new(stream));
-    unpack::decompress(&mut blocks);
+    decompress(&mut blocks);
     let decoding = encoding::find(&mut blocks, file, encoding.map(encoding::by_label).transpose()?, true)?;
-    let decoding = decoding.map_err(|kind| unsuitable(format!("it is {kind}, not text")))?;
+    let decoding = decoding.map_err(|kind| unsuitable(kind.problem()))?;
     let (mut text, mut repairs) = (String::new(), Repairs::default());
-    while let Some(block) = blocks.next(lines::next_start).map_err(|error| unsuitable(error.to_string()))? {
+    while let Some(block) = blocks.next(lines::next_start).map_err(|error| unsuitable(stream_problem(&error)))? {
         repairs += decoding.decode(&block.bytes, &mut text);
         // Lines that were given cannot be taken back, so each block is judged with all that came before it.
         repairs.check(file, decoding.name())?;
         let lines: Vec<_> = lines::all(&text).collect();
         if lines.iter().any(|line| line.len() > MAX_DOCUMENT_BYTES) {
-            return Err(unsuitable(format!(
-                "a line is over the limit of {} MiB: break it up",
-                MAX_DOCUMENT_BYTES >> 20
-            )));
+            return Err(unsuitable(Problem::LongLine));
         }
         each(lines).map_err(Error::Stopped)?;
     }

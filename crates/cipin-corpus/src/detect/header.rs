@@ -63,10 +63,10 @@ impl Header {
     }
 
     /// Refuses a header that lacks a column that is needed.
-    pub fn check(&self, columns: &Columns) -> Result<(), String> {
-        const ADVICE: &str = ". If the table has no header, name its columns, as in --columns label,body";
+    pub fn check(&self, columns: &Columns) -> Result<(), crate::Problem> {
         match columns.map_header(&self.names) {
-            Err(cause) if !self.names.is_empty() => Err(if self.is_found { cause } else { cause + ADVICE }),
+            Err(problem) if self.is_found && !self.names.is_empty() => Err(problem),
+            Err(problem) if !self.names.is_empty() => Err(crate::Problem::NoHeader(problem.into())),
             _ => Ok(()),
         }
     }

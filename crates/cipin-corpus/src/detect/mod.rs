@@ -11,13 +11,15 @@ use crate::decode::blocks::Blocks;
 use crate::decode::encoding;
 use crate::decode::lines;
 use crate::detect::header::Header;
-use crate::detect::kinds::{OrKind, markup_kind};
+use crate::detect::kinds::markup_kind;
+use crate::decode::binary::{NotText, OrBinary};
+use crate::{Problem, Reader};
 use crate::format::text::tagged;
 use crate::format::text::xml;
 use crate::format::{Dialect, Layout, Record};
 use crate::list::names::extension;
 use crate::record::columns::Columns;
-use crate::split::Origin;
+use crate::list::origin::Origin;
 use crate::{Format, MAX_DOCUMENT_BYTES, Options, Result};
 
 const SAMPLE: usize = 64 << 10;
@@ -28,13 +30,16 @@ pub(crate) struct Sniffer<'a> {
     pub encoding: Option<&'static Encoding>,
 }
 
-impl Sniffer<'_> {
+impl<'a> Sniffer<'a> {
+    pub fn new(reader: &'a Reader) -> Self {
+        Self { options: &reader.options, columns: &reader.columns, encoding: reader.encoding }
+    }
     /// Finds a text file's dialect, and leaves `blocks` at its first record.
-    pub fn dialect(&self, blocks: &mut Blocks, origin: &Origin) -> Result<OrKind<Dialect>> {
+    pub fn dialect(&self, blocks: &mut Blocks, origin: &Origin) -> Result<OrBinary<Dialect>> {
         let extension = extension(&origin.name);
         let is_chosen = self.options.format.is_some();
         if !is_chosen && let Some(kind) = markup_kind(blocks.head(1024), &extension) {
-            return Ok(Err(kind));
+            return Ok(Err(NotText(Some(kind))));
         }
         let mut decoding = match encoding::find(blocks, &origin.name, self.encoding, origin.is_named)? {
             Ok(decoding) => decoding,
@@ -70,12 +75,12 @@ impl Sniffer<'_> {
                 Layout::Table { delimiter: header.delimiter }
             }
             Format::Xlsx | Format::Parquet | Format::Seq => {
-                return Err(origin.unsuitable(format!("it is text, not {format}")));
+                return Err(origin.unsuitable(Problem::TextInstead(format)));
             }
         };
         if matches!(format, Format::Jsonl | Format::Sogou | Format::Xml) {
             if format != Format::Jsonl && xml::find_open(&sample).is_none() && !xml::is_only_markup(&sample) {
-                return Err(origin.unsuitable("it has no <doc> records. To count it as it is, add --format text"));
+                return Err(origin.unsuitable(Problem::NoRecords));
             }
             // The columns can be judged only from a whole record, however long the first one is.
             let mut size = SAMPLE;

@@ -14,7 +14,7 @@ use self::text::{csv, json, tagged, xml};
 use crate::decode::encoding::Decoding;
 use crate::decode::lines;
 use crate::record::columns::Columns;
-use crate::{Format, Result};
+use crate::{Format, Problem, Result};
 
 /// All that is needed to read a text file from any of its boundaries.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,10 +55,10 @@ pub(crate) enum Value<'a> {
 }
 
 impl Cell<'_> {
-    pub fn text(&self) -> Result<Cow<'_, str>, String> {
+    pub fn text(&self) -> Result<Cow<'_, str>, Problem> {
         match &self.value {
             Value::Text(text) => Ok(Cow::Borrowed(text)),
-            Value::Json(json) => json::text(json).map_err(|cause| format!("the column {:?} {cause}", self.name)),
+            Value::Json(json) => json::text(json).map_err(|problem| Problem::InColumn(self.name.to_string(), problem.into())),
             Value::Markup(markup) => Ok(xml::text(markup)),
         }
     }
@@ -71,7 +71,7 @@ pub(crate) enum Record<'a, 't> {
     Row(&'a [Cow<'t, str>]),
     /// The id, label, title and body of a format that has no columns.
     Fixed([&'a str; 4]),
-    Bad(String),
+    Bad(Problem),
 }
 
 /// Receives each record with its place in the block.

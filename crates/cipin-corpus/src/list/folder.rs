@@ -1,98 +1,125 @@
 //! The files of a folder.
 
+use std::ffi::OsStr;
+use std::io;
 use std::sync::Arc;
 
-use cipin_storage::{Kind, Location, Staging};
+use cipin_storage::{Entry, Found, Kind, Location, Staging, Walk};
 
-use crate::list::names::{display, file_name, folder_name, is_hidden};
-use crate::split::unpack::unreadable;
-use crate::split::{Origin, SplitItem};
-use crate::{Note, Reader, Result};
+use super::Listed;
+use super::names::{decode, display, folder_name, is_hidden};
+use super::origin::Origin;
+use crate::{Problem, Reader, Result};
 
-pub(crate) struct Walk<'a> {
+/// What the files of one folder share.
+struct Folder {
+    input: usize,
+    location: Location,
+    /// The bytes of its path within the input, with the slash after it.
+    within: usize,
+    label: Arc<str>,
+}
+
+pub(crate) struct FolderFile {
+    folder: Arc<Folder>,
+    name: Box<OsStr>,
+    pub size: u64,
+}
+
+impl FolderFile {
+    pub fn whereabouts(self) -> (Origin, Location) {
+        let Folder { input, location, within, label } = &*self.folder;
+        let location = location.join(&*self.name);
+        let within = within + decode(self.name.as_encoded_bytes()).len();
+        (Origin { within, label: label.clone(), ..Origin::new(*input, &display(&location), false) }, location)
+    }
+
+    /// The memory of its name, and of its share of its folder.
+    pub fn bytes(&self) -> usize {
+        let folder = 2 * size_of::<Folder>() + self.folder.location.path().as_os_str().len();
+        self.name.len().next_multiple_of(16) + folder / Arc::strong_count(&self.folder)
+    }
+}
+
+pub(super) struct FolderListing<'a> {
     pub reader: &'a Reader,
     pub input: usize,
     /// The job's own output, resolved.
     pub output: Option<&'a Location>,
-    /// The folders that lead here, resolved, so that a link back to one of them is noticed.
-    pub above: Vec<Location>,
-    pub items: Vec<SplitItem>,
+    pub listed: &'a mut Vec<Listed>,
 }
 
-impl Walk<'_> {
-    /// Adds the files under `folder`, sorted by path. `within` is its path in the input.
-    pub fn folder(&mut self, folder: &Location, within: &str) -> Result {
-        let resolved = folder.resolve()?;
-        let mut entries = match folder.list() {
-            Ok(entries) => entries,
-            Err(error) => return self.unreadable(folder, error),
-        };
-        let is_folder = |kind: &std::io::Result<Kind>| matches!(kind, Ok(Kind::Folder));
-        let is_ours = |entry: &Location| {
-            Staging::is_staging(entry) || entry.resolve().is_ok_and(|entry| Some(&entry) == self.output)
-        };
-        entries.retain(|(entry, kind)| !(is_folder(kind) && is_ours(entry)));
-        let has = |name: &str| entries.iter().any(|(entry, _)| entry.path().ends_with(name));
-        let reason = match () {
-            () if self.above.contains(&resolved) => Some("a link to a folder above it"),
-            () if has("manifest.json") && has("postings") && has("terms") => Some("a cipin result"),
-            () => None,
-        };
-        match reason {
-            Some(reason) if within.is_empty() => {
-                return Err(self.origin(folder).unsuitable(format!("it is {reason}, not a corpus")));
-            }
-            Some(reason) => {
-                self.pass_over(folder, reason);
-                return Ok(());
-            }
-            None => {}
-        }
-
-        let holds_classes = entries.iter().any(|(entry, kind)| is_folder(kind) && !is_hidden(&file_name(entry)));
-        let label: Arc<str> = if holds_classes { "".into() } else { folder_name(folder).into() };
-        entries.sort_by_cached_key(|(entry, kind)| file_name(entry) + if is_folder(kind) { "/" } else { "" });
-        self.above.push(resolved);
-        for (location, kind) in entries {
-            let name = file_name(&location);
-            let within = format!("{within}{name}");
+impl FolderListing<'_> {
+    /// Adds the files under `top`, sorted by path.
+    pub fn list(mut self, top: &Location) -> Result {
+        let mut walk = Walk::default();
+        // The folders that lead to the entry at hand.
+        let mut folders = Vec::from_iter(self.enter(&mut walk, top, "")?);
+        while let Some(found) = walk.next() {
+            folders.truncate(found.depth);
+            let within = decode(found.within().as_os_str().as_encoded_bytes());
+            let name: Box<OsStr> = found.name().into();
+            let Found { location, kind, depth } = found;
             match kind {
-                _ if is_hidden(&name) => self.pass_over(&location, "hidden"),
+                Ok(Kind::Folder) if self.is_own_work(&location) => {}
+                _ if is_hidden(&name.to_string_lossy()) => self.pass_over(&location, "hidden"),
                 Ok(Kind::Folder) if self.reader.globs.excludes(&within) => {}
-                Ok(Kind::Folder) => self.folder(&location, &(within + "/"))?,
+                Ok(Kind::Folder) => folders.extend(self.enter(&mut walk, &location, &(within + "/"))?),
                 _ if !self.reader.globs.admit(&within) => {}
                 Ok(Kind::File(size)) => {
-                    let origin = Origin { within: within.len(), label: label.clone(), ..self.origin(&location) };
-                    self.items.push(SplitItem::File { origin, location, size })
+                    self.listed.push(Listed::InFolder(FolderFile { folder: folders[depth - 1].clone(), name, size }));
                 }
                 Ok(Kind::Stream) => self.pass_over(&location, "a pipe or a device"),
                 Err(error) => self.unreadable(&location, error)?,
             }
         }
-        self.above.pop();
         Ok(())
     }
 
-    fn origin(&self, location: &Location) -> Origin {
-        Origin {
-            input: self.input,
-            name: display(location).into(),
-            within: 0,
-            label: "".into(),
-            is_named: false,
-            depth: 0,
+    /// Has the walk go into a folder, unless that is to be left out.
+    fn enter(&mut self, walk: &mut Walk, folder: &Location, within: &str) -> Result<Option<Arc<Folder>>> {
+        let entries = match walk.enter(folder) {
+            Ok(Some(entries)) => entries,
+            Ok(None) => {
+                self.pass_over(folder, "a link to a folder above it");
+                return Ok(None);
+            }
+            Err(error) => return self.unreadable(folder, error).map(|()| None),
+        };
+        let has = |name: &str| entries.iter().any(|entry| *entry.name == *name);
+        if has("manifest.json") && has("postings") && has("terms") {
+            if within.is_empty() {
+                return Err(self.origin(folder).unsuitable(Problem::IsResult));
+            }
+            self.pass_over(folder, "a cipin result");
+            walk.leave();
+            return Ok(None);
         }
+        // Files that lie beside class folders belong to no class.
+        let is_class = |entry: &Entry| {
+            entry.is_folder() && !is_hidden(&entry.name.to_string_lossy()) && !self.is_own_work(&folder.join(&*entry.name))
+        };
+        let label = if entries.iter().any(is_class) { Arc::default() } else { folder_name(folder).into() };
+        Ok(Some(Arc::new(Folder { input: self.input, location: folder.clone(), within: within.len(), label })))
+    }
+
+    fn is_own_work(&self, folder: &Location) -> bool {
+        Staging::is_staging(folder.path().file_name().unwrap_or_default())
+            || folder.resolve().is_ok_and(|folder| Some(&folder) == self.output)
+    }
+
+    fn origin(&self, location: &Location) -> Origin {
+        Origin::new(self.input, &display(location), false)
     }
 
     fn pass_over(&mut self, location: &Location, reason: &str) {
-        self.items.push(SplitItem::Note(Note::PassedOver { file: display(location), reason: reason.into() }));
+        self.listed.push(Listed::Notice(self.origin(location).passed_over(reason).into()));
     }
 
-    fn unreadable(&mut self, location: &Location, error: std::io::Error) -> Result {
+    fn unreadable(&mut self, location: &Location, error: io::Error) -> Result {
         let origin = self.origin(location);
-        self.reader.skip_file(&origin, Err(unreadable(&origin, error)), &mut |note| {
-            self.items.push(note);
-            Ok(())
-        })
+        let error = origin.bad(Problem::Unreadable(cipin_storage::Failure::of(&error).map_or(&error, |failure| &failure.cause).to_string()));
+        self.listed.push(Listed::Notice(self.reader.skip_file(&origin, error)?.into()));
+        Ok(())
     }
 }

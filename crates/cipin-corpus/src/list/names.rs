@@ -22,7 +22,7 @@ pub(crate) fn display(location: &Location) -> String {
     location.local().map_or_else(|| location.to_string(), |path| decode(path.as_os_str().as_encoded_bytes()))
 }
 
-pub(crate) fn file_name(location: &Location) -> String {
+fn file_name(location: &Location) -> String {
     decode(location.path().file_name().unwrap_or_default().as_encoded_bytes())
 }
 
@@ -47,7 +47,7 @@ impl Globs {
             globs
                 .collect::<Result<Vec<_>, _>>()
                 .and_then(GlobSet::new)
-                .map_err(|error| Error::Options(error.to_string()))
+                .map_err(|error| Error::Options(crate::Problem::BadPattern(error.to_string())))
         };
         Ok(Self { include: compile(&options.include)?, exclude: compile(&options.exclude)? })
     }

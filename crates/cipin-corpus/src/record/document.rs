@@ -2,8 +2,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, MAX_DOCUMENT_BYTES, Repairs};
+use crate::{MAX_DOCUMENT_BYTES, Problem};
 
+/// What is counted as one: a record, a line or a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Document {
     /// Empty if the input gives none.
@@ -26,26 +27,10 @@ pub struct Document {
 /// own line is `number` plus the lines of the `splits_before` splits that come just before this one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
-    pub number: u64,
+    /// Within its split.
+pub number: u64,
+/// How many splits of the same file come before that one.
     pub splits_before: u32,
-}
-
-/// What a user should be told about how the input was read. `input` is the number of the argument.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Note {
-    /// One split's share of a file.
-    Read {
-        input: usize,
-        file: String,
-        format: Option<Format>,
-        encoding: Option<String>,
-        documents: u64,
-        repairs: Repairs,
-    },
-    /// A hidden or binary file in a folder or an archive.
-    PassedOver { file: String, reason: String },
-    /// A bad record, or without a line the rest of a bad file.
-    Skipped { file: String, line: Option<Line>, cause: String },
 }
 
 impl Document {
@@ -55,12 +40,6 @@ impl Document {
     }
 }
 
-pub(crate) fn check_size(bytes: usize) -> Result<(), String> {
-    if bytes <= MAX_DOCUMENT_BYTES {
-        return Ok(());
-    }
-    Err(format!(
-        "the document is over the limit of {} MiB: cut it up, or read each line as one with --format lines",
-        MAX_DOCUMENT_BYTES >> 20
-    ))
+pub(crate) fn check_size(bytes: usize) -> Result<(), Problem> {
+    if bytes <= MAX_DOCUMENT_BYTES { Ok(()) } else { Err(Problem::LargeDocument) }
 }

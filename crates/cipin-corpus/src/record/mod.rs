@@ -1,5 +1,6 @@
 //! From a record's columns to a document.
 
+pub(crate) mod builder;
 pub(crate) mod columns;
 pub(crate) mod document;
 pub(crate) mod rows;

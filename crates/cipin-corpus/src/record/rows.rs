@@ -1,10 +1,12 @@
 //! Gathering the documents of a table that is not text into items.
 
 use crate::format::Cell;
-use crate::record::columns::{Builder, Columns};
+use crate::record::columns::Columns;
+use crate::record::builder::Builder;
+use crate::list::origin::Origin;
 use crate::record::document::check_size;
-use crate::split::{EachItem, Origin, SplitItem};
-use crate::{Document, Format, Line, Note, Reader, Repairs, Result};
+use crate::split::{EachItem, SplitItem};
+use crate::{Document, Format, Line, Notice, Problem, Reader, Repairs, Result};
 
 pub(crate) struct Rows<'a, 'p> {
     pub origin: &'a Origin,
@@ -17,7 +19,7 @@ pub(crate) struct Rows<'a, 'p> {
     known: Option<Vec<String>>,
     format: Option<Format>,
     items: &'a mut EachItem<'p>,
-    rows: Vec<(Document, Result<(), String>)>,
+    rows: Vec<(Document, Result<(), Problem>)>,
     bytes: usize,
 }
 
@@ -52,7 +54,7 @@ impl<'a, 'p> Rows<'a, 'p> {
     }
 
     /// Builds a document from a record that names its columns. The first must have those that are needed.
-    pub fn build(&mut self, cells: &[Cell]) -> Result<Result<(), String>> {
+    pub fn build(&mut self, cells: &[Cell]) -> Result<Result<(), Problem>> {
         if self.known.is_none() {
             let names = self.known.insert(cells.iter().map(|cell| cell.name.to_string()).collect());
             self.columns.map_header(names).map_err(|cause| self.origin.unsuitable(cause))?;
@@ -61,7 +63,7 @@ impl<'a, 'p> Rows<'a, 'p> {
     }
 
     /// Adds the builder's document as row `number`, or the reason why it could not be built.
-    pub fn push(&mut self, number: u64, built: Result<(), String>) -> Result {
+    pub fn push(&mut self, number: u64, built: Result<(), Problem>) -> Result {
         let document = Document { line: Some(Line { number, splits_before: 0 }), ..self.builder.document.clone() };
         self.bytes += document.bytes();
         let built = built.and(check_size(document.fields.iter().map(String::len).sum()));
@@ -69,9 +71,9 @@ impl<'a, 'p> Rows<'a, 'p> {
         if self.bytes > 128 << 10 { self.flush() } else { Ok(()) }
     }
 
-    pub fn note(&mut self, note: Note) -> Result {
+    pub fn notice(&mut self, notice: Notice) -> Result {
         self.flush()?;
-        (self.items)(SplitItem::Note(note))
+        (self.items)(SplitItem::Notice(notice))
     }
 
     fn flush(&mut self) -> Result {

@@ -7,50 +7,31 @@ pub(crate) mod unpack;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cipin_storage::Location;
+use cipin_storage::{Location, Stamp};
+use crate::list::origin::Origin;
 use serde::{Deserialize, Serialize};
 
 use crate::decode::blocks::Block;
 use crate::format::Dialect;
-use crate::{Document, Error, Format, Note, Repairs, Result};
+use crate::{Document, Format, Notice, Problem, Repairs, Result};
 
 /// One map task's share of a corpus. Splits in order give the documents in order.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Split {
     /// Each with the bytes of input that it stands for.
     pub(crate) items: Vec<(SplitItem, u64)>,
+    pub(crate) share_before: f64,
 }
 
-/// Where a file came from.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Origin {
-    pub input: usize,
-    pub name: Arc<str>,
-    /// How many of the name's last bytes are its path within the input.
-    pub within: usize,
-    /// The label that its folder gives it.
-    pub label: Arc<str>,
-    /// Whether the user named it, and it was not found in a folder or an archive.
-    pub is_named: bool,
-    /// The archives and compressed streams around it.
-    pub depth: u8,
-}
-
-impl Origin {
-    pub fn path_within(&self) -> &str {
-        &self.name[self.name.floor_char_boundary(self.name.len().saturating_sub(self.within))..]
-    }
-
-    pub fn bad(&self, cause: impl ToString) -> Error {
-        Error::Bad { file: self.name.to_string(), line: None, cause: cause.to_string() }
-    }
-
-    pub fn unsuitable(&self, cause: impl ToString) -> Error {
-        Error::Unsuitable { file: self.name.to_string(), cause: cause.to_string() }
+impl Split {
+    /// About what share of the corpus's files comes before it, from 0 to 1.
+    pub fn share_before(&self) -> f64 {
+        self.share_before
     }
 }
 
-/// The first items say where data is, and can travel. The others carry data that only one reader could get at.
+/// A part of a split. The first three kinds say where data is, so they can travel to another machine. The others
+/// carry data that only one reader could get at.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum SplitItem {
     File {
@@ -62,11 +43,13 @@ pub(crate) enum SplitItem {
     Range {
         origin: Origin,
         location: Location,
+/// All the ranges of a file must be of one version of it.
+stamp: Stamp,
         dialect: Arc<Dialect>,
         range: Range<u64>,
         splits_before: u32,
     },
-    Note(Note),
+    Notice(Notice),
     /// A small file from an archive.
     #[serde(skip)]
     Member {
@@ -87,12 +70,16 @@ pub(crate) enum SplitItem {
         #[serde(skip)]
         encoding: Option<&'static str>,
         repairs: Repairs,
-        rows: Vec<(Document, Result<(), String>)>,
+        rows: Vec<(Document, Result<(), Problem>)>,
     },
 }
 
 impl SplitItem {
-    /// The memory that it holds.
+    pub fn carries_data(&self) -> bool {
+        !matches!(self, Self::File { .. } | Self::Range { .. } | Self::Notice(_))
+    }
+
+/// The memory that it holds.
     pub fn bytes(&self) -> usize {
         256 + match self {
             Self::Member { bytes, .. } | Self::Block { block: Block { bytes, .. }, .. } => bytes.capacity(),

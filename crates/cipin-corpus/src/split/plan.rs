@@ -1,238 +1,159 @@
-//! Listing a corpus, and cutting it into splits.
+//! Cutting a corpus into splits.
 
 use std::io::Read;
 use std::sync::Arc;
 
-use arrow_array::RecordBatchReader;
-use cipin_storage::{FileReader, Kind, Location};
+use cipin_storage::{FileReader, Location};
 
-use crate::decode::blocks::Blocks;
+use super::unpack::Unpacker;
+use super::{EachItem, SplitItem};
+use crate::container::{Container, decompress};
+use crate::decode::blocks::{BLOCK, Blocks};
+use crate::detect::Sniffer;
 use crate::format::binary::parquet;
 use crate::format::{Cell, Dialect, Layout, Value};
-use crate::list::folder::Walk;
-use crate::list::names::{display, folder_name};
+use crate::list::Listed;
+use crate::list::origin::Origin;
+use crate::list::pipe::Pipe;
+use crate::list::source::Pairs;
 use crate::record::rows::Rows;
-use crate::split::read::open;
-use crate::split::unpack::{container, decompress, unreadable};
-use crate::split::{EachItem, Origin, SplitItem};
-use crate::{Cause, Error, Reader, Result, Split};
+use crate::{Cause, Corpus, Error, Problem, Reader, Result, Source, Split};
 
 /// Opening a file and finding its encoding cost as much as counting this many bytes.
 const FILE_COST: u64 = 4 << 10;
 
-/// A record as pairs of a column and its text.
-type Pairs = Vec<(String, String)>;
+/// How a corpus is to be cut.
+pub trait Plan {
+    /// How many bytes a split should cover when so many remain.
+    fn split_size(&self, remaining: u64) -> u64;
 
-/// One input of a corpus.
-pub enum Source {
-    /// A file, a folder, an archive or a pipe. `-` is standard input.
-    Path(Location),
-    /// Records from the program's memory, as pairs of a column and its text.
-    Records(Box<dyn Iterator<Item = Result<Pairs, Cause>> + Send>),
-    /// An Arrow table.
-    Table(Box<dyn RecordBatchReader + Send>),
-}
+    /// The bytes that a split may carry in memory. A file that cannot be cut by position is read while planning, and
+    /// shared out in such splits. With `None`, as on a cluster, it is one split.
+    fn carry(&self) -> Option<usize>;
 
-impl<P: Into<Location>> From<P> for Source {
-    fn from(path: P) -> Self {
-        Self::Path(path.into())
+    /// Fails if planning should stop. It is asked while a pipe is silent.
+    fn check(&self) -> Result<(), Cause> {
+        Ok(())
     }
 }
 
-impl Source {
-    /// Where it is, unless only this process can read it.
-    pub fn location(&self) -> Option<&Location> {
-        match self {
-            Self::Path(location) if location.path() != "-" => Some(location),
-            _ => None,
-        }
+/// A plan for one machine, whose splits all have this many bytes.
+pub struct SameSize(pub u64);
+
+impl Plan for SameSize {
+    fn split_size(&self, _: u64) -> u64 {
+        self.0
     }
 
-    /// What messages and results call it.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Path(location) if location.path() == "-" => "<stdin>".into(),
-            Self::Path(location) => display(location),
-            Self::Records(_) => "<records>".into(),
-            Self::Table(_) => "<table>".into(),
-        }
+    fn carry(&self) -> Option<usize> {
+        Some(self.0 as usize)
     }
-}
-
-enum Entry {
-    Listed(SplitItem),
-    /// An input that can be read only once, and whose size is unknown.
-    Once(Origin, Source),
-}
-
-/// The files of some inputs, in order.
-pub struct Corpus {
-    entries: Vec<Entry>,
 }
 
 impl Corpus {
-    /// Lists the inputs. The folder `output` is left out, should it lie inside one of them.
-    pub fn list(sources: Vec<Source>, reader: &Reader, output: Option<&Location>) -> Result<Self> {
-        let output = output.map(Location::resolve).transpose()?;
-        let mut entries = Vec::new();
-        for (input, source) in sources.into_iter().enumerate() {
-            let mut origin =
-                Origin { input, name: source.name().into(), within: 0, label: "".into(), is_named: true, depth: 0 };
-            match source.location() {
-                Some(location) => match location.kind()? {
-                    Kind::File(size) => {
-                        let folder = location.with_path(location.path().parent().unwrap_or(location.path()));
-                        origin.label = folder_name(&folder).into();
-                        entries.push(Entry::Listed(SplitItem::File { origin, location: location.clone(), size }));
-                    }
-                    Kind::Folder => {
-                        let mut walk =
-                            Walk { reader, input, output: output.as_ref(), above: Vec::new(), items: Vec::new() };
-                        walk.folder(location, "")?;
-                        entries.extend(walk.items.into_iter().map(Entry::Listed));
-                    }
-                    Kind::Stream => entries.push(Entry::Once(origin, source)),
-                },
-                None => entries.push(Entry::Once(origin, source)),
+    /// Gives the splits in order.
+    pub fn splits(self, reader: &Reader, plan: &dyn Plan, each: &mut dyn FnMut(Split) -> Result<(), Cause>) -> Result {
+        let total = self.listed.iter().filter_map(Listed::size).map(|size| size + FILE_COST).sum();
+        let mut planner = Planner { reader, plan, each, total, remaining: total, open: OpenSplit::default(), carried: 0 };
+        let planned = self.listed.into_iter().try_for_each(|listed| match listed {
+            Listed::InFolder(file) => {
+                let size = file.size;
+                planner.file(file.whereabouts(), size)
             }
-        }
-        Ok(Self { entries })
-    }
-
-    /// The bytes of all files as they are stored, unless an input is a stream.
-    pub fn size(&self) -> Option<u64> {
-        let size = |entry: &Entry| match entry {
-            Entry::Listed(SplitItem::File { size, .. }) => Some(*size),
-            Entry::Listed(_) => Some(0),
-            Entry::Once(..) => None,
-        };
-        self.entries.iter().map(size).sum()
-    }
-
-    /// Gives the splits in order. `split_size` says how many bytes one should cover when so many remain.
-    ///
-    /// A file that cannot be cut by position is read here, and shared out in splits that `carry` up to so many bytes.
-    /// With `None`, as on a cluster, such a file is one split.
-    pub fn splits(
-        self,
-        reader: &Reader,
-        split_size: &dyn Fn(u64) -> u64,
-        carry: Option<usize>,
-        each: &mut dyn FnMut(Split) -> Result<(), Cause>,
-    ) -> Result {
-        let cost =
-            |entry: &Entry| if let Entry::Listed(SplitItem::File { size, .. }) = entry { size + FILE_COST } else { 0 };
-        let remaining = self.entries.iter().map(cost).sum();
-        let mut planner = Planner {
-            reader,
-            split_size,
-            carry,
-            each,
-            remaining,
-            split: Split::default(),
-            cost: 0,
-            held: 0,
-            carried: 0,
-        };
-        let planned = self.entries.into_iter().try_for_each(|entry| match entry {
-            Entry::Listed(SplitItem::File { origin, location, size }) => planner.file(origin, location, size),
-            Entry::Listed(item) => planner.add(item, 0, 0),
-            Entry::Once(origin, source) => planner.once(&origin, source),
+            Listed::Named(file, size) => planner.file(*file, size),
+            Listed::Notice(notice) => planner.add(SplitItem::Notice(*notice), 0, 0),
+            Listed::Once(input) => planner.once(&input.0, input.1),
         });
-        // A bad record in what is gathered comes before whatever stopped the planning, and should be the error.
+        // A bad record in the open split comes before whatever stopped the planning, and should be the error.
         planner.close().and(planned)
     }
 }
 
+#[derive(Default)]
+struct OpenSplit {
+    items: Vec<(SplitItem, u64)>,
+    cost: u64,
+    /// The bytes that its items carry.
+    held: usize,
+}
+
 struct Planner<'a> {
     reader: &'a Reader,
-    split_size: &'a dyn Fn(u64) -> u64,
-    carry: Option<usize>,
+    plan: &'a dyn Plan,
     each: &'a mut dyn FnMut(Split) -> Result<(), Cause>,
+    /// The cost of all files.
+    total: u64,
     /// The cost of all that is not in a closed split.
     remaining: u64,
-    split: Split,
-    cost: u64,
-    /// The bytes that the open split carries.
-    held: usize,
+    open: OpenSplit,
     /// The bytes that all closed splits carried.
     carried: usize,
 }
 
 impl Planner<'_> {
     fn close(&mut self) -> Result {
-        self.remaining = self.remaining.saturating_sub(std::mem::take(&mut self.cost));
-        self.carried += std::mem::take(&mut self.held);
-        let split = std::mem::take(&mut self.split);
-        if split.items.is_empty() { Ok(()) } else { (self.each)(split).map_err(Error::Stopped) }
+        let OpenSplit { items, cost, held } = std::mem::take(&mut self.open);
+        let share_before = (self.total - self.remaining) as f64 / self.total.max(1) as f64;
+        self.remaining = self.remaining.saturating_sub(cost);
+        self.carried += held;
+        if items.is_empty() { Ok(()) } else { (self.each)(Split { items, share_before }).map_err(Error::Stopped) }
     }
 
     /// Adds an item that stands for `size` bytes of input.
     fn add(&mut self, item: SplitItem, size: u64, cost: u64) -> Result {
-        let is_carried = !matches!(item, SplitItem::File { .. } | SplitItem::Range { .. } | SplitItem::Note(_));
-        self.held += if is_carried { item.bytes() } else { 0 };
-        self.cost += cost;
-        self.split.items.push((item, size));
+        self.open.held += if item.carries_data() { item.bytes() } else { 0 };
+        self.open.cost += cost;
+        self.open.items.push((item, size));
         // The first splits are small, so that no thread waits long for its first one.
-        let most_held = self.carry.unwrap_or(usize::MAX).min((self.carried / 3).max(256 << 10));
-        if self.cost >= (self.split_size)(self.remaining) || self.held >= most_held { self.close() } else { Ok(()) }
+        let most_held = self.plan.carry().unwrap_or(usize::MAX).min((self.carried / 3).max(256 << 10));
+        let is_full = self.open.cost >= self.plan.split_size(self.remaining) || self.open.held >= most_held;
+        if is_full { self.close() } else { Ok(()) }
     }
 
-    fn file(&mut self, origin: Origin, location: Location, size: u64) -> Result {
+    /// No block is much larger than the largest split.
+    fn block_size(&self) -> usize {
+        self.plan.split_size(u64::MAX).min(BLOCK as u64) as usize
+    }
+
+    fn file(&mut self, (origin, location): (Origin, Location), size: u64) -> Result {
+        let is_local = self.plan.carry().is_some();
         // A worker elsewhere has a working folder of its own.
-        let location = if self.carry.is_none() { location.resolve()? } else { location };
-        let split_size = (self.split_size)(self.remaining);
+        let location = if is_local { location } else { location.resolve()? };
+        let split_size = self.plan.split_size(self.remaining);
         // A compressed file holds a few times its size.
-        let is_small = size.saturating_mul(4) <= split_size;
+        let may_fill_split = size.saturating_mul(4) > split_size;
         // A file that cannot be opened fails in the task that reads it, in its turn.
-        let file = if is_small { None } else { open(&location, size).ok() };
-        let probed = file.as_ref().and_then(|file| self.probe(&origin, file));
-        match (file, probed) {
-            (Some(file), Some((dialect, start))) if size > split_size => {
-                self.ranges(&origin, &location, &file, dialect, start)
+        if may_fill_split && let Ok(file) = location.open().and_then(|file| file.at_least(size)) {
+            match self.probe(&origin, &file) {
+                Some((dialect, start)) if size > split_size => return self.ranges(&origin, &location, &file, dialect, start),
+                None if is_local => return self.share_out(&origin, file),
+                _ => {}
             }
-            (Some(file), None) if self.carry.is_some() => {
-                let (reader, mut counted) = (self.reader, file.bytes_read());
-                let stream = Box::new(file.clone());
-                reader.unpack(&origin, stream, Some(file.clone()), &mut |item| {
-                    let read = file.bytes_read().min(size).max(counted);
-                    let size = read - std::mem::replace(&mut counted, read);
-                    self.add(item, size, size)
-                })
-            }
-            _ => self.add(SplitItem::File { origin, location, size }, size, size + FILE_COST),
         }
+        self.add(SplitItem::File { origin, location, size }, size, size + FILE_COST)
     }
 
     /// The dialect of a file that can be cut by position, and where its first record is.
     fn probe(&self, origin: &Origin, file: &FileReader) -> Option<(Dialect, u64)> {
-        let mut blocks = Blocks::new(Box::new(file.range(0..file.size())));
-        if decompress(&mut blocks) || container(&mut blocks).is_some() {
+        let mut blocks = Blocks::new(Box::new(file.clone()));
+        if decompress(&mut blocks) || Container::of(&mut blocks).is_some() {
             return None;
         }
-        let dialect = self.reader.sniffer().dialect(&mut blocks, origin).ok()?.ok()?;
+        let dialect = Sniffer::new(self.reader).dialect(&mut blocks, origin).ok()?.ok()?;
         (dialect.layout.is_splittable() && !dialect.decoding.is_transcoded).then_some((dialect, blocks.position))
     }
 
-    fn ranges(
-        &mut self,
-        origin: &Origin,
-        location: &Location,
-        file: &FileReader,
-        dialect: Dialect,
-        mut start: u64,
-    ) -> Result {
+    /// Cuts a file by position, from `start` on.
+    fn ranges(&mut self, origin: &Origin, location: &Location, file: &FileReader, dialect: Dialect, mut start: u64) -> Result {
         self.close()?;
         let dialect = Arc::new(dialect);
+        let stamp = if self.plan.carry().is_some() { file.stamp() } else { file.stamp().for_any_machine() };
         for splits_before in 0.. {
-            let from = start + (self.split_size)(self.remaining);
-            let end = next_boundary(file, dialect.layout, from).map_err(|error| unreadable(origin, error))?;
+            let from = start + self.plan.split_size(self.remaining);
+            let end = next_boundary(file, dialect.layout, from).map_err(|error| origin.unreadable(error))?;
             let (origin, location, dialect) = (origin.clone(), location.clone(), dialect.clone());
-            self.add(
-                SplitItem::Range { origin, location, dialect, range: start..end, splits_before },
-                end - start,
-                end - start,
-            )?;
+            let range = SplitItem::Range { origin, location, stamp, dialect, range: start..end, splits_before };
+            self.add(range, end - start, end - start)?;
             self.close()?;
             start = end;
             if end == file.size() {
@@ -242,24 +163,36 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// Reads a file here, and puts what it holds into splits.
+    fn share_out(&mut self, origin: &Origin, file: FileReader) -> Result {
+        let (reader, block_size) = (self.reader, self.block_size());
+        let read_before = file.bytes_read();
+        let mut counted = 0;
+        let each: &mut EachItem = &mut |item| {
+            // An item stands for the bytes that were read since the last one.
+            let read = (file.bytes_read() - read_before).min(file.size());
+            let size = read - std::mem::replace(&mut counted, read);
+            self.add(item, size, size)
+        };
+        Unpacker { reader, block_size, each }.unpack(origin, Box::new(file.clone()), Some(file.clone()))
+    }
+
     fn once(&mut self, origin: &Origin, source: Source) -> Result {
-        if self.carry.is_none() {
-            return Err(origin.unsuitable("only this machine can read it. For a cluster, save it as a file on HDFS"));
+        if self.plan.carry().is_none() {
+            return Err(origin.unsuitable(Problem::CannotTravel));
         }
-        let reader = self.reader;
-        let out: &mut EachItem = &mut |item| {
+        let (reader, plan, block_size) = (self.reader, self.plan, self.block_size());
+        let each: &mut EachItem = &mut |item| {
             let size = item.bytes() as u64;
             self.add(item, size, 0)
         };
         match source {
-            Source::Path(location) if location.path() == "-" => {
-                reader.unpack(origin, Box::new(std::io::stdin().lock()), None, out)
+            Source::Path(location) => {
+                let check = || plan.check();
+                Unpacker { reader, block_size, each }.unpack(origin, Box::new(Pipe::open(location, &check)?), None)
             }
-            Source::Path(location) => reader.unpack(origin, location.stream()?, None, out),
-            Source::Table(batches) => {
-                Rows::gather(origin, None, reader, out, |rows| parquet::read_batches(batches, rows))
-            }
-            Source::Records(records) => Rows::gather(origin, None, reader, out, |rows| read_records(records, rows)),
+            Source::Table(batches) => Rows::gather(origin, None, reader, each, |rows| parquet::read_batches(batches, rows)),
+            Source::Records(records) => Rows::gather(origin, None, reader, each, |rows| read_records(records, rows)),
         }
     }
 }
@@ -267,7 +200,8 @@ impl Planner<'_> {
 fn read_records(records: impl Iterator<Item = Result<Pairs, Cause>>, rows: &mut Rows) -> Result {
     let cell = |(name, text): (String, String)| Cell { name: name.into(), value: Value::Text(text.into()) };
     for (number, record) in (1..).zip(records) {
-        let built = rows.build(&record.map_err(Error::Stopped)?.into_iter().map(cell).collect::<Vec<_>>())?;
+        let cells: Vec<_> = record.map_err(Error::Stopped)?.into_iter().map(cell).collect();
+        let built = rows.build(&cells)?;
         rows.push(number, built)?;
     }
     Ok(())
@@ -275,6 +209,7 @@ fn read_records(records: impl Iterator<Item = Result<Pairs, Cause>>, rows: &mut 
 
 /// The first place between two records at or after `from`, or the end of the file.
 fn next_boundary(file: &FileReader, layout: Layout, mut from: u64) -> std::io::Result<u64> {
+    const LARGEST_WINDOW: u64 = 4 << 20;
     let (mut window, mut size) = (Vec::new(), 16 << 10);
     while from < file.size() {
         window.clear();
@@ -282,7 +217,8 @@ fn next_boundary(file: &FileReader, layout: Layout, mut from: u64) -> std::io::R
         match layout.boundary(&window, 0) {
             Some(at) => return Ok(from + at as u64),
             None if from + size >= file.size() => break,
-            None if size < 4 << 20 => size *= 4,
+            None if size < LARGEST_WINDOW => size *= 4,
+            // The windows overlap, so that a boundary at the edge of one is whole in the next.
             None => from += size / 2,
         }
     }

@@ -74,3 +74,13 @@ proptest! {
         check(text.as_bytes(), None, split_size);
     }
 }
+
+/// These formats cannot be cut by position, so the property above holds for them only if their blocks are small too.
+#[test]
+fn small_splits_do_cut_tables_and_json_arrays() {
+    let table = "title,body\n".to_string() + &"a,\"b\nc\"\n".repeat(20);
+    let array = format!("[{}]", vec!["{\"body\": \"}\"}"; 20].join(",\n"));
+    for text in [table, array] {
+        assert!(check(text.as_bytes(), None, 10) >= 10);
+    }
+}

@@ -20,7 +20,8 @@ pub struct RunnerArgs {
 }
 
 impl RunnerArgs {
-    pub fn runner(&self) -> Runner {
+    /// A local runner with these options.
+pub fn runner(&self) -> Runner {
         let default = Runner::default();
         Runner {
             threads: self.threads.map_or(default.threads, Into::into),
@@ -55,20 +56,25 @@ pub struct EngineArgs {
     dry_run: bool,
 }
 
+/// Options that do not go together.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct UsageError(&'static str);
+
 impl EngineArgs {
-    /// Adds these options to a runner's. The error is one of usage.
-    pub fn apply(self, runner: Runner) -> Result<Runner, &'static str> {
+    /// Adds these options to a runner's.
+    pub fn apply(self, runner: Runner) -> Result<Runner, UsageError> {
         let engine = match (&*self.engine, self.master) {
             ("spark", master) => Engine::Spark { master },
-            (_, Some(_)) => return Err("--master needs --engine spark"),
+            (_, Some(_)) => return Err(UsageError("--master needs --engine spark")),
             ("hadoop", _) => Engine::Hadoop,
             _ if self.dry_run || !self.conf.is_empty() => {
-                return Err("--conf and --dry-run need --engine spark or hadoop");
+                return Err(UsageError("--conf and --dry-run need --engine spark or hadoop"));
             }
             _ => Engine::Local,
         };
         if self.conf.iter().any(|setting| !setting.contains('=')) {
-            return Err("--conf takes KEY=VALUE");
+            return Err(UsageError("--conf takes KEY=VALUE"));
         }
         let (partitions, split_size) = (self.partitions.map(Into::into), self.split_size.map(|size| size as u64));
         Ok(Runner { engine, engine_settings: self.conf, dry_run: self.dry_run, partitions, split_size, ..runner })

@@ -16,6 +16,7 @@ struct State {
     cancelled: AtomicBool,
 }
 
+/// Which half of a job is running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
     /// Measured in bytes of input.
@@ -25,7 +26,8 @@ pub enum Stage {
 }
 
 impl Progress {
-    pub fn stage(&self) -> Stage {
+    /// The stage that is running.
+pub fn stage(&self) -> Stage {
         if self.0.reducing.load(Relaxed) { Stage::Reduce } else { Stage::Map }
     }
 

@@ -12,6 +12,9 @@ use crate::{Counters, Engine, Error, Job, Location, Plan, Progress, TaskId};
 /// With less than this, a task would spend its time on spills, so fewer threads are used.
 const LEAST_TASK_MEMORY: usize = 16 << 20;
 
+/// Hadoop's mark of a whole output.
+const SUCCESS: &str = "_SUCCESS";
+
 /// Finding this out reads files, which takes longer than a small job does.
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
@@ -28,11 +31,13 @@ pub struct Runner {
     pub split_size: Option<u64>,
     /// Where runs are spilled. The default is the output's disk, or the system's folder when that is not local.
     pub temp_dir: Option<PathBuf>,
-    pub progress: Progress,
+    /// Watches and cancels the job.
+pub progress: Progress,
+/// What runs the tasks.
     pub engine: Engine,
     /// `KEY=VALUE` settings for Spark's `--conf` or Hadoop's `-D`.
     pub engine_settings: Vec<String>,
-    /// End with [`Error::DryRun`] instead of submitting the job.
+    /// Submit nothing to the cluster and publish nothing, but give the [`Report::command`] that would be run.
     pub dry_run: bool,
 }
 
@@ -63,19 +68,23 @@ pub struct Report {
     pub reduces: Vec<Counters>,
     /// Every file, by its path within the output folder.
     pub files: BTreeMap<String, Digest>,
+/// After a dry run, the engine's command as a shell would take it.
+pub command: Option<String>,
 }
 
 impl Runner {
     /// Runs `job` into the new folder `output`, which appears with `_SUCCESS` once every task is done, or not at all.
     pub fn run(&self, job: Job, output: impl Into<Location>) -> Result<Report, Error> {
         let output = output.into();
-        if output.exists()? && !output.list().is_ok_and(|entries| entries.is_empty()) {
+        if !Staging::is_vacant(&output)? {
             return Err(Error::OutputExists(output));
         }
         let staging = Staging::new(&output)?;
         let report = self.run_into(job, &staging.draft())?;
-        staging.draft().join("_SUCCESS").create()?.finish()?;
-        staging.publish(false)?;
+        if report.command.is_none() {
+staging.draft().join(SUCCESS).create()?.finish()?;
+        staging.publish_with_marker(false, SUCCESS)?;
+}
         Ok(report)
     }
 
@@ -83,12 +92,11 @@ impl Runner {
     /// [`Staging`] of its own.
     pub fn run_into(&self, job: Job, folder: &Location) -> Result<Report, Error> {
         folder.create_folder()?;
-        let on_cluster = if self.engine == Engine::Local { Ok(None) } else { cluster::run(&job, folder, self) };
-        let report = match on_cluster.transpose() {
-            Some(outcomes) => outcomes.map(Report::new),
-            None => self.run_locally(&job, folder).map(Report::new),
+        let report = match self.engine {
+            Engine::Local => self.run_locally(&job, folder),
+            _ => cluster::run(&job, folder, self),
         };
-        // A cancelled job fails in many ways, and none of them is the cause.
+// A cancelled job fails in many ways, and none of them is the cause.
         self.progress.check().and(report)
     }
 
@@ -97,7 +105,7 @@ impl Runner {
         self.threads.min(self.memory / LEAST_TASK_MEMORY).max(1)
     }
 
-    fn run_locally(&self, job: &Job, folder: &Location) -> Result<Vec<Outcome>, Error> {
+    pub(super) fn run_locally(&self, job: &Job, folder: &Location) -> Result<Report, Error> {
         let workers = self.workers();
         // Each worker and the reader hold one split, and together those take a quarter of the memory.
         let carry = self.memory / 4 / (workers + 1);
@@ -106,8 +114,10 @@ impl Runner {
             smallest: self.split_size.unwrap_or(512 << 10).max(1),
             largest: self.split_size.unwrap_or(64 << 20).max(1),
             carry: Some(carry),
+progress: self.progress.clone(),
         };
-        let by_size = job.map_stage.size().map_or(workers, |size| (size >> 20) as usize + 1).min(workers).min(64);
+        // A partition for each thread, unless that would leave each with less than a megabyte of input.
+let by_size = job.map_stage.size().map_or(workers, |size| (size >> 20) as usize + 1).min(workers).min(64);
         let env = TaskEnv {
             folder: folder.clone(),
             temp: self.temp_dir.clone().or(folder.local().map(Into::into)).unwrap_or_else(std::env::temp_dir),
@@ -116,12 +126,12 @@ impl Runner {
             progress: self.progress.clone(),
             maps: Default::default(),
         };
-        local::run(job, &plan, env)
+        local::run(job, &plan, env).map(Report::new)
     }
 }
 
 impl Report {
-    fn new(outcomes: Vec<Outcome>) -> Self {
+    pub(super) fn new(outcomes: Vec<Outcome>) -> Self {
         let mut report = Self::default();
         for Outcome { task, files, counters, .. } in outcomes {
             counters.iter().for_each(|(name, sum)| report.counters.add(name, sum));
@@ -137,11 +147,8 @@ impl Report {
 
 /// The bytes of a size such as `512M` or `1.5G`. The units are powers of 1,024.
 pub fn parse_size(text: &str) -> Result<usize, String> {
-    let upper = text.trim().to_uppercase();
-    let digits = upper.trim_end_matches(char::is_alphabetic);
-    let unit = upper[digits.len()..].trim_end_matches('B').trim_end_matches('I');
-    let power = ["", "K", "M", "G", "T"].iter().position(|known| *known == unit);
-    let size = digits.trim().parse::<f64>().ok().zip(power).map(|(number, power)| number * 1024f64.powi(power as i32));
-    let size = size.filter(|size| (1.0..1e15).contains(size));
-    size.map(|size| size as usize).ok_or_else(|| format!("{text:?} is not a size such as 512M or 2G"))
+    match parse_size::Config::new().with_binary().parse_size(text.trim()) {
+        Ok(size @ 1..1_000_000_000_000_000) => Ok(size as usize),
+        _ => Err(format!("{text:?} is not a size such as 512M or 2G")),
+    }
 }

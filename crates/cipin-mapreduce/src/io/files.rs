@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader};
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use cipin_storage::Kind;
+use cipin_storage::{Found, Kind, Stamp, Walk};
 use cipin_writable::{Writable, seq};
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ use crate::{Feed, Input, Location, Plan, Result};
 #[derive(Serialize, Deserialize)]
 pub struct FileSplit {
     location: Location,
+    /// All the splits of a file must be of one version of it.
+    stamp: Stamp,
     range: Range<u64>,
 }
 
@@ -26,25 +28,21 @@ impl Files {
     }
 
     fn list(&self) -> io::Result<Vec<(Location, u64)>> {
-        fn add(location: Location, kind: Kind, files: &mut Vec<(Location, u64)>) -> io::Result<()> {
-            let is_hidden = |entry: &Location| {
-                entry.path().file_name().is_some_and(|name| matches!(name.as_encoded_bytes(), [b'_' | b'.', ..]))
-            };
-            match kind {
-                Kind::File(size) => files.push((location, size)),
-                Kind::Stream => {
-                    return Err(io::Error::other(format!("{location} is a pipe, which cannot be cut into splits")));
-                }
-                Kind::Folder => {
-                    for (entry, kind) in location.list()?.into_iter().filter(|(entry, _)| !is_hidden(entry)) {
-                        add(entry, kind?, files)?;
+        let mut files = Vec::new();
+        for top in &self.0 {
+            let top = Found { location: top.resolve()?, kind: top.kind(), depth: 0 };
+            let (mut walk, mut next) = (Walk::default(), Some(top));
+            while let Some(Found { location, kind, .. }) = next {
+                match kind? {
+                    Kind::File(size) => files.push((location, size)),
+                    Kind::Folder => drop(walk.enter(&location)?),
+                    Kind::Stream => {
+                        return Err(io::Error::other(format!("{location} is a pipe, which cannot be cut into splits")));
                     }
                 }
+                next = walk.find(|found| !matches!(found.name().as_encoded_bytes(), [b'_' | b'.', ..]));
             }
-            Ok(())
         }
-        let mut files = Vec::new();
-        self.0.iter().try_for_each(|location| add(location.resolve()?, location.kind()?, &mut files))?;
         Ok(files)
     }
 
@@ -56,10 +54,12 @@ impl Files {
         let files = self.list()?;
         let mut remaining = files.iter().map(|(_, size)| size).sum();
         for (location, size) in files {
-            let mut start = 0;
+            let stamp = location.open()?.at_least(size)?.stamp();
+            let stamp = if plan.carry().is_some() { stamp } else { stamp.for_any_machine() };
+let mut start = 0;
             while start < size {
                 let end = size.min(start + plan.split_size(remaining));
-                each(FileSplit { location: location.clone(), range: start..end })?;
+                each(FileSplit { location: location.clone(), stamp, range: start..end })?;
                 (start, remaining) = (end, remaining - (end - start));
             }
         }
@@ -71,7 +71,8 @@ impl Files {
 pub struct Lines(Files);
 
 impl Lines {
-    pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
+    /// `paths` are files or folders.
+pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
         Self(Files::new(paths))
     }
 }
@@ -92,8 +93,10 @@ impl Input for Lines {
         self.0.splits(plan, each)
     }
 
-    fn read(&self, FileSplit { location, range }: FileSplit, feed: &mut impl Feed<str>) -> Result {
-        let (file, mut at) = (location.open()?, range.start.saturating_sub(1));
+    fn read(&self, FileSplit { location, stamp, range }: FileSplit, feed: &mut impl Feed<str>) -> Result {
+        let file = location.open()?.unchanged_since(stamp)?;
+// Reading begins one byte early, to see whether a line begins just where the range does.
+let mut at = range.start.saturating_sub(1);
         let mut lines = BufReader::with_capacity(128 << 10, file.range(at..file.size().max(range.end)));
         if range.start > 0 {
             at += lines.skip_until(b'\n')? as u64;
@@ -115,7 +118,8 @@ impl Input for Lines {
 pub struct SequenceFiles<K, V>(Files, PhantomData<fn() -> (K, V)>);
 
 impl<K, V> SequenceFiles<K, V> {
-    pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
+    /// `paths` are files or folders.
+pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
         Self(Files::new(paths), PhantomData)
     }
 }
@@ -136,9 +140,10 @@ impl<K: Writable, V: Writable> Input for SequenceFiles<K, V> {
         self.0.splits(plan, each)
     }
 
-    fn read(&self, FileSplit { location, range }: FileSplit, feed: &mut impl Feed<(K, V)>) -> Result {
+    fn read(&self, FileSplit { location, stamp, range }: FileSplit, feed: &mut impl Feed<(K, V)>) -> Result {
         let named = |error| format!("{location}: {error}");
-        let mut reader = seq::Reader::split(location.open()?, range.clone()).map_err(named)?;
+        let file = location.open()?.unchanged_since(stamp)?;
+let mut reader = seq::Reader::split(file, range.clone()).map_err(named)?;
         while let Some(record) = reader.read().map_err(named)? {
             feed.record(&record)?;
         }

@@ -1,7 +1,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Location, Result, Task};
+use crate::{Location, Progress, Result, Task};
 
 /// Hadoop's InputFormat: cuts the input into splits, and reads one split's records.
 pub trait Input: Sync {
@@ -23,7 +23,15 @@ pub trait Input: Sync {
     /// Gives every split, in input order. On one machine, tasks start while this is still going on.
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(Self::Split) -> Result) -> Result;
 
-    fn read(&self, split: Self::Split, feed: &mut impl Feed<Self::Record>) -> Result;
+    /// About what share of the input comes before a split, from 0 to 1. It never falls from one split to the next.
+    ///
+    /// A job that chooses partitions by it gets output in input order, though no mapper knows how many splits there are.
+    fn share_before(&self, _split: &Self::Split) -> f64 {
+        0.0
+    }
+
+    /// Gives each record of a split to `feed`.
+fn read(&self, split: Self::Split, feed: &mut impl Feed<Self::Record>) -> Result;
 }
 
 /// Where an [`Input`] puts a split's records.
@@ -42,6 +50,7 @@ pub struct Plan {
     pub(crate) smallest: u64,
     pub(crate) largest: u64,
     pub(crate) carry: Option<usize>,
+pub(crate) progress: Progress,
 }
 
 impl Plan {
@@ -55,7 +64,11 @@ impl Plan {
     /// The bytes of data that a split may carry in memory, to share out an input that only one reader can read.
     /// `None` on a cluster, where a split only says where its data is.
     pub fn carry(&self) -> Option<usize> {
-        self.carry
+        self.carry }
+
+/// Tells whether the job has been cancelled. An input that may wait for long should ask now and then.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
     }
 }
 

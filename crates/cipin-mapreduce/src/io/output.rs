@@ -62,13 +62,15 @@ pub struct TextFile<K, V> {
 }
 
 impl<K: Display + 'static, V: Display + 'static> Output<TextFile<K, V>> {
-    pub fn text(name: &str) -> Self {
+    /// An output of lines of text.
+pub fn text(name: &str) -> Self {
         Self::new(name, |file| Ok(TextFile { file, types: PhantomData }))
     }
 }
 
 impl<K: Display, V: Display> TextFile<K, V> {
-    pub fn write(&mut self, key: &K, value: &V) -> Result {
+    /// Writes one line.
+pub fn write(&mut self, key: &K, value: &V) -> Result {
         Ok(writeln!(self.file, "{key}\t{value}")?)
     }
 }
@@ -83,7 +85,8 @@ impl<K: 'static, V: 'static> Sink for TextFile<K, V> {
 pub type SequenceFile<K, V> = seq::Writer<FileWriter, K, V>;
 
 impl<K: Writable + 'static, V: Writable + 'static> Output<SequenceFile<K, V>> {
-    pub fn sequence_file(name: &str, compression: seq::Compression) -> Self {
+    /// An output of SequenceFiles.
+pub fn sequence_file(name: &str, compression: seq::Compression) -> Self {
         Self::new(name, move |file| Ok(seq::Writer::new(file, seq::Header::new::<K, V>(compression))?))
     }
 }

@@ -77,39 +77,41 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
         self.scratch.clear();
         key.write(&mut self.scratch);
         let hash = self.hasher.hash_one(&self.scratch[..]) as u32;
-        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let groups = &mut self.groups;
-        let owner =
-            match self.table.find(widen(hash), |&(other, group)| other == hash && groups[group as usize].key == key) {
-                Some(&(_, group)) => group,
-                None => {
-                    if self.table.len() == RECENT_GROUPS {
-                        self.table.clear();
-                    }
-                    self.table.insert_unique(widen(hash), (hash, groups.len() as u32), |&(hash, _)| widen(hash));
-                    groups.push(Group { key, extent: 0 });
-                    // Growing vectors take up to twice their length. The rest is for the sort.
-                    self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 24;
-                    groups.len() as u32 - 1
-                }
-            };
-        let start = self.values.len();
+        let owner = self.group_of(key, hash);
+let start = self.values.len();
         write_item(value, &mut self.values);
         let len = self.values.len() - start;
-        groups[owner as usize].extent += len;
+        self.groups[owner as usize].extent += len;
         self.owners.push(owner);
         // A spill makes a sorted copy of the values.
         self.bytes += 3 * len + 8;
         if self.bytes > self.task.memory().min(MOST_BYTES) { self.spill() } else { Ok(()) }
     }
 
-    /// Writes one run for each partition that has records.
-    #[cold]
-    fn spill(&mut self) -> Result {
-        self.task.env.progress.check()?;
-        let order = self.sort()?;
+    /// The index of the group of `key`, whose bytes are in `scratch`. A key that is not a recent one begins a group.
+    #[inline]
+    fn group_of(&mut self, key: K, hash: u32) -> u32 {
+        // The table looks at both ends of a 64-bit hash.
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let is_own = |&(other, group): &(u32, u32)| other == hash && self.groups[group as usize].key == key;
+        if let Some(&(_, group)) = self.table.find(widen(hash), is_own) {
+            return group;
+        }
+        if self.table.len() == RECENT_GROUPS {
+            self.table.clear();
+        }
+        let group = self.groups.len() as u32;
+        self.table.insert_unique(widen(hash), (hash, group), |&(hash, _)| widen(hash));
+        self.groups.push(Group { key, extent: 0 });
+        // A vector that grows takes up to twice its length. The last part is the group's entry in the sort.
+        self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 24;
+        group
+    }
+
+    /// The values with their groups in `order`. Afterwards each group's `extent` is where its values end.
+    fn arrange_values(&mut self, order: &[(u64, u32, u32)]) -> Vec<u8> {
         let mut end = 0;
-        for &(.., group) in &order {
+        for &(.., group) in order {
             let extent = &mut self.groups[group as usize].extent;
             end += std::mem::replace(extent, end);
         }
@@ -118,12 +120,21 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
         for &owner in &self.owners {
             let before = values;
             split_item(&mut values);
-            let (item, at) = (&before[..before.len() - values.len()], &mut self.groups[owner as usize].extent);
+            let item = &before[..before.len() - values.len()];
+            let at = &mut self.groups[owner as usize].extent;
             sorted[*at..*at + item.len()].copy_from_slice(item);
             *at += item.len();
         }
+        sorted
+    }
 
-        let mut start = 0;
+    /// Writes one run for each partition that has records.
+    #[cold]
+    fn spill(&mut self) -> Result {
+        self.task.env.progress.check()?;
+        let order = self.sort()?;
+        let sorted = self.arrange_values(&order);
+let mut start = 0;
         for partition in order.chunk_by(|a, b| a.1 == b.1) {
             let group = |&(.., group): &(u64, u32, u32)| &self.groups[group as usize];
             for same in partition.chunk_by(|a, b| a.0 == b.0 && group(a).key == group(b).key) {

@@ -237,7 +237,7 @@ fn scan_gap(text: &str, mut at: usize, keep_punctuation: bool, tokens: &mut Vec<
             tokens.push(at..end);
         } else if !c.is_ascii() && han_len(&text[at..end]) > 0 {
             break;
-        } else if c.is_numeric() || is_han_sign(c) {
+        } else if crate::chars::is_number(c) || is_han_sign(c) {
             tokens.push(at..end);
         } else if keep_punctuation {
             tokens.push(end..end);

@@ -124,9 +124,7 @@ pub(crate) fn built_in(settings: &Settings, normalizer: &Normalizer) -> Result<A
         Kind::Whitespace => Arc::new(simple::Whitespace),
         Kind::Tagged => Arc::new(tagged::Tagged),
         Kind::Custom(name) => {
-            return Err(Error::Settings(format!(
-                "the segmenter {name:?} is not built in: only the program that has it can cut text with it"
-            )));
+            return Err(crate::SettingsError::NotBuiltIn(name.clone()).into());
         }
     })
 }

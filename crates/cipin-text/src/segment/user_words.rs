@@ -21,7 +21,7 @@ impl UserWords {
         // The full table is the fastest, but its size grows with every byte of every word.
         let kind = (words.len() <= 2000).then_some(AhoCorasickKind::DFA);
         let automaton = AhoCorasick::builder().kind(kind).build(words.iter().map(|entry| &entry.word));
-        Ok(Some(Self { automaton: automaton.map_err(|error| Error::Settings(error.to_string()))?, words }))
+        Ok(Some(Self { automaton: automaton.map_err(|error| crate::SettingsError::TooLarge(error.to_string()))?, words }))
     }
 
     /// The matches with their tags: leftmost, then longest, and none overlapping another.
@@ -51,7 +51,7 @@ fn stands_alone(text: &str, Range { start, end }: Range<usize>) -> bool {
         let (left, right) = (before.chars().next_back(), after.chars().next());
         let (Some(left), Some(right)) = (left, right) else { return false };
         let joins = |a: &str, mark: char, b: &str| match mark {
-            '.' | ',' if a.ends_with(char::is_numeric) && b.starts_with(char::is_numeric) => {
+            '.' | ',' if a.ends_with(crate::chars::is_number) && b.starts_with(crate::chars::is_number) => {
                 mark == '.' || b.bytes().take(4).take_while(u8::is_ascii_digit).count() == 3
             }
             '.' | '_' | '-' => is_plain && a.ends_with(is_word_char) && b.starts_with(is_word_char),

@@ -12,24 +12,31 @@ const CHUNK: usize = 64 << 10;
 /// Faster than the default of 6, for files a little larger.
 const DEFLATE_LEVEL: flate2::Compression = flate2::Compression::new(3);
 
+/// One of Hadoop's compression codecs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Codec {
     /// zlib, under the name that Hadoop uses unless told otherwise.
     Default,
     /// The same bytes as `Default`.
     Deflate,
+    /// gzip.
     Gzip,
+    /// bzip2: small, and slow.
     BZip2,
+    /// Snappy, in Hadoop's own framing.
     Snappy,
+    /// LZ4, in Hadoop's own framing.
     Lz4,
     /// Java reads it only with Hadoop's native library.
     ZStandard,
 }
 
 impl Codec {
+    /// Every codec.
     pub const ALL: [Self; 7] =
         [Self::Default, Self::Deflate, Self::Gzip, Self::BZip2, Self::Snappy, Self::Lz4, Self::ZStandard];
 
+    /// Its Java class.
     pub fn class(self) -> String {
         format!("org.apache.hadoop.io.compress.{self:?}Codec")
     }

@@ -5,8 +5,10 @@ use super::Codec;
 use super::stream::ByteStream;
 use crate::{Error, Result, Writable};
 
+/// What a SequenceFile compresses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Compression {
+/// Nothing.
     #[default]
     None,
     /// Each value by itself.
@@ -16,7 +18,8 @@ pub enum Compression {
 }
 
 impl Compression {
-    pub fn codec(self) -> Option<Codec> {
+    /// The codec, if there is one.
+pub fn codec(self) -> Option<Codec> {
         match self {
             Self::None => None,
             Self::Record(codec) | Self::Block(codec) => Some(codec),
@@ -24,11 +27,16 @@ impl Compression {
     }
 }
 
+/// What a SequenceFile says of itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
+/// The Java class of the keys.
     pub key_class: String,
+/// The Java class of the values.
     pub value_class: String,
+/// How the records are compressed.
     pub compression: Compression,
+/// Whatever the writer chose to note.
     pub metadata: BTreeMap<String, String>,
     /// Recurs in the file wherever a split may begin.
     pub sync: [u8; 16],

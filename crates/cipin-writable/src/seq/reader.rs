@@ -21,6 +21,7 @@ pub struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
+    /// Reads the header of a whole file.
     pub fn new(stream: R) -> Result<Self> {
         let mut source = ByteStream::new(stream);
         let header = Header::read(&mut source)?;
@@ -50,6 +51,7 @@ impl<R: Read> Reader<R> {
         Ok(reader)
     }
 
+    /// What the file says of itself.
     pub fn header(&self) -> &Header {
         &self.header
     }
@@ -59,6 +61,7 @@ impl<R: Read> Reader<R> {
         self.source.position()
     }
 
+    /// The next record, or `None` at the end.
     #[inline]
     pub fn read<K: Writable, V: Writable>(&mut self) -> Result<Option<(K, V)>> {
         if !self.is_checked {

@@ -23,6 +23,7 @@ pub struct Writer<W, K, V> {
 }
 
 impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
+    /// Writes the header.
     pub fn new(stream: W, header: Header) -> Result<Self> {
         header.check::<K, V>()?;
         let (mut out, coder) = (Vec::new(), header.compression.codec().map(Coder::new));
@@ -96,6 +97,7 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
         Ok(())
     }
 
+    /// Writes what is pending, and gives the stream back.
     pub fn finish(mut self) -> Result<W> {
         if self.in_block > 0 {
             self.write_block()?;

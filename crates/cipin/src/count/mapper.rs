@@ -1,8 +1,8 @@
-use cipin_corpus::{Document, Options, Rejected};
+use cipin_corpus::{Document, Advice, OptionValue, Options, Problem, Rejected};
 use cipin_mapreduce::{Emitter, Mapper, Position, Result};
 use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, Terms};
 
-use super::records::{BatchedDocument, Batcher, Block, Key, Value};
+use super::records::{BatchStart,BatchedDocument, Batcher, Block, Key, Value};
 use crate::count::tally::Tally;
 use crate::result::ROW_POSTINGS;
 
@@ -16,6 +16,13 @@ const MAX_LENGTH: u64 = i32::MAX as u64;
 pub(super) struct Analyzers {
     pub plain: Analyzer,
     pub tagged: Option<Analyzer>,
+}
+
+impl Analyzers {
+    pub fn new(chosen: &Analyzer) -> crate::Result<Self> {
+        let tagged = chosen.settings().for_tagged_text().map(Analyzer::new).transpose()?;
+        Ok(Self { plain: chosen.clone(), tagged })
+    }
 }
 
 pub(super) struct CountMapper {
@@ -50,15 +57,20 @@ fn cut(cutter: &mut Cutter, document: &Document, weights: &[u32], mut each: impl
             length += terms.len() as u64 * u64::from(weights[field]);
             each(terms, field);
         };
-        cutter.cut(text, add).map_err(|error| Rejected(error.to_string()))?;
+        cutter.cut(text, add).map_err(|error| {
+            let error = crate::Error::from(error);
+            reject(error.to_string(), error.advice().pop())
+        })?;
     }
     if length > MAX_LENGTH {
-        return Err(Rejected(format!(
-            "the document's tfs sum to {length}, and the limit is {MAX_LENGTH}: lower --weight"
-        ))
-        .into());
+        let why = format!("the document's tfs sum to {length}, and the limit is {MAX_LENGTH}");
+        return Err(reject(why, Some(Advice::new("Lower the", "weights", OptionValue::Unstated))).into());
     }
     Ok(())
+}
+
+fn reject(why: String, advice: Option<Advice>) -> Rejected {
+    Rejected(Problem::Refused(why, advice.map(Box::new)))
 }
 
 impl Mapper<Document, Key, Value> for CountMapper {
@@ -67,10 +79,8 @@ impl Mapper<Document, Key, Value> for CountMapper {
             _ if !document.tagged => &mut self.plain,
             Some(tagged) => tagged,
             None => {
-                let cause = "it is tagged text, which needs --analyzer tagged. To cut it anew, tags and all, add --format lines";
-                return Err(
-                    cipin_corpus::Error::Unsuitable { file: document.source.to_string(), cause: cause.into() }.into()
-                );
+                let file = document.source.to_string();
+return Err(cipin_corpus::Error::Unsuitable { file, problem: Problem::Tagged }.into());
             }
         };
         // Half a document cannot be taken out of the tally, so one that could be refused and skipped is tried first.
@@ -88,7 +98,8 @@ impl Mapper<Document, Key, Value> for CountMapper {
             length: self.tally.end_document(),
             line: line.number,
         };
-        self.batcher.push(out.position(), &document.source, line.splits_before, entry, out)
+        let start = BatchStart::new(out.share_before(), out.position());
+self.batcher.push(start, &document.source, line.splits_before, entry, out)
     }
 
     fn bytes(&self) -> usize {

@@ -2,10 +2,11 @@
 
 use cipin_mapreduce::{Emitter, Items, Job, Location, Position, Runner};
 
-use crate::count::records::{BatchedDocument, Batcher, Block, Key, Value};
-use crate::count::reducer::{CountReducer, Numbering};
-use crate::result::{Draft, NoticeLog};
-use crate::{Error, Manifest, Result, ResultFolder, job_runner};
+use super::records::{BatchStart, BatchedDocument, Batcher, Block, Key, Value};
+use super::reducer::{CountReducer, Numbering};
+use crate::budget::job_runner;
+use crate::result::{Draft, NoticeLog, TermCursor, check_alike, each_postings_row};
+use crate::{Manifest, Mismatch, Result, ResultFolder, Usage};
 
 /// One map task's share of a result: a part of its postings, or with `None` its documents.
 struct Split<'a> {
@@ -22,34 +23,31 @@ pub fn merge(
     runner: &Runner,
 ) -> Result<ResultFolder> {
     let first = results.iter().find(|result| result.manifest().documents > 0).or(results.first());
-    let first = first.ok_or_else(|| Error::Usage("there are no results to merge".into()))?;
+    let first = first.ok_or(Usage::NothingToMerge)?;
     let (mut splits, mut first_doc, mut postings) = (Vec::new(), 0, 0);
     for &result in results {
-        first.check_alike(result)?;
+        check_alike(first, result)?;
         if result.manifest().documents > u32::MAX.into() {
-            return Err(Error::Incompatible(format!(
-                "{} has more documents than the 2^32 that can be merged",
-                result.location()
-            )));
+            return Err(Mismatch::ManyDocuments(result.location().clone()).into());
         }
         splits.extend((0..result.parts()).map(Some).chain([None]).map(|part| Split { result, first_doc, part }));
         first_doc += result.manifest().documents;
         postings += result.manifest().postings;
     }
-    let (runner, fields) = (job_runner(runner)?, &first.manifest().fields);
+    let documents = first_doc;
+let (runner, fields) = (job_runner(runner, 0)?, &first.manifest().fields);
     let draft = Draft::begin(&output.into(), overwrite)?;
     let job = Job::read(Items(splits))
         .map(|split, out| match split.part {
             Some(part) => Ok(emit_postings(split, part, out)?),
-            None => Ok(emit_documents(split, out)?),
+            None => Ok(emit_documents(split, documents, out)?),
         })
         .partitions(runner.partitions.unwrap_or(runner.workers().min(1 + (postings >> 17) as usize)))
-        .sort_prefix(Key::prefix)
+        .partition_by(Key::partition).sort_prefix(Key::prefix)
         .reduce_with(|task| CountReducer::new(fields, Numbering::Final, task));
     let report = runner.run_into(job, &draft.folder())?;
 
-    let mut manifest = Manifest::new(fields.clone(), first.manifest().settings().clone(), &report);
-    manifest.analyzer = first.manifest().analyzer.clone();
+    let mut manifest = Manifest::new(fields.clone(), first.manifest().analyzer.clone(), &report);
     manifest.inputs = results.iter().flat_map(|result| result.manifest().inputs.clone()).collect();
     let mut log = NoticeLog::new(&draft.folder());
     results.iter().try_for_each(|result| result.each_notice(|notice| log.add(notice)))?;
@@ -58,9 +56,9 @@ pub fn merge(
 }
 
 fn emit_postings(&Split { result, first_doc, .. }: &Split, part: usize, out: &mut Emitter<Key, Value>) -> Result {
-    let (mut terms, mut counts, mut gaps) = (result.term_cursor(part, None)?, Vec::new(), Vec::new());
+    let (mut terms, mut counts, mut gaps) = (TermCursor::open(result, part, None)?, Vec::new(), Vec::new());
     let mut value = Value::Postings(Block::default());
-    result.each_postings_row(part, None, |row| {
+    each_postings_row(result, part, None, |row| {
         counts.clear();
         if row.is_first {
             counts.extend(terms.next()?.iter().flat_map(|totals| totals.counts()));
@@ -75,7 +73,8 @@ fn emit_postings(&Split { result, first_doc, .. }: &Split, part: usize, out: &mu
     })
 }
 
-fn emit_documents(&Split { result, first_doc, .. }: &Split, out: &mut Emitter<Key, Value>) -> Result {
+/// `documents` are those of all the results.
+fn emit_documents(&Split { result, first_doc, .. }: &Split, documents: u64, out: &mut Emitter<Key, Value>) -> Result {
     let mut batcher = Batcher::default();
     result.each_document(|row| {
         let entry = BatchedDocument {
@@ -85,7 +84,9 @@ fn emit_documents(&Split { result, first_doc, .. }: &Split, out: &mut Emitter<Ke
             length: row.length,
             line: 0,
         };
-        Ok(batcher.push(Position { split: 0, index: first_doc + row.doc }, row.source, 0, entry, out)?)
+        let doc = first_doc + row.doc;
+let start = BatchStart::new(doc as f64 / documents as f64, Position { split: 0, index: doc });
+Ok(batcher.push(start, row.source, 0, entry, out)?)
     })?;
     Ok(batcher.flush(out)?)
 }

@@ -3,32 +3,33 @@
 //! A mapper tallies its split in memory, and emits a block of postings for each distinct term. The values of a key
 //! reach the reducer in input order, so it has only to put the blocks end to end.
 
+mod fields;
 mod mapper;
 pub(crate) mod merge;
 pub(crate) mod new_text;
 mod notes;
-pub(crate) mod records;
-pub(crate) mod reducer;
+mod records;
+mod reducer;
 pub(crate) mod tally;
 
 use cipin_corpus::{Format, Options, Source};
-use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Runner};
+use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Report, Runner};
 use cipin_text::{Analyzer, Settings};
 use serde::{Deserialize, Serialize};
 
 use self::mapper::{Analyzers, CountMapper};
 use self::records::Key;
 use self::reducer::{CountReducer, Numbering};
+use crate::budget::job_runner;
 use crate::result::Draft;
-use crate::{Documents, Error, Field, Manifest, Result, ResultFolder, job_runner};
-
-/// The largest weight of a field.
-const MAX_WEIGHT: u32 = 1000;
+use crate::{Documents, Error, Field, Manifest, Result, ResultFolder, Usage};
 
 /// The main job. Set the fields you need, and take the rest from `Count::default()`.
 #[derive(Clone, Default)]
 pub struct Count {
+    /// How to read the corpus.
     pub input: Options,
+    /// How to find its terms.
     pub analyzer: Analyzer,
     /// Weights by field name. The title's is 2 and the others' 1, unless they are given here.
     pub weights: Vec<(String, u32)>,
@@ -38,80 +39,78 @@ pub struct Count {
     pub runner: Runner,
 }
 
+/// A count whose job has run.
+struct Ran {
+    draft: Draft,
+    report: Report,
+    runner: Runner,
+    fields: Vec<Field>,
+    analyzers: Analyzers,
+}
+
 impl Count {
     /// A program that counts on a cluster calls this first in `main`. See [`Recipe::serve`].
     pub fn serve() {
         RECIPE.serve();
     }
 
+    /// Like [`serve`](Self::serve), for a program that words its errors itself, as with [`Error::describe`].
+    pub fn serve_with(describe: impl Fn(&Error) -> String) {
+        RECIPE.serve_with(|cause| describe(&cause.into()));
+    }
+
     /// Counts `sources`, which may be paths, into the folder `output`.
-    pub fn run(
-        &self,
-        sources: impl IntoIterator<Item: Into<Source>>,
-        output: impl Into<Location>,
-    ) -> Result<ResultFolder> {
-        let (output, runner, fields) = (output.into(), job_runner(&self.runner)?, self.fields()?);
+    pub fn run(&self, sources: impl IntoIterator<Item: Into<Source>>, output: impl Into<Location>) -> Result<ResultFolder> {
+        if self.runner.dry_run {
+            return Err(Usage::DryRun.into());
+        }
         let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
         let names = sources.iter().map(Source::name).collect();
-        let analyzers = Analyzers::new(&self.analyzer)?;
-        let job = if runner.engine == Engine::Local {
-            job(Documents::new(sources, self.input.clone())?.for_result(&output), analyzers.clone(), fields.clone())
-        } else {
-            let stream = || {
-                Error::Usage(
-                    "only this machine can read standard input or its own memory: save the corpus as a file".into(),
-                )
-            };
-            let inputs =
-                sources.iter().map(|source| source.location().cloned().ok_or_else(stream)).collect::<Result<_>>()?;
-            let (options, settings) = (self.input.clone(), self.analyzer.settings().clone());
-            RECIPE.job(SideData { inputs, output: output.clone(), options, settings, fields: fields.clone() })?
-        };
+        let Ran { draft, report, runner, fields, analyzers } = self.run_job(sources, output.into(), &self.runner)?;
 
-        let draft = Draft::begin(&output, self.overwrite)?;
-        let report = runner.run_into(job, &draft.folder())?;
-        let count = report.counters.get(Counters::MAP_INPUT_RECORDS);
-        let is_tagged =
-            self.input.format == Some(Format::Tagged) || count > 0 && report.counters.get(mapper::TAGGED) == count;
+        let documents = report.counters.get(Counters::MAP_INPUT_RECORDS);
+        let are_all_tagged = documents > 0 && report.counters.get(mapper::TAGGED) == documents;
+        let is_tagged = are_all_tagged || self.input.format == Some(Format::Tagged);
         let analyzer = analyzers.tagged.as_ref().filter(|_| is_tagged).unwrap_or(&self.analyzer);
-        let mut manifest = Manifest::new(fields, analyzer.settings().clone(), &report);
+        let mut manifest = Manifest::new(fields, analyzer.settings().clone().into(), &report);
         notes::sum_up(&draft.folder(), &report, names, &mut manifest)?;
         let mut result = draft.publish(manifest, &runner)?;
         result.cluster_report = (runner.engine != Engine::Local).then_some(report);
         Ok(result)
     }
 
-    fn fields(&self) -> Result<Vec<Field>> {
-        let names = self.input.field_names();
-        // A field's name becomes that of a file and of a column.
-        let is_plain = |name: &str| {
-            name.len() <= 64
-                && name.starts_with(char::is_alphanumeric)
-                && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+    /// The command that [`run`](Self::run) would give to Spark or Hadoop. Nothing is counted.
+    pub fn dry_run(&self, sources: impl IntoIterator<Item: Into<Source>>, output: impl Into<Location>) -> Result<String> {
+        if self.runner.engine == Engine::Local {
+            return Err(Usage::DryRun.into());
+        }
+        let runner = Runner { dry_run: true, ..self.runner.clone() };
+        let ran = self.run_job(sources.into_iter().map(Into::into).collect(), output.into(), &runner)?;
+        Ok(ran.report.command.unwrap_or_default())
+    }
+
+    fn run_job(&self, sources: Vec<Source>, output: Location, runner: &Runner) -> Result<Ran> {
+        let fields = fields::with_weights(self.input.field_names(), &self.weights)?;
+        let analyzers = Analyzers::new(&self.analyzer)?;
+        let (job, held) = if runner.engine == Engine::Local {
+            let documents = Documents::new(sources, self.input.clone())?.for_result(&output);
+            let held = documents.listing_bytes();
+            (job(documents, analyzers.clone(), fields.clone()), held)
+        } else {
+            let inputs = sources.iter().map(|source| source.location().cloned().ok_or(Usage::StreamOnCluster));
+            let side_data = SideData {
+                inputs: inputs.collect::<Result<_, _>>()?,
+                output: output.clone(),
+                options: self.input.clone(),
+                settings: self.analyzer.settings().clone(),
+                fields: fields.clone(),
+            };
+            (RECIPE.job(side_data)?, 0)
         };
-        for (index, name) in names.iter().enumerate() {
-            if !is_plain(name) {
-                return Err(Error::Usage(format!(
-                    "a field's name has only letters, digits, _ and -, up to 64 bytes, and {name:?} does not"
-                )));
-            }
-            if let Some(other) = names[..index].iter().find(|other| other.to_lowercase() == name.to_lowercase()) {
-                return Err(Error::Usage(format!("the fields {other:?} and {name:?} differ only in case")));
-            }
-        }
-        let default = |name: String| Field { weight: if name == "title" { 2 } else { 1 }, name, count: 0 };
-        let mut fields: Vec<_> = names.iter().cloned().map(default).collect();
-        for (name, weight) in &self.weights {
-            let field = fields.iter_mut().find(|field| field.name == *name);
-            let field = field.ok_or_else(|| {
-                Error::Usage(format!("there is no field {name:?} to weigh: the fields are {}", names.join(", ")))
-            })?;
-            if !(1..=MAX_WEIGHT).contains(weight) {
-                return Err(Error::Usage(format!("a weight is a whole number from 1 to {MAX_WEIGHT}, not {weight}")));
-            }
-            field.weight = *weight;
-        }
-        Ok(fields)
+        let runner = job_runner(runner, held)?;
+        let draft = Draft::begin(&output, self.overwrite)?;
+        let report = runner.run_into(job, &draft.folder())?;
+        Ok(Ran { draft, report, runner, fields, analyzers })
     }
 }
 
@@ -125,24 +124,17 @@ struct SideData {
     fields: Vec<Field>,
 }
 
-const RECIPE: Recipe<SideData> =
-    Recipe::new("cipin count", |SideData { inputs, output, options, settings, fields }| {
-        let documents = Documents::new(inputs.into_iter().map(Source::Path), options)?.for_result(&output);
-        Ok(job(documents, Analyzers::new(&Analyzer::new(settings)?)?, fields))
-    });
+const RECIPE: Recipe<SideData> = Recipe::new("cipin count", |SideData { inputs, output, options, settings, fields }| {
+    let documents = Documents::new(inputs.into_iter().map(Source::Path), options)?.for_result(&output);
+    Ok(job(documents, Analyzers::new(&Analyzer::new(settings)?)?, fields))
+});
 
 fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'static> {
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();
     let skip_bad = documents.skips_bad();
     Job::read(documents)
         .map_with(move |task| Ok(CountMapper::new(&analyzers, &weights, skip_bad, task.memory())))
+        .partition_by(Key::partition)
         .sort_prefix(Key::prefix)
         .reduce_with(move |task| CountReducer::new(&fields, Numbering::BySplit, task))
-}
-
-impl Analyzers {
-    fn new(chosen: &Analyzer) -> Result<Self> {
-        let tagged = chosen.settings().for_tagged_text().map(Analyzer::new).transpose()?;
-        Ok(Self { plain: chosen.clone(), tagged })
-    }
 }

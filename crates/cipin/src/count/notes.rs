@@ -2,65 +2,78 @@
 
 use std::io::{BufRead, BufReader};
 
-use cipin_corpus::{Note, Repairs};
+use cipin_corpus::{FileRead, Line, Note};
 use cipin_mapreduce::{Location, Report};
 
 use crate::input::documents::LineNumbers;
 use crate::result::NoticeLog;
 use crate::{Documents, Error, InputSummary, Manifest, Notice, Result};
 
-/// A file whose splits' notes are being added up.
-struct File {
-    input: usize,
-    name: String,
-    encoding: String,
-    repairs: Repairs,
-}
-
-/// Moves the notes in `folder` into the manifest. This is also where a file that was read in several splits is
-/// found to be in the wrong encoding, since only the whole file can tell.
+/// Moves the notes in `folder` into the manifest.
 pub(super) fn sum_up(folder: &Location, report: &Report, inputs: Vec<String>, manifest: &mut Manifest) -> Result {
-    let mut inputs: Vec<_> = inputs.into_iter().map(|path| InputSummary { path, ..InputSummary::default() }).collect();
-    let (lines, mut log) = (LineNumbers::new(&report.maps), NoticeLog::new(folder));
-    let mut current: Option<File> = None;
-    let end_file = |file: Option<File>, log: &mut NoticeLog| {
-        let Some(File { name, encoding, repairs, .. }) = file.filter(|file| file.repairs.invalid > 0) else {
-            return Ok(());
-        };
-        repairs.check(&name, &encoding)?;
-        log.add(Notice::Repaired { file: name, encoding, invalid: repairs.invalid })
-    };
+    let inputs = inputs.into_iter().map(|path| InputSummary { path, ..InputSummary::default() }).collect();
+    let mut sums = Sums { inputs, log: NoticeLog::new(folder), file: None };
+    let lines = LineNumbers::new(&report.maps);
     for split in 0..report.maps.len() {
         let name = format!("{}/part-m-{split:05}", Documents::NOTES);
         if manifest.files.remove(&name).is_none() {
             continue;
         }
-        for line in BufReader::new(folder.join(name).open()?).lines() {
-            match serde_json::from_str(&line?).map_err(|error| Error::Other(error.into()))? {
-                Note::Read { input, file, format, encoding, documents, repairs } => {
-                    let summary = &mut inputs[input];
-                    summary.documents += documents;
-                    if let Some(same) = current.as_mut().filter(|open| (open.input, &open.name) == (input, &file)) {
-                        same.repairs += repairs;
-                        continue;
+        for json in BufReader::new(folder.join(name).open()?).lines() {
+            match serde_json::from_str(&json?).map_err(Error::other)? {
+                Note::Read(share) => sums.add(share)?,
+                Note::Notice(mut notice, splits_before) => {
+                    if let Notice::Skipped { line: Some(number), .. } = &mut notice {
+                        *number = lines.of(split, Line { number: *number, splits_before });
                     }
-                    summary.files += 1;
-                    format.into_iter().for_each(|format| *summary.formats.entry(format.to_string()).or_default() += 1);
-                    encoding.iter().for_each(|name| *summary.encodings.entry(name.clone()).or_default() += 1);
-                    end_file(
-                        current.replace(File { input, name: file, encoding: encoding.unwrap_or_default(), repairs }),
-                        &mut log,
-                    )?;
-                }
-                Note::PassedOver { file, reason } => log.add(Notice::PassedOver { file, reason })?,
-                Note::Skipped { file, line, cause } => {
-                    log.add(Notice::Skipped { file, line: line.map(|line| lines.of(split, line)), cause })?
+                    sums.log.add(notice)?;
                 }
             }
         }
     }
-    end_file(current, &mut log)?;
-    manifest.inputs = inputs;
-    log.finish(manifest)?;
+    sums.end_file()?;
+    manifest.inputs = sums.inputs;
+    sums.log.finish(manifest)?;
     Ok(folder.join(Documents::NOTES).remove_folder()?)
+}
+
+struct Sums {
+    inputs: Vec<InputSummary>,
+    log: NoticeLog,
+    /// The file whose splits are being added up.
+    file: Option<FileRead>,
+}
+
+impl Sums {
+    fn add(&mut self, share: FileRead) -> Result {
+        match &mut self.file {
+            Some(file) if (file.input, &file.file) == (share.input, &share.file) => {
+                file.documents += share.documents;
+                file.repairs += share.repairs;
+            }
+            _ => {
+                self.end_file()?;
+                self.file = Some(share);
+            }
+        }
+        Ok(())
+    }
+
+    fn end_file(&mut self) -> Result {
+        let Some(FileRead { input, file, format, encoding, documents, repairs }) = self.file.take() else { return Ok(()) };
+        let summary = &mut self.inputs[input];
+        summary.files += 1;
+        summary.documents += documents;
+        if let Some(format) = format {
+            *summary.formats.entry(format.to_string()).or_default() += 1;
+        }
+        let Some(encoding) = encoding else { return Ok(()) };
+        *summary.encodings.entry(encoding.clone()).or_default() += 1;
+        // Only the sum of all a file's splits can show that its encoding was the wrong one.
+        repairs.check(&file, &encoding)?;
+        if repairs.invalid > 0 {
+            self.log.add(Notice::Repaired { file, encoding, invalid: repairs.invalid })?;
+        }
+        Ok(())
+    }
 }

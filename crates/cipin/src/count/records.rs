@@ -1,19 +1,39 @@
 //! What the count's mappers send to its reducers.
 
 use cipin_mapreduce::{Emitter, Position, Result};
-use cipin_writable::{Bytes, Text, Writable};
+use cipin_writable::{Bytes, Text, Writable, hash_partition};
 
 use crate::number_lists::{pack, unpack};
 use crate::result::prefix;
 
 #[derive(Writable, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
-    /// A batch of documents, by its first.
-    Documents(Position),
+    Documents(BatchStart),
     Term(Text),
 }
 
+/// Where a batch of documents begins.
+#[derive(Writable, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct BatchStart {
+    /// About what share of the corpus comes before it, as a fraction of 2^32.
+    share_before: u32,
+    pub position: Position,
+}
+
+impl BatchStart {
+    pub fn new(share_before: f64, position: Position) -> Self {
+        Self { share_before: (share_before * f64::from(u32::MAX)) as u32, position }
+    }
+}
+
 impl Key {
+    /// Each partition gets one stretch of the documents, so that the parts of their table are in doc order.
+    pub fn partition(&self, partitions: usize) -> usize {
+        match self {
+            Self::Documents(start) => ((u64::from(start.share_before) * partitions as u64) >> 32) as usize,
+            Self::Term(_) => hash_partition(self, partitions),
+        }
+    }
     pub fn prefix(&self) -> u64 {
         match self {
             Self::Documents(_) => 0,
@@ -56,7 +76,8 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    /// `counts` are those of any number of blocks, so only one of those may carry them.
+    /// The reducer adds up the `counts` of all a term's blocks. So where a list of postings is cut into several
+/// blocks, one takes the list's counts and the others take none.
     pub fn fill(
         &mut self,
         base: Position,
@@ -98,7 +119,7 @@ impl Block {
 /// Gathers consecutive documents into batches.
 #[derive(Default)]
 pub(crate) struct Batcher {
-    first: Position,
+    first: BatchStart,
     batch: Batch,
     bytes: usize,
 }
@@ -106,7 +127,7 @@ pub(crate) struct Batcher {
 impl Batcher {
     pub fn push(
         &mut self,
-        at: Position,
+        at: BatchStart,
         source: &str,
         splits_before: u32,
         entry: BatchedDocument,

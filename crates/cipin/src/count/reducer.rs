@@ -1,4 +1,4 @@
-use std::fmt::Write;
+
 
 use cipin_corpus::Line;
 use cipin_mapreduce::{Output, Position, Reducer, Result, Task, Values};
@@ -58,21 +58,21 @@ impl CountReducer {
 
     fn write_documents(&mut self, first: Position, batch: Batch, task: &mut Task) -> Result {
         let Batch { source, splits_before, entries } = batch;
-        let (docs, writer) = (self.doc(first, task).., task.to(&self.documents)?);
-        let mut place = String::new();
+        let docs = self.doc(first, task)..;
+        let writer = task.to(&self.documents)?;
+        let mut file_and_line = String::new();
         for (doc, entry) in docs.zip(&entries) {
-            if entry.id.is_empty() {
-                place.clone_from(&source);
-                if entry.line > 0 {
-                    write!(
-                        place,
-                        ":{}",
-                        self.lines.of(first.split as usize, Line { number: entry.line, splits_before })
-                    )?;
-                }
-            }
-            let id = if entry.id.is_empty() { &place } else { entry.id.as_str() };
-            let label = Some(entry.label.as_str()).filter(|label| !label.is_empty());
+            let id = if !entry.id.is_empty() {
+                entry.id.as_str()
+            } else if entry.line == 0 {
+                &source
+            } else {
+                let line = self.lines.of(first.split as usize, Line { number: entry.line, splits_before });
+                file_and_line.clear();
+                file_and_line.extend([&source, ":", itoa::Buffer::new().format(line)]);
+                &file_and_line
+            };
+let label = Some(entry.label.as_str()).filter(|label| !label.is_empty());
             writer.write(DocumentRow { doc, id, label, title: &entry.title, length: entry.length, source: &source })?;
             self.totals.documents += 1;
             self.totals.empty_documents += u64::from(entry.length == 0);
@@ -93,7 +93,7 @@ impl Reducer<Key, Value> for CountReducer {
                         .to(&self.postings)?
                         .extend(term, |docs, tfs| block.unpack(base, &mut self.counts, docs, tfs))?;
                 }
-                (Key::Documents(first), Value::Documents(batch)) => self.write_documents(*first, batch, task)?,
+                (Key::Documents(first), Value::Documents(batch)) => self.write_documents(first.position, batch, task)?,
                 _ => return Err("a value is under the wrong kind of key".into()),
             }
         }

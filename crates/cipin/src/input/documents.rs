@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use cipin_corpus::{Consumer, Corpus, Document, Line, Note, Options, Reader, Source, Split};
+use cipin_corpus::{Consumer, Corpus, Document, FileRead, Line, Note, Notice, Options, Reader, Source, Split};
 use cipin_mapreduce::{Counters, Feed, FileWriter, Input, Location, Output, Plan, Result};
 
 /// Each map task's counter of the lines that its split adds to the later splits of the same file.
@@ -28,7 +28,8 @@ impl Documents {
     /// The folder of a job's output where [`Note`]s go, as JSON Lines.
     pub(crate) const NOTES: &str = "_notes";
 
-    pub fn new(sources: impl IntoIterator<Item: Into<Source>>, options: Options) -> crate::Result<Self> {
+    /// `sources` may be paths.
+pub fn new(sources: impl IntoIterator<Item: Into<Source>>, options: Options) -> crate::Result<Self> {
         let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
         let locations = sources.iter().filter_map(Source::location).cloned().collect();
         let listing = Listing::Waiting(sources).into();
@@ -44,7 +45,12 @@ impl Documents {
         self.reader.options().skip_bad
     }
 
-    fn listed(&self) -> MutexGuard<'_, Listing> {
+    /// Lists the inputs, and says how much memory that takes.
+    pub(crate) fn listing_bytes(&self) -> usize {
+        if let Listing::Done(Ok(corpus)) = &*self.listed() { corpus.bytes() } else { 0 }
+    }
+
+fn listed(&self) -> MutexGuard<'_, Listing> {
         let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
         if let Listing::Waiting(sources) = &mut *listing {
             *listing = Listing::Done(Corpus::list(std::mem::take(sources), &self.reader, self.output.as_ref()));
@@ -69,13 +75,33 @@ impl Input for Documents {
         let Listing::Done(corpus) = std::mem::replace(&mut *self.listed(), Listing::Waiting(Vec::new())) else {
             unreachable!("`listed` has listed it")
         };
-        Ok(corpus?.splits(&self.reader, &|remaining| plan.split_size(remaining), plan.carry(), each)?)
+        Ok(corpus?.splits(&self.reader, &RunnersPlan(plan), each)?)
+    }
+
+    fn share_before(&self, split: &Split) -> f64 {
+        split.share_before()
     }
 
     fn read(&self, split: Split, feed: &mut impl Feed<Document>) -> Result {
-        let lines = self.reader.read(split, &mut Feeder { feed, notes: self.notes.as_ref() })?;
+        let lines = split.read(&self.reader, &mut Feeder { feed, notes: self.notes.as_ref() })?;
         feed.task().count(LINES, lines);
         Ok(())
+    }
+}
+
+struct RunnersPlan<'a>(&'a Plan);
+
+impl cipin_corpus::Plan for RunnersPlan<'_> {
+    fn split_size(&self, remaining: u64) -> u64 {
+        self.0.split_size(remaining)
+    }
+
+    fn carry(&self) -> Option<usize> {
+        self.0.carry()
+    }
+
+    fn check(&self) -> Result {
+        Ok(self.0.progress().check()?)
     }
 }
 
@@ -97,12 +123,12 @@ impl<F: Feed<Document>> Consumer for Feeder<'_, F> {
                 serde_json::to_writer(&mut *file, &note)?;
                 file.write_all(b"\n")?;
             }
-            (None, Note::Read { file, encoding, repairs, .. }) => {
+            (None, Note::Read(FileRead { file, encoding, repairs, .. })) => {
                 repairs.check(&file, &encoding.unwrap_or_default())?;
                 task.count("invalid byte sequences", repairs.invalid);
             }
-            (None, Note::PassedOver { .. }) => task.count("files passed over", 1),
-            (None, Note::Skipped { .. }) => task.count("records skipped", 1),
+            (None, Note::Notice(Notice::Skipped { .. }, _)) => task.count("records skipped", 1),
+(None, Note::Notice(..)) => task.count("files passed over", 1),
         }
         Ok(())
     }
@@ -120,7 +146,7 @@ pub(crate) struct LineNumbers {
 
 impl LineNumbers {
     pub fn new(maps: &[Counters]) -> Self {
-        Self { before: maps.iter().scan(0, |sum, map| Some(std::mem::replace(sum, *sum + map.get(LINES)))).collect() }
+        Self { before: Counters::sums_before(maps, LINES) }
     }
 
     pub fn of(&self, split: usize, line: Line) -> u64 {

@@ -1,4 +1,5 @@
-//! What a job reads: a corpus, and word lists.
+//! What a job reads: a corpus, word lists, or a result's tables.
 
 pub(crate) mod documents;
+pub(crate) mod rows;
 pub(crate) mod word_lists;

@@ -3,12 +3,14 @@ use std::path::Path;
 use cipin_corpus::read_text;
 use cipin_text::{Dictionary, UserWord, built_in_stop_words, parse_stop_words};
 
-use crate::{Location, Result};
+use crate::{Error, Location, Result};
 
 /// User words and stop words, read from files.
 #[derive(Clone, Debug, Default)]
 pub struct WordLists {
-    pub dict: Vec<UserWord>,
+    /// The entries of all dictionaries.
+pub dict: Vec<UserWord>,
+/// The words of all stop lists.
     pub stop_words: Vec<String>,
     /// The lines that can have no effect, and the files that needed repairs.
     pub warnings: Vec<String>,
@@ -41,10 +43,8 @@ impl WordLists {
 
     fn text(&mut self, path: &Path, encoding: Option<&str>) -> Result<String> {
         let (text, repairs) = read_text(&Location::from(path), encoding).map_err(|error| match error {
-            cipin_corpus::Error::Unsuitable { file, cause } => {
-                cipin_corpus::Error::Unsuitable { file, cause: cause.replace("--encoding", "--list-encoding") }
-            }
-            error => error,
+            error @ cipin_corpus::Error::Unsuitable { .. } => Error::WordList(error),
+            error => error.into(),
         })?;
         if repairs.invalid > 0 {
             self.warnings.push(format!("{}: {} invalid byte sequences were replaced", path.display(), repairs.invalid));

@@ -4,3 +4,4 @@ pub(crate) mod export;
 pub(crate) mod matrix;
 pub(crate) mod new_file;
 pub(crate) mod report;
+pub(crate) mod wording;

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use cipin_mapreduce::{FileWriter, Location};
 use cipin_storage::{Kind, Staging};
 
-use crate::{Error, Result};
+use crate::{Error, Obstacle, Result};
 
 /// An output file that appears whole or not at all.
 pub(crate) struct NewFile {
     output: Location,
     overwrite: bool,
-    /// Whether a file is there. An empty one, as `mktemp` makes, holds nothing to lose, and needs no `overwrite`.
+    /// Whether a file is there.
     replaces: bool,
     writer: FileWriter,
     staging: Staging,
@@ -18,31 +18,17 @@ pub(crate) struct NewFile {
 
 impl NewFile {
     pub fn begin(output: &Location, overwrite: bool) -> Result<Self> {
-        let advice = match output.kind() {
-            Ok(Kind::Folder | Kind::Stream) => " and is not a file: choose another name",
-            Ok(Kind::File(1..)) if !overwrite => ": add --overwrite to replace it, or choose another name",
-            kind => {
-                let staging = Staging::new(output)?;
-                return Ok(Self {
-                    output: output.clone(),
-                    overwrite,
-                    replaces: kind.is_ok(),
-                    writer: staging.draft().create()?,
-                    staging,
-                });
-            }
-        };
-        Err(Error::OutputExists { location: output.clone(), advice })
+        let replaces = must_replace(output, overwrite)?;
+        let staging = Staging::new(output)?;
+        Ok(Self { output: output.clone(), overwrite, replaces, writer: staging.draft().create()?, staging })
     }
 
     /// Another file, whose name is this one's and then `ending`.
     pub fn beside(&self, ending: &str) -> Result<Self> {
-        let mut name = self.output.path().as_os_str().to_owned();
-        name.push(ending);
-        Self::begin(&self.output.with_path(name), self.overwrite)
+        Self::begin(&self.output.with_ending(ending), self.overwrite)
     }
 
-    pub fn replaces(&self) -> bool {
+pub fn replaces(&self) -> bool {
         self.replaces
     }
 
@@ -53,7 +39,18 @@ impl NewFile {
 
     pub fn publish(self) -> Result {
         self.writer.finish()?;
-        Ok(self.staging.publish(self.overwrite || self.replaces)?)
+        // Something else may have taken the name in the meantime.
+Ok(self.staging.publish(must_replace(&self.output, self.overwrite)?)?)
+    }
+}
+
+/// Whether there is a file at `output` that is to be replaced. An empty one, as `mktemp` makes, holds nothing to lose,
+/// and needs no `overwrite`.
+fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
+    match output.kind() {
+        Ok(Kind::Folder | Kind::Stream) => Err(Error::OutputExists(output.clone(), Obstacle::NotAFile)),
+        Ok(Kind::File(1..)) if !overwrite => Err(Error::OutputExists(output.clone(), Obstacle::Replaceable)),
+        kind => Ok(kind.is_ok()),
     }
 }
 

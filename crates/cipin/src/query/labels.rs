@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::{Error, Result, ResultFolder};
+use crate::result::each_postings_row;
+use crate::{Error, Mismatch, Result, ResultFolder};
 
 /// The most labels that the terms can be told apart by. More than this are ids, not classes.
 const MAX_LABELS: usize = u16::MAX as usize;
@@ -55,7 +56,8 @@ impl Labels {
             Ok(())
         })?;
 
-        let mut found: Vec<_> = found.into_iter().collect();
+        // Labels were numbered as they came, with 0 for none. Now they get the numbers of their sorted order.
+let mut found: Vec<_> = found.into_iter().collect();
         found.sort();
         let order: Vec<_> = found.iter().map(|&(_, number)| usize::from(number)).chain([0]).collect();
         let mut renumbered = vec![0; order.len()];
@@ -82,7 +84,7 @@ impl Labels {
             present.clear();
             done
         };
-        result.each_postings_row(part, None, |row| {
+        each_postings_row(result, part, None, |row| {
             if row.is_first {
                 end_term(&term, &mut shares, &mut present)?;
                 row.term.clone_into(&mut term);
@@ -102,12 +104,7 @@ impl Labels {
 
     pub fn number(&self, name: &str) -> Result<usize> {
         self.names.iter().position(|known| known == name).ok_or_else(|| {
-            let known = if self.names.is_empty() {
-                "it has no labels at all".into()
-            } else {
-                format!("its labels include {}", self.names[..self.names.len().min(30)].join(", "))
-            };
-            Error::Incompatible(format!("the result has no label {name:?}: {known}"))
+            Mismatch::NoSuchLabel(name.into(), cipin_corpus::Names::of(&self.names)).into()
         })
     }
 }
@@ -123,7 +120,18 @@ pub(crate) fn keyness([here, all_here]: [u64; 2], [there, all_there]: [u64; 2]) 
 }
 
 fn too_many() -> Error {
-    Error::Incompatible(format!(
-        "the result has more labels than the limit of {MAX_LABELS}: count again with another --label"
-    ))
+    Mismatch::ManyLabels(MAX_LABELS).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keyness_is_for_terms_that_are_more_common_here() {
+        assert_eq!(keyness([10, 100], [100, 1000]), None);
+        assert_eq!(keyness([1, 100], [100, 1000]), None);
+        // Ten occurrences, all in one of two equal halves: 2 · 10 · ln 2.
+        assert!((keyness([10, 100], [0, 100]).unwrap() - 20.0 * 2f64.ln()).abs() < 1e-9);
+    }
 }

@@ -1,12 +1,12 @@
 //! The documents table: doc, id, label, title, length, source.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use arrow_array::builder::{ArrayBuilder, Int64Builder, StringBuilder};
 use arrow_array::{Array, Int64Array, StringArray};
 use arrow_schema::{DataType, Field};
 use cipin_mapreduce::{FileWriter, Output, Sink};
-use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+
 use parquet::file::statistics::Statistics;
 
 use super::part::{BATCH_ROWS, FlatWriter, Part};
@@ -17,14 +17,18 @@ const TABLE: &str = "documents";
 /// A row of the documents table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct DocumentRow<'a> {
+    /// Its number, from 0, in input order.
     pub doc: u64,
     /// The input's own, or else the file and line.
     pub id: &'a str,
-    pub label: Option<&'a str>,
+    /// Its class.
+pub label: Option<&'a str>,
+/// Empty if it has none.
     pub title: &'a str,
     /// The sum of its tfs.
     pub length: u64,
-    pub source: &'a str,
+    /// Its file.
+pub source: &'a str,
 }
 
 pub(crate) struct DocumentsWriter {
@@ -73,7 +77,7 @@ impl Sink for DocumentsWriter {
 
 struct PartCursor<'a> {
     part: Part<'a>,
-    batches: ParquetRecordBatchReader,
+    
     numbers: [Int64Array; 2],
     texts: [StringArray; 4],
     index: usize,
@@ -83,7 +87,7 @@ impl PartCursor<'_> {
     /// The doc that the cursor stands at.
     fn doc(&mut self) -> Result<Option<u64>> {
         while self.index == self.numbers[0].len() {
-            let Some(batch) = self.batches.next().transpose()? else { return Ok(None) };
+            let Some(batch) = self.part.next_batch()? else { return Ok(None) };
             let (part, column) = (&self.part, |index| batch.columns().get(index));
             self.numbers = [part.cast(column(0))?, part.cast(column(4))?];
             self.texts = [part.cast(column(1))?, part.cast(column(2))?, part.cast(column(3))?, part.cast(column(5))?];
@@ -106,14 +110,30 @@ impl PartCursor<'_> {
     }
 }
 
-/// Steps through all parts at once, by doc.
+/// Steps through several parts at once, by doc. In results of cipin 0.2 and before, the parts take turns.
 pub(crate) struct DocumentCursor<'a> {
     parts: Vec<PartCursor<'a>>,
-    /// The part of the last row, and the doc after that row's. Parts hold long stretches, so it is nearly always next.
+    /// The part of the last row, and the doc after that row's. That part nearly always has that doc too.
     expected: (usize, u64),
 }
 
-impl DocumentCursor<'_> {
+impl<'a> DocumentCursor<'a> {
+    /// `wanted` chooses row groups by their range of docs.
+    pub fn open(result: &'a ResultFolder, parts: Range<usize>, wanted: impl Fn(RangeInclusive<i64>) -> bool) -> Result<Self> {
+        let is_wanted = |statistics: &Statistics| match statistics {
+            Statistics::Int64(docs) => docs.min_opt().zip(docs.max_opt()).is_none_or(|(&min, &max)| wanted(min..=max)),
+            _ => true,
+        };
+        let open = |number| {
+            Ok(PartCursor {
+                part: Part::open(result, TABLE, number, is_wanted)?,
+                numbers: std::array::from_fn(|_| Int64Array::new_null(0)),
+                texts: std::array::from_fn(|_| StringArray::new_null(0)),
+                index: 0,
+            })
+        };
+        Ok(Self { parts: parts.map(open).collect::<Result<_>>()?, expected: (0, 0) })
+    }
     #[inline]
     pub fn next(&mut self) -> Result<Option<DocumentRow<'_>>> {
         let (mut part, doc) = self.expected;
@@ -130,29 +150,3 @@ impl DocumentCursor<'_> {
     }
 }
 
-impl ResultFolder {
-    /// Gives every document, by doc.
-    pub fn each_document(&self, mut each: impl FnMut(DocumentRow) -> Result) -> Result {
-        let mut cursor = self.document_cursor(|_| true)?;
-        while let Some(row) = cursor.next()? {
-            each(row)?;
-        }
-        Ok(())
-    }
-
-    /// The documents of the row groups for whose range of docs `wanted` holds.
-    pub(crate) fn document_cursor(&self, wanted: impl Fn(RangeInclusive<i64>) -> bool) -> Result<DocumentCursor<'_>> {
-        let is_wanted = |statistics: &Statistics| match statistics {
-            Statistics::Int64(docs) => docs.min_opt().zip(docs.max_opt()).is_none_or(|(&min, &max)| wanted(min..=max)),
-            _ => true,
-        };
-        let open = |number| {
-            let part = Part::open(self, TABLE, number)?;
-            let batches = part.reader(part.row_groups(is_wanted)).build()?;
-            let (numbers, texts) =
-                ([(); 2].map(|()| Int64Array::new_null(0)), [(); 4].map(|()| StringArray::new_null(0)));
-            Ok(PartCursor { part, batches, numbers, texts, index: 0 })
-        };
-        Ok(DocumentCursor { parts: (0..self.parts()).map(open).collect::<Result<_>>()?, expected: (0, 0) })
-    }
-}

@@ -18,14 +18,19 @@ const FOLDER: &str = "_tables";
 pub(super) fn write_field_tables(result: &ResultFolder, runner: &Runner) -> crate::Result<Vec<(String, Digest)>> {
     let (fields, folder) = (&result.manifest().fields, result.location());
     let output = Output::new(FOLDER, Ok);
-    let job = Job::read(Items((0..fields.len()).filter(|&field| fields[field].count > 0).collect()))
-        .map(|&field, out: &mut Emitter<Key, Text>| {
-            Ok(result.each_term(|row| match row.count(field) {
-                0 => Ok(()),
-                count => Ok(out.emit((field as u32, Reverse(count)), &row.term.into())?),
-            })?)
-        })
-        .partitions(fields.len())
+    // Each map task reads all the terms, so there is one for each thread, and they share the fields.
+    let filled: Vec<_> = (0..fields.len()).filter(|&field| fields[field].count > 0).collect();
+    let shares = filled.chunks(filled.len().div_ceil(runner.workers()).max(1));
+    let emit_counts = |own: &&[usize], out: &mut Emitter<Key, Text>| {
+        Ok(result.each_term(|row| {
+            for &field in own.iter().filter(|&&field| row.count(field) > 0) {
+                out.emit((field as u32, Reverse(row.count(field))), &row.term.into())?;
+            }
+            Ok(())
+        })?)
+    };
+    let job = Job::read(Items(shares.collect())).map(emit_counts)
+.partitions(fields.len())
         .partition_by(|&(field, _), _| field as usize)
         .reduce_with(|task| {
             task.to(&output)?.write_all(b"term\tcount\tfrequency\n")?;

@@ -4,11 +4,11 @@ use std::path::{Component, Path};
 
 use cipin_mapreduce::{Location, Report, Task};
 use cipin_storage::Digest;
-use cipin_text::Settings;
+use cipin_text::{Kind, Settings};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use crate::{Error, Notices, Result};
+use crate::{Damage, Error, Mismatch, Notices, Result};
 
 pub(super) const NAME: &str = "manifest.json";
 
@@ -18,47 +18,100 @@ const FORMAT: u64 = 1;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Manifest {
+    /// The version of the folder's layout.
     pub format: u64,
     /// The version that wrote it.
     pub cipin: String,
+/// N.
     pub documents: u64,
     /// The documents that have no term.
     pub empty_documents: u64,
     /// The distinct terms.
     pub terms: u64,
-    pub postings: u64,
+    /// The pairs of a term and a document that holds it.
+pub postings: u64,
+/// The title, the body, and any others.
     pub fields: Vec<Field>,
     pub(crate) analyzer: AnalyzerRecord,
+/// One for each argument of the count.
     pub inputs: Vec<InputSummary>,
+/// What was repaired or left out.
     #[serde(flatten)]
     pub notices: Notices,
+/// Every other file of the result, by its path within the folder.
     pub files: BTreeMap<String, Digest>,
 }
 
+/// A part of every document, such as its title.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
+/// It also names the field's table.
     pub name: String,
+/// What one occurrence in this field adds to a tf.
     pub weight: u32,
-    /// All the occurrences of terms in this field.
+/// All the occurrences of terms in this field.
     pub count: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Map<String, Value>", into = "Map<String, Value>")]
 pub(crate) struct AnalyzerRecord {
-    version: String,
-    #[serde(flatten)]
-    settings: Settings,
+    pub version: String,
+    pub settings: Settings,
+    /// What a later cipin wrote and this one does not understand. It is kept and compared all the same.
+    pub unknown: Map<String, Value>,
+}
+
+impl AnalyzerRecord {
+    pub fn all_settings(&self) -> Map<String, Value> {
+        let Ok(Value::Object(mut settings)) = serde_json::to_value(&self.settings) else {
+            unreachable!("settings are a plain struct")
+        };
+        settings.extend(self.unknown.clone());
+        settings
+    }
+}
+
+impl From<Settings> for AnalyzerRecord {
+    fn from(settings: Settings) -> Self {
+        Self { version: settings.version().into(), settings, unknown: Map::new() }
+    }
+}
+
+impl TryFrom<Map<String, Value>> for AnalyzerRecord {
+    type Error = serde_json::Error;
+
+    fn try_from(mut stored: Map<String, Value>) -> Result<Self, Self::Error> {
+        let version = String::deserialize(stored.shift_remove("version").unwrap_or_default())?;
+        let mut record = Self { version, settings: Settings::deserialize(&stored)?, unknown: Map::new() };
+        // Whatever does not come out as it went in was not understood, at whatever depth it lies.
+        let understood = record.all_settings();
+        stored.retain(|name, value| understood.get(name) != Some(value));
+        record.unknown = stored;
+        Ok(record)
+    }
+}
+
+impl From<AnalyzerRecord> for Map<String, Value> {
+    fn from(record: AnalyzerRecord) -> Self {
+        let settings = record.all_settings();
+        [("version".into(), record.version.into())].into_iter().chain(settings).collect()
+    }
 }
 
 /// What was found in one argument of the count.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InputSummary {
+/// The argument.
     pub path: String,
+/// The files that were read.
     pub files: u64,
+/// The documents in them.
     pub documents: u64,
-    /// How many files had each format.
+/// How many files had each format.
     pub formats: BTreeMap<String, u64>,
-    pub encodings: BTreeMap<String, u64>,
+    /// How many files had each encoding.
+pub encodings: BTreeMap<String, u64>,
 }
 
 /// One reducer's share of the manifest's sums. They reach the driver as counters.
@@ -97,7 +150,7 @@ fn field_counter(field: usize) -> String {
 
 impl Manifest {
     /// The manifest of the tables that a job has written with [`Totals`].
-    pub(crate) fn new(mut fields: Vec<Field>, settings: Settings, report: &Report) -> Self {
+    pub(crate) fn new(mut fields: Vec<Field>, analyzer: AnalyzerRecord, report: &Report) -> Self {
         let [documents, empty_documents, terms, postings] = Totals::NAMES.map(|name| report.counters.get(name));
         fields
             .iter_mut()
@@ -111,20 +164,20 @@ impl Manifest {
             terms,
             postings,
             fields,
-            analyzer: AnalyzerRecord { version: settings.version().into(), settings },
+            analyzer,
             inputs: Vec::new(),
             notices: Notices::default(),
             files: report.files.clone(),
         }
     }
 
-    pub fn settings(&self) -> &Settings {
+    /// The analyzer's settings.
+pub fn settings(&self) -> &Settings {
         &self.analyzer.settings
     }
 
-    pub(crate) fn analyzer_version(&self) -> &str {
-        &self.analyzer.version
-    }
+    pub(crate) fn is_tagged(&self) -> bool {
+self.settings().name == Kind::Tagged }
 
     /// All the occurrences of terms, unweighted.
     pub fn count(&self) -> u64 {
@@ -136,14 +189,16 @@ impl Manifest {
         self.fields.iter().map(|field| field.count * u64::from(field.weight)).sum()
     }
 
-    /// The files of the result in a folder, of any format, if it holds one. Many programs write a `manifest.json`.
+    /// The files of the result in a folder, of any format, if its manifest is whole.
     pub(super) fn files_in(folder: &Location) -> Option<Vec<String>> {
         let json: Value = serde_json::from_slice(&folder.join(NAME).read().ok()?).ok()?;
-        let files = json["files"].as_object().into_iter().flat_map(|files| files.keys().cloned());
-        (json["format"].is_u64() && json["cipin"].is_string()).then(|| files.chain([NAME.into()]).collect())
+        // Many programs write a `manifest.json`.
+        let is_ours = json["format"].is_u64() && json["cipin"].is_string();
+        let files = json["files"].as_object().filter(|_| is_ours)?;
+        Some(files.keys().cloned().collect())
     }
 
-    pub(super) fn read(folder: &Location) -> Result<Self> {
+pub(super) fn read(folder: &Location) -> Result<Self> {
         let file = folder.join(NAME);
         let bytes = match file.read() {
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -152,18 +207,15 @@ impl Manifest {
             }
             bytes => bytes?,
         };
-        let damaged = |problem| Error::Damaged { file: file.clone(), problem };
-        let json: Value = serde_json::from_slice(&bytes).map_err(|error| damaged(format!("is not JSON ({error})")))?;
+        let malformed = |error: serde_json::Error| Error::Damaged(file.clone(), Damage::Malformed(error.into()));
+        let json: Value = serde_json::from_slice(&bytes).map_err(malformed)?;
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
-            return Err(Error::Incompatible(format!(
-                "{file} has format {format}, and this cipin reads up to format {FORMAT}: upgrade cipin"
-            )));
+            return Err(Mismatch::NewerFormat(file, format, FORMAT).into());
         }
-        let manifest =
-            Self::deserialize(&json).map_err(|error| damaged(format!("is not a manifest of cipin's ({error})")))?;
-        let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
+        let manifest = Self::deserialize(&json).map_err(malformed)?;
+let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
         if json["crc32"] != checksum(&json) || !manifest.files.keys().all(is_inside) || manifest.fields.len() < 2 {
-            return Err(damaged("has been altered: its checksum does not fit it".into()));
+            return Err(Error::Damaged(file, Damage::Checksum));
         }
         Ok(manifest)
     }

@@ -1,6 +1,8 @@
 //! The result folder: its manifest, and a writer and a reader for each of its tables.
 
+mod comparison;
 mod documents;
+mod existing;
 mod draft;
 mod field_tables;
 mod manifest;
@@ -13,22 +15,25 @@ use std::collections::BTreeSet;
 use std::io::ErrorKind;
 use std::sync::Mutex;
 
-use cipin_mapreduce::{Location, Report};
-use cipin_storage::{FileReader, Kind};
+use cipin_corpus::Names;
+use cipin_mapreduce::{Location, Report, Runner, pool};
+use cipin_storage::{FileReader, Kind, Stamp};
 use cipin_text::{Analyzer, ContentWords, Settings, TermFilter};
 
+pub(crate) use self::comparison::check_alike;
 pub use self::documents::DocumentRow;
-pub(crate) use self::documents::DocumentsWriter;
+pub(crate) use self::documents::{DocumentCursor, DocumentsWriter};
 pub(crate) use self::draft::Draft;
 pub(crate) use self::manifest::Totals;
 pub use self::manifest::{Field, InputSummary, Manifest};
 pub(crate) use self::notices::NoticeLog;
-pub use self::notices::{Notice, Notices};
+pub use self::notices::{NoticeGroup, Notices};
 pub(crate) use self::part::properties;
-pub(crate) use self::postings::{PostingsWriter, ROW_POSTINGS};
-pub use self::terms::TermCounts;
-pub(crate) use self::terms::{TermRow, TermsWriter, prefix};
-use crate::{Error, Result, parallel};
+pub use self::postings::PostingsRow;
+pub(crate) use self::postings::{PostingsWriter, ROW_POSTINGS, each_postings_row};
+pub(crate) use self::terms::{MergedTerms, TermCursor, TermsWriter, prefix};
+pub use self::terms::{TermCounts, TermRow};
+use crate::{Damage, Error, Mismatch, Notice, Result, Usage};
 
 /// A local result up to this size is checked whole when it is opened. Beyond it, a file is checked when first read.
 const CHECKED_AT_ONCE: u64 = 2 << 30;
@@ -41,7 +46,7 @@ pub struct ResultFolder {
     resolved: Location,
     manifest: Manifest,
     /// The manifest's, to notice that the result has been replaced. A draft has none.
-    stamp: Option<[u64; 3]>,
+    stamp: Option<Stamp>,
     pub(crate) cluster_report: Option<Report>,
     checked: Mutex<BTreeSet<String>>,
 }
@@ -58,33 +63,32 @@ impl ResultFolder {
             match result.location.join(name).kind() {
                 Ok(Kind::File(size)) if size == digest.size => {}
                 Ok(Kind::File(size)) => {
-                    return Err(result.damaged(name, format!("has {size} bytes, not {}", digest.size)));
+                    return Err(result.damaged(name, Damage::Size(size, digest.size)));
                 }
                 Err(error) if error.kind() != ErrorKind::NotFound => return Err(error.into()),
-                _ => return Err(result.damaged(name, "is missing")),
+                _ => return Err(result.damaged(name, Damage::Missing)),
             }
         }
-        if result.location.local().is_some()
-            && files.iter().map(|(_, digest)| digest.size).sum::<u64>() <= CHECKED_AT_ONCE
-        {
-            parallel::map(cipin_mapreduce::Runner::default().threads, files.len(), |file| {
-                result.file(files[file].0).map(drop)
-            })?;
+        let size: u64 = files.iter().map(|(_, digest)| digest.size).sum();
+        if result.location.local().is_some() && size <= CHECKED_AT_ONCE {
+            pool::map(Runner::default().threads, files, |(name, _)| result.file(name).map(drop))?;
         }
         Ok(result)
     }
 
     /// A result that this process has just written, and so need not check.
-    fn trusted(location: Location, manifest: Manifest, stamp: Option<[u64; 3]>) -> Result<Self> {
+    fn trusted(location: Location, manifest: Manifest, stamp: Option<Stamp>) -> Result<Self> {
         let (resolved, checked) = (location.resolve()?, Mutex::new(manifest.files.keys().cloned().collect()));
         Ok(Self { location, resolved, manifest, stamp, cluster_report: None, checked })
     }
 
-    pub fn location(&self) -> &Location {
+    /// Where it is, as it was named.
+pub fn location(&self) -> &Location {
         &self.location
     }
 
-    pub fn manifest(&self) -> &Manifest {
+    /// What it holds, and how it was counted.
+pub fn manifest(&self) -> &Manifest {
         &self.manifest
     }
 
@@ -93,20 +97,48 @@ impl ResultFolder {
         self.cluster_report.as_ref()
     }
 
-    /// The analyzer that the corpus was counted with, to treat new text the same way.
-    pub fn analyzer(&self) -> Result<Analyzer> {
-        let version = self.manifest.settings().version();
-        if self.manifest.analyzer_version() != version {
-            return Err(Error::Incompatible(format!(
-                "{} was counted with analyzer version {}, and this cipin has {version}, which may cut text differently: count it again",
-                self.location,
-                self.manifest.analyzer_version()
-            )));
+    /// Gives every term, in the order of their bytes.
+    pub fn each_term(&self, mut each: impl FnMut(TermRow) -> Result) -> Result {
+        let mut terms = MergedTerms::open(self)?;
+        while let Some(row) = terms.next()? {
+            each(row)?;
         }
-        Ok(Analyzer::new(self.manifest.settings().clone())?)
+        Ok(())
     }
 
-    /// An analyzer that spells words as this result does. That needs no segmenter, so every result has one.
+    /// Gives every row of postings, a part at a time. Within a part they are in the order of their terms.
+    pub fn each_postings_row(&self, mut each: impl FnMut(PostingsRow) -> Result) -> Result {
+        (0..self.parts()).try_for_each(|part| each_postings_row(self, part, None, &mut each))
+    }
+
+    /// Gives every document, by doc.
+    pub fn each_document(&self, mut each: impl FnMut(DocumentRow) -> Result) -> Result {
+        let mut documents = DocumentCursor::open(self, 0..self.parts(), |_| true)?;
+        while let Some(row) = documents.next()? {
+            each(row)?;
+        }
+        Ok(())
+    }
+
+    /// Gives every notice, however many there are.
+    pub fn each_notice(&self, each: impl FnMut(Notice) -> Result) -> Result {
+        notices::read(self, each)
+    }
+
+    /// The analyzer that the corpus was counted with, to treat new text the same way.
+    pub fn analyzer(&self) -> Result<Analyzer> {
+        let (stored, location) = (&self.manifest.analyzer, self.location.clone());
+        let version = stored.settings.version();
+        if stored.version != version {
+            return Err(Mismatch::AnalyzerVersion(location, stored.version.clone(), version).into());
+        }
+        if let Some(name) = stored.unknown.keys().next() {
+            return Err(Mismatch::UnknownSetting(location, name.clone()).into());
+        }
+        Ok(Analyzer::new(stored.settings.clone())?)
+    }
+
+/// An analyzer that spells words as this result does. That needs no segmenter, so every result has one.
     pub(crate) fn speller(&self) -> Result<Analyzer> {
         let Settings { keep_case, simplify, ngram, ref stem, .. } = *self.manifest.settings();
         Ok(Analyzer::new(Settings { keep_case, simplify, ngram, stem: stem.clone(), ..Settings::default() })?)
@@ -123,7 +155,7 @@ impl ResultFolder {
 
     pub(crate) fn field(&self, name: &str) -> Result<usize> {
         let names: Vec<_> = self.manifest.fields.iter().map(|field| field.name.as_str()).collect();
-        let missing = || Error::Usage(format!("the result has no field {name:?}: its fields are {}", names.join(", ")));
+        let missing = || Usage::NoSuchField(name.into(), Names::of(&names)).into();
         names.iter().position(|known| *known == name).ok_or_else(missing)
     }
 
@@ -136,27 +168,24 @@ impl ResultFolder {
     pub fn file(&self, name: &str) -> Result<FileReader> {
         let file = self.resolved.join(name).open();
         if stamp(&self.resolved) != self.stamp {
-            let location = &self.location;
-            return Err(Error::Incompatible(format!(
-                "{location} was replaced or removed after it was opened: open it again"
-            )));
+            return Err(Mismatch::Replaced(self.location.clone()).into());
         }
         let file = file?;
         let is_same = self.manifest.files.get(name).is_some_and(|digest| digest.size == file.size());
         if !is_same || !self.checked.lock().is_ok_and(|checked| checked.contains(name)) {
             if Some(&file.clone().digest()?) != self.manifest.files.get(name) {
-                return Err(self.damaged(name, "has been altered: its checksum is not the manifest's"));
+                return Err(self.damaged(name, Damage::Checksum));
             }
             self.checked.lock().iter_mut().for_each(|checked| _ = checked.insert(name.into()));
         }
         Ok(file)
     }
 
-    fn damaged(&self, name: &str, problem: impl ToString) -> Error {
-        Error::Damaged { file: self.location.join(name), problem: problem.to_string() }
+    fn damaged(&self, name: &str, damage: Damage) -> Error {
+Error::Damaged(self.location.join(name), damage)
     }
 }
 
-fn stamp(folder: &Location) -> Option<[u64; 3]> {
+fn stamp(folder: &Location) -> Option<Stamp> {
     folder.join(manifest::NAME).stamp().ok()
 }

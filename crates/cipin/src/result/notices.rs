@@ -5,55 +5,53 @@ use std::io::{BufRead, BufReader, Write};
 use cipin_mapreduce::{FileWriter, Location};
 use serde::{Deserialize, Serialize};
 
-use crate::{Manifest, Result, ResultFolder};
+use crate::{Damage, Manifest, Notice, Result, ResultFolder};
 
-const NAME: &str = "notices.jsonl";
+pub(super) const NAME: &str = "notices.jsonl";
 
 /// More of one kind would make the manifest slow to open.
 const LISTED: usize = 1000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "notice", rename_all = "snake_case")]
-pub enum Notice {
-    /// Invalid byte sequences were replaced.
-    Repaired {
-        file: String,
-        encoding: String,
-        invalid: u64,
-    },
-    PassedOver {
-        file: String,
-        reason: String,
-    },
-    /// A bad record, or without a line the rest of a bad file.
-    Skipped {
-        file: String,
-        line: Option<u64>,
-        cause: String,
-    },
-}
-
-impl std::fmt::Display for Notice {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Repaired { file, encoding, invalid } => write!(f, "{file}: {invalid} invalid in {encoding}"),
-            Self::PassedOver { file, reason } => write!(f, "{file}: {reason}"),
-            Self::Skipped { file, line: Some(line), cause } => write!(f, "{file}:{line}: {cause}"),
-            Self::Skipped { file, line: None, cause } => write!(f, "{file}: {cause}"),
-        }
-    }
-}
-
 /// The totals of each kind of notice, and the first thousand of each.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notices {
+    /// The byte sequences that were replaced, in all files.
     pub invalid_sequences: u64,
+    /// How many files had any.
     pub repaired_files: u64,
+    /// How many files were not read.
     pub passed_over_files: u64,
+    /// How many bad records and files were skipped.
     pub skipped_records: u64,
+    /// The first of the repaired files.
     pub repairs: Vec<Notice>,
+    /// The first of the files that were not read.
     pub passed_over: Vec<Notice>,
+    /// The first of the skipped records.
     pub skipped: Vec<Notice>,
+}
+
+/// The notices of one kind, as a summary or a report shows them.
+pub struct NoticeGroup<'a> {
+    /// What was done, as in "passed over".
+    pub verb: &'static str,
+    /// What it was done to, as in "file".
+    pub noun: &'static str,
+    /// How many times.
+    pub total: u64,
+    /// The first of them.
+    pub listed: &'a [Notice],
+}
+
+impl Notices {
+    /// Each kind, the gravest first.
+    pub fn groups(&self) -> [NoticeGroup<'_>; 3] {
+        [
+            NoticeGroup { verb: "skipped", noun: "record", total: self.skipped_records, listed: &self.skipped },
+            NoticeGroup { verb: "repaired", noun: "file", total: self.repaired_files, listed: &self.repairs },
+            NoticeGroup { verb: "passed over", noun: "file", total: self.passed_over_files, listed: &self.passed_over },
+        ]
+    }
 }
 
 pub(crate) struct NoticeLog {
@@ -98,15 +96,13 @@ impl NoticeLog {
     }
 }
 
-impl ResultFolder {
-    /// Gives every notice, however many there are.
-    pub fn each_notice(&self, mut each: impl FnMut(Notice) -> Result) -> Result {
-        if !self.manifest.files.contains_key(NAME) {
-            return Ok(());
-        }
-        let parse = |line: String| {
-            serde_json::from_str(&line).map_err(|error| self.damaged(NAME, format!("is malformed ({error})")))
-        };
-        BufReader::new(self.file(NAME)?).lines().try_for_each(|line| each(parse(line?)?))
+pub(super) fn read(result: &ResultFolder, mut each: impl FnMut(Notice) -> Result) -> Result {
+    if !result.manifest.files.contains_key(NAME) {
+        return Ok(());
     }
+    for line in BufReader::new(result.file(NAME)?).lines() {
+        let notice = serde_json::from_str(&line?);
+        each(notice.map_err(|error| result.damaged(NAME, Damage::Malformed(error.into())))?)?;
+    }
+    Ok(())
 }

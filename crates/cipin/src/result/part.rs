@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
-use cipin_corpus::ParquetFile;
+use cipin_corpus::{ParquetFile, rows_in_batch};
 use cipin_mapreduce::FileWriter;
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use parquet::basic::{Compression, Encoding};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::statistics::Statistics;
 
-use crate::{Result, ResultFolder};
+use crate::{Damage, Result, ResultFolder};
 
 /// The rows that are gathered before they are encoded, and that are decoded at a time.
 pub(super) const BATCH_ROWS: usize = 4096;
@@ -31,6 +31,8 @@ pub(crate) fn properties(first_column: &str) -> WriterPropertiesBuilder {
 pub(super) struct FlatWriter {
     schema: SchemaRef,
     writer: ArrowWriter<FileWriter>,
+/// What the open row group will take in a reader's memory, however well it compresses.
+group_bytes: usize,
 }
 
 impl FlatWriter {
@@ -40,12 +42,16 @@ impl FlatWriter {
             properties = properties.set_column_encoding(column.name().as_str().into(), Encoding::DELTA_BINARY_PACKED);
         }
         let schema = Arc::new(Schema::new(columns));
-        Ok(Self { writer: ArrowWriter::try_new(file, schema.clone(), Some(properties.build()))?, schema })
+        Ok(Self { writer: ArrowWriter::try_new(file, schema.clone(), Some(properties.build()))?, schema, group_bytes: 0 })
     }
 
     pub fn write(&mut self, columns: Vec<ArrayRef>) -> Result {
+        const GROUP_BYTES: usize = 4 << 20;
+        let bytes = columns.iter().map(|column| column.to_data().get_slice_memory_size());
+        self.group_bytes += bytes.sum::<Result<usize, _>>()?;
         self.writer.write(&RecordBatch::try_new(self.schema.clone(), columns)?)?;
-        if self.writer.in_progress_size() > 2 << 20 {
+        if self.group_bytes > GROUP_BYTES {
+            self.group_bytes = 0;
             self.writer.flush()?;
         }
         Ok(())
@@ -56,37 +62,46 @@ impl FlatWriter {
     }
 }
 
-/// One file of a table.
+/// Reads one file of a table in batches of rows.
 pub(super) struct Part<'a> {
     result: &'a ResultFolder,
     name: String,
     file: ParquetFile,
     metadata: ArrowReaderMetadata,
+    groups: std::vec::IntoIter<usize>,
+    /// Each row group has a reader of its own, with batches to suit the size of its rows.
+    group: Option<ParquetRecordBatchReader>,
 }
 
 impl<'a> Part<'a> {
-    pub fn open(result: &'a ResultFolder, table: &str, part: usize) -> Result<Self> {
+    /// `wanted` chooses row groups by the least and greatest values of their first column.
+    pub fn open(result: &'a ResultFolder, table: &str, part: usize, wanted: impl Fn(&Statistics) -> bool) -> Result<Self> {
         let name = format!("{table}/part-r-{part:05}.parquet");
         let file = ParquetFile(result.file(&name)?);
         let metadata = ArrowReaderMetadata::load(&file, Default::default());
-        let metadata = metadata.map_err(|error| result.damaged(&name, format!("is not Parquet ({error})")))?;
-        Ok(Self { result, name, file, metadata })
+        let metadata = metadata.map_err(|error| result.damaged(&name, Damage::Malformed(error.into())))?;
+        let all = metadata.metadata().row_groups();
+        let is_wanted = |&group: &usize| all[group].column(0).statistics().is_none_or(&wanted);
+        let groups = (0..all.len()).filter(is_wanted).collect::<Vec<_>>().into_iter();
+        Ok(Self { result, name, file, metadata, groups, group: None })
     }
 
-    /// The row groups whose first column may hold what `wanted` asks for, judged by their least and greatest values.
-    pub fn row_groups(&self, wanted: impl Fn(&Statistics) -> bool) -> Vec<usize> {
-        let groups = self.metadata.metadata().row_groups().iter().enumerate();
-        groups.filter(|(_, group)| group.column(0).statistics().is_none_or(&wanted)).map(|(index, _)| index).collect()
+    pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+        loop {
+            if let Some(batch) = self.group.as_mut().and_then(Iterator::next) {
+                return Ok(Some(batch?));
+            }
+            self.group = None;
+            let Some(group) = self.groups.next() else { return Ok(None) };
+            let rows = rows_in_batch(self.metadata.metadata().row_group(group), BATCH_ROWS);
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), self.metadata.clone());
+            self.group = Some(builder.with_row_groups(vec![group]).with_batch_size(rows).build()?);
+        }
     }
 
-    pub fn reader(&self, row_groups: Vec<usize>) -> ParquetRecordBatchReaderBuilder<ParquetFile> {
-        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), self.metadata.clone());
-        builder.with_row_groups(row_groups).with_batch_size(BATCH_ROWS)
-    }
-
-    pub fn cast<A: Array + Clone + 'static>(&self, column: Option<&ArrayRef>) -> Result<A> {
+pub fn cast<A: Array + Clone + 'static>(&self, column: Option<&ArrayRef>) -> Result<A> {
         let column = column.and_then(|column| column.as_any().downcast_ref());
-        column.cloned().ok_or_else(|| self.result.damaged(&self.name, "does not have the columns of its table"))
+        column.cloned().ok_or_else(|| self.result.damaged(&self.name, Damage::Shape))
     }
 }
 

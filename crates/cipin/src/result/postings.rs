@@ -28,7 +28,8 @@ pub(crate) const ROW_POSTINGS: usize = 1 << 16;
 const GROUP_POSTINGS: usize = 256 << 10;
 const GROUP_TERM_BYTES: usize = 512 << 10;
 
-/// Writes columns directly: Arrow's writer would work out list levels that are known here, for every posting.
+/// Writes Parquet's columns directly. Parquet marks where each list begins with two levels for every item, and Arrow's
+/// writer would spend most of its time working those out.
 pub(crate) struct PostingsWriter {
     writer: SerializedFileWriter<FileWriter>,
     terms: Vec<u8>,
@@ -132,47 +133,39 @@ impl Sink for PostingsWriter {
     }
 }
 
-/// A row of the table.
-pub(crate) struct PostingsRow<'a> {
+/// A row of the postings table.
+pub struct PostingsRow<'a> {
+    /// The term.
     pub term: &'a str,
-    /// Whether it is the term's first row.
+    /// Whether it is the term's first row. A long list goes on in the next.
     pub is_first: bool,
+    /// They ascend.
     pub docs: &'a [i64],
+    /// The term's tf in each of those.
     pub tfs: &'a [i32],
 }
 
-impl ResultFolder {
-    /// Gives the rows of one part in order, or with `near` only those of the row groups that may hold that term.
-    pub(crate) fn each_postings_row(
-        &self,
-        part: usize,
-        near: Option<&str>,
-        mut each: impl FnMut(PostingsRow) -> Result,
-    ) -> Result {
-        let part = Part::open(self, TABLE, part)?;
-        let mut last = String::new();
-        // One reader for each row group, since a batch that went on into others could be of any size.
-        for group in part.row_groups(may_hold(near)) {
-            for batch in part.reader(vec![group]).build()? {
-                let batch = batch?;
-                let terms: StringArray = part.cast(batch.columns().first())?;
-                let lists: [ListArray; 2] = [part.cast(batch.columns().get(1))?, part.cast(batch.columns().get(2))?];
-                let docs: Int64Array = part.cast(Some(lists[0].values()))?;
-                let tfs: Int32Array = part.cast(Some(lists[1].values()))?;
-                let mut previous = last.as_str();
-                for (row, range) in lists[0].value_offsets().windows(2).enumerate() {
-                    let (term, range) = (terms.value(row), range[0] as usize..range[1] as usize);
-                    let is_first = std::mem::replace(&mut previous, term) != term;
-                    each(PostingsRow {
-                        term,
-                        is_first,
-                        docs: &docs.values()[range.clone()],
-                        tfs: &tfs.values()[range],
-                    })?;
-                }
-                last = previous.into();
-            }
+/// Gives the rows of one part in order, or with `near` only those of the row groups that may hold that term.
+pub(crate) fn each_postings_row(
+    result: &ResultFolder,
+    part: usize,
+    near: Option<&str>,
+    mut each: impl FnMut(PostingsRow) -> Result,
+) -> Result {
+    let mut part = Part::open(result, TABLE, part, may_hold(near))?;
+    let mut last_of_batch = String::new();
+    while let Some(batch) = part.next_batch()? {
+        let terms: StringArray = part.cast(batch.columns().first())?;
+        let lists: [ListArray; 2] = [part.cast(batch.columns().get(1))?, part.cast(batch.columns().get(2))?];
+        let docs: Int64Array = part.cast(Some(lists[0].values()))?;
+        let tfs: Int32Array = part.cast(Some(lists[1].values()))?;
+        let mut previous = last_of_batch.as_str();
+        for (row, ends) in lists[0].value_offsets().windows(2).enumerate() {
+            let (term, range) = (terms.value(row), ends[0] as usize..ends[1] as usize);
+            let is_first = std::mem::replace(&mut previous, term) != term;
+            each(PostingsRow { term, is_first, docs: &docs.values()[range.clone()], tfs: &tfs.values()[range] })?;
         }
-        Ok(())
+        last_of_batch = previous.into();
     }
+    Ok(())
 }

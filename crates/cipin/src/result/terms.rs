@@ -9,7 +9,7 @@ use arrow_array::{Array, Int64Array, StringArray};
 use arrow_schema::{DataType, Field as Column};
 use cipin_mapreduce::{FileWriter, Output, Sink};
 use cipin_writable::Text;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
+
 
 use super::part::{BATCH_ROWS, FlatWriter, Part, may_hold};
 use crate::{Field, Result, ResultFolder};
@@ -19,15 +19,19 @@ const TABLE: &str = "terms";
 /// A term with its totals.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TermCounts {
-    pub term: String,
+    /// As the analyzer spells it.
+pub term: String,
+/// The documents that hold it.
     pub df: u64,
+/// Its weighted occurrences.
     pub tf: u64,
-    /// By field, in the manifest's order.
+    /// Its occurrences in each field, in the manifest's order.
     pub counts: Vec<u64>,
 }
 
 impl TermCounts {
-    pub fn count(&self) -> u64 {
+    /// Its occurrences in all fields.
+pub fn count(&self) -> u64 {
         self.counts.iter().sum()
     }
 }
@@ -57,7 +61,8 @@ impl TermsWriter {
             .iter_mut()
             .zip([df, tf].iter().chain(counts))
             .for_each(|(column, &n)| column.append_value(n as i64));
-        if self.terms.len() == BATCH_ROWS || self.terms.values_slice().len() > 1 << 20 { self.flush() } else { Ok(()) }
+        let bytes = self.terms.values_slice().len() + self.terms.len() * self.numbers.len() * size_of::<i64>();
+if self.terms.len() == BATCH_ROWS || bytes > 1 << 20 { self.flush() } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result {
@@ -73,33 +78,39 @@ impl Sink for TermsWriter {
     }
 }
 
-/// A row of the table, lent by a [`TermCursor`].
+/// A row of the terms table.
 #[derive(Clone, Copy)]
-pub(crate) struct TermRow<'a> {
+pub struct TermRow<'a> {
+/// As the analyzer spells it.
     pub term: &'a str,
-    pub part: usize,
+    pub(crate) part: usize,
     numbers: &'a [Int64Array],
     index: usize,
 }
 
 impl TermRow<'_> {
-    pub fn df(&self) -> u64 {
+    /// The documents that hold it.
+pub fn df(&self) -> u64 {
         self.numbers[0].value(self.index) as u64
     }
 
-    pub fn tf(&self) -> u64 {
+    /// Its weighted occurrences.
+pub fn tf(&self) -> u64 {
         self.numbers[1].value(self.index) as u64
     }
 
-    pub fn count(&self, field: usize) -> u64 {
+    /// Its occurrences in a field, by the field's place in the manifest.
+pub fn count(&self, field: usize) -> u64 {
         self.numbers[2 + field].value(self.index) as u64
     }
 
-    pub fn counts(&self) -> impl Iterator<Item = u64> {
+    /// Its occurrences in each field.
+pub fn counts(&self) -> impl Iterator<Item = u64> {
         self.numbers[2..].iter().map(|column| column.value(self.index) as u64)
     }
 
-    pub fn to_counts(self) -> TermCounts {
+    /// A copy that outlives the row.
+pub fn to_counts(self) -> TermCounts {
         TermCounts { term: self.term.into(), df: self.df(), tf: self.tf(), counts: self.counts().collect() }
     }
 }
@@ -109,18 +120,24 @@ pub(crate) struct TermCursor<'a> {
     part: Part<'a>,
     number: usize,
     fields: usize,
-    batches: ParquetRecordBatchReader,
+    
     terms: StringArray,
     numbers: Vec<Int64Array>,
     /// One past the current row.
     next: usize,
 }
 
-impl TermCursor<'_> {
+impl<'a> TermCursor<'a> {
+    /// The terms of one part, or with `near` only the few row groups that may hold that term.
+    pub fn open(result: &'a ResultFolder, number: usize, near: Option<&str>) -> Result<Self> {
+        let part = Part::open(result, TABLE, number, may_hold(near))?;
+        let (terms, fields) = (StringArray::new_null(0), result.manifest.fields.len());
+        Ok(Self { part, number, fields, terms, numbers: Vec::new(), next: 0 })
+    }
     #[inline]
     pub fn next(&mut self) -> Result<Option<TermRow<'_>>> {
         while self.next == self.terms.len() {
-            let Some(batch) = self.batches.next().transpose()? else { return Ok(None) };
+            let Some(batch) = self.part.next_batch()? else { return Ok(None) };
             self.terms = self.part.cast(batch.columns().first())?;
             self.numbers = (1..3 + self.fields)
                 .map(|column| self.part.cast(batch.columns().get(column)))
@@ -135,34 +152,6 @@ impl TermCursor<'_> {
     fn current(&self) -> TermRow<'_> {
         let index = self.next - 1;
         TermRow { term: self.terms.value(index), part: self.number, numbers: &self.numbers, index }
-    }
-}
-
-impl ResultFolder {
-    /// The terms of one part, or with `near` only the few row groups that may hold that term.
-    pub(crate) fn term_cursor(&self, number: usize, near: Option<&str>) -> Result<TermCursor<'_>> {
-        let part = Part::open(self, TABLE, number)?;
-        let batches = part.reader(part.row_groups(may_hold(near))).build()?;
-        let (terms, fields) = (StringArray::new_null(0), self.manifest.fields.len());
-        Ok(TermCursor { part, number, fields, batches, terms, numbers: Vec::new(), next: 0 })
-    }
-
-    /// Gives every term, in the order of their bytes.
-    pub(crate) fn each_term(&self, mut each: impl FnMut(TermRow) -> Result) -> Result {
-        let mut terms = self.merged_terms()?;
-        while let Some(row) = terms.next()? {
-            each(row)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn merged_terms(&self) -> Result<MergedTerms<'_>> {
-        let mut cursors: Vec<_> = (0..self.parts()).map(|part| self.term_cursor(part, None)).collect::<Result<_>>()?;
-        let mut heads = BinaryHeap::new();
-        for cursor in &mut cursors {
-            heads.extend(cursor.next()?.map(head));
-        }
-        Ok(MergedTerms { cursors, heads, has_begun: false })
     }
 }
 
@@ -189,10 +178,21 @@ pub(crate) struct MergedTerms<'a> {
     has_begun: bool,
 }
 
-impl MergedTerms<'_> {
+impl<'a> MergedTerms<'a> {
+    pub fn open(result: &'a ResultFolder) -> Result<Self> {
+        let open = |part| TermCursor::open(result, part, None);
+        let mut cursors: Vec<_> = (0..result.parts()).map(open).collect::<Result<_>>()?;
+        let mut heads = BinaryHeap::new();
+        for cursor in &mut cursors {
+            heads.extend(cursor.next()?.map(head));
+        }
+        Ok(Self { cursors, heads, has_begun: false })
+    }
     #[inline]
     pub fn next(&mut self) -> Result<Option<TermRow<'_>>> {
-        if let Some(mut least) = self.heads.peek_mut().filter(|_| std::mem::replace(&mut self.has_begun, true)) {
+        // The cursors already stand at their first rows, so the first call moves none of them.
+let has_begun = std::mem::replace(&mut self.has_begun, true);
+if has_begun && let Some(mut least) = self.heads.peek_mut() {
             match self.cursors[least.0.2].next()? {
                 Some(row) => *least = head(row),
                 None => drop(PeekMut::pop(least)),

@@ -3,8 +3,8 @@
 use cipin_writable::Writable;
 
 use super::pruning::{Candidate, Pruning, Selector};
-use crate::result::TermRow;
-use crate::{Error, Result, ResultFolder};
+use crate::result::MergedTerms;
+use crate::{Mismatch, Result, ResultFolder, TermRow};
 
 /// For each term of some text's result, its column and its df in the corpus that gives the vocabulary.
 ///
@@ -16,6 +16,8 @@ pub(crate) struct Columns {
     pub postings: u64,
     /// For each term, its df or else 0, and after a df the gap since the part's last column.
     parts: Vec<Vec<u8>>,
+/// The last column of each part so far.
+last: Vec<u32>,
 }
 
 fn candidate(row: TermRow) -> Candidate {
@@ -38,40 +40,42 @@ impl Columns {
         };
         let mut selector = Selector::new(pruning, corpus.manifest().documents, scan)?;
         let parts = text.unwrap_or(corpus).parts();
-        let (mut columns, mut last) = (Self { len: 0, postings: 0, parts: vec![Vec::new(); parts] }, vec![0; parts]);
-        let mut assign = |columns: &mut Self, row: TermRow, df: u64| {
-            df.write(&mut columns.parts[row.part]);
-            if df > 0 {
-                (columns.len - std::mem::replace(&mut last[row.part], columns.len)).write(&mut columns.parts[row.part]);
-                columns.postings += row.df();
-            }
-        };
-        let mut text = text.map(ResultFolder::merged_terms).transpose()?;
-        text.iter_mut().try_for_each(|text| text.next().map(drop))?;
+        let mut columns = Self { len: 0, postings: 0, parts: vec![Vec::new(); parts], last: vec![0; parts] };
+        let mut text = text.map(MergedTerms::open).transpose()?;
+        if let Some(text) = &mut text {
+            text.next()?;
+        }
         corpus.each_term(|row| {
             let is_kept = selector.keeps(candidate(row));
             let df = if is_kept && each(row.term, row.df())? { row.df() } else { 0 };
             match &mut text {
-                None => assign(&mut columns, row, df),
+                None => columns.assign(row, df),
+                // Both lists are sorted, so the text's terms up to this one are either it or not in the corpus.
                 Some(text) => {
                     while let Some(own) = text.current().filter(|own| own.term <= row.term) {
-                        assign(&mut columns, own, if own.term == row.term { df } else { 0 });
+                        columns.assign(own, if own.term == row.term { df } else { 0 });
                         text.next()?;
                     }
                 }
             }
             columns.len += u32::from(is_kept);
-            match columns.len {
-                0x8000_0000.. => {
-                    Err(Error::Incompatible("a matrix has fewer than 2^31 columns: prune with --min-df".into()))
-                }
-                _ => Ok(()),
-            }
+            if columns.len > i32::MAX as u32 { Err(Mismatch::ManyColumns.into()) } else { Ok(()) }
         })?;
         Ok(columns)
     }
 
-    pub fn bytes(&self) -> usize {
+    /// Gives a term the next column, or none if `df` is 0.
+    fn assign(&mut self, row: TermRow, df: u64) {
+        let list = &mut self.parts[row.part];
+        df.write(list);
+        if df > 0 {
+            let gap = self.len - std::mem::replace(&mut self.last[row.part], self.len);
+            gap.write(list);
+            self.postings += row.df();
+        }
+    }
+
+pub fn bytes(&self) -> usize {
         self.parts.iter().map(Vec::len).sum()
     }
 

@@ -6,12 +6,13 @@ use std::str::FromStr;
 use cipin_text::TermFilter;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Error, Result, Usage};
 
 /// An inclusive bound on df.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Bound {
+    /// A number of documents.
     Documents(u64),
     /// A share of all documents, from 0 to 1.
     Share(f64),
@@ -23,7 +24,7 @@ impl FromStr for Bound {
 
     fn from_str(text: &str) -> Result<Self> {
         let bound = text.parse().map(Self::Documents).or_else(|_| text.parse().map(Self::Share));
-        bound.map_err(|_| Error::Usage(format!("{text:?} is neither a count such as 5 nor a share such as 0.5")))
+        bound.map_err(|_| Usage::NotABound(text.into()).into())
     }
 }
 
@@ -41,13 +42,16 @@ impl Bound {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Pruning {
-    pub min_df: Option<Bound>,
+    /// The fewest documents that a term may be in.
+pub min_df: Option<Bound>,
+/// The most.
     pub max_df: Option<Bound>,
     /// The fewest occurrences, unweighted.
     pub min_count: u64,
     /// Of the terms that are left, keep those with the highest tf.
     pub max_terms: Option<u64>,
-    #[serde(skip)]
+    /// Get one from [`ResultFolder::filter`](crate::ResultFolder::filter).
+#[serde(skip)]
     pub filter: TermFilter,
 }
 
@@ -69,7 +73,7 @@ pub(crate) struct Selector<'a> {
 }
 
 impl<'a> Selector<'a> {
-    /// `scan` gives every term. It is called only if there is a most.
+    /// `scan` gives every term. It is called only under [`Pruning::max_terms`].
     pub fn new(
         pruning: &'a Pruning,
         documents: u64,
@@ -78,17 +82,13 @@ impl<'a> Selector<'a> {
         let as_documents = |bound| match bound {
             Bound::Documents(count) => Ok(count as f64),
             Bound::Share(share) if (0.0..=1.0).contains(&share) => Ok(share * documents as f64),
-            Bound::Share(share) => Err(Error::Usage(format!(
-                "a share of the documents is from 0 to 1, not {share}: write a count without a point"
-            ))),
+            Bound::Share(share) => Err(Usage::Share(share)),
         };
         if let (Some(min), Some(max)) =
             (pruning.min_df.map(as_documents).transpose()?, pruning.max_df.map(as_documents).transpose()?)
             && min > max + 1e-9
         {
-            return Err(Error::Usage(format!(
-                "the least df is {min} documents and the most is {max}, so no term would be left"
-            )));
+            return Err(Usage::NoDfLeft(min, max).into());
         }
         let mut selector = Self { pruning, documents, cutoff: (0, u64::MAX) };
         if let Some(mut room) = pruning.max_terms {

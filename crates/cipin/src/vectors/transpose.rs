@@ -5,12 +5,14 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use cipin_mapreduce::{Emitter, Items, Job, Location, Runner};
+use cipin_mapreduce::{Emitter, Items, Job, Location, Runner, pool};
 use cipin_writable::{Bytes, Text, Writable};
 
 use super::columns::Columns;
 use crate::number_lists::{pack, unpack};
-use crate::{Error, Result, ResultFolder, in_order, job_runner};
+use crate::budget::job_runner;
+use crate::result::{DocumentCursor, each_postings_row};
+use crate::{Damage, Error, Result, ResultFolder};
 
 /// Consecutive documents with their terms.
 pub(crate) struct Band {
@@ -48,8 +50,8 @@ impl Band {
         self.entries.len()
     }
 
-    /// `pieces` are what the mappers emitted: terms, each followed by its documents and tfs.
-    fn sort(first: u64, documents: Vec<BandDocument>, pieces: Vec<Bytes>) -> cipin_writable::Result<Self> {
+    /// Sorts a band's postings by document: it counts each document's, and then puts each in its place.
+    fn sort(UnsortedBand { first, documents, pieces }: UnsortedBand) -> Result<Self> {
         let (mut terms, mut docs, mut tfs) = (Vec::new(), Vec::new(), Vec::new());
         for piece in pieces {
             let bytes = &mut &piece.0[..];
@@ -64,7 +66,10 @@ impl Band {
         terms.sort_by_key(|(term, _)| term.column);
         let mut next = vec![0u32; documents.len()];
         docs.iter().for_each(|&doc| next[usize::from(doc)] += 1);
-        next.iter_mut().fold(0, |start, len| start + std::mem::replace(len, start));
+        let mut start = 0;
+        for place in &mut next {
+            start += std::mem::replace(place, start);
+        }
         let mut entries = vec![(0, 0); docs.len()];
         for ((_, range), term) in terms.iter().zip(0..) {
             for (&doc, &tf) in docs[range.clone()].iter().zip(&tfs[range.clone()]) {
@@ -74,6 +79,45 @@ impl Band {
             }
         }
         Ok(Self { first, documents, terms: terms.into_iter().map(|(term, _)| term).collect(), entries, ends: next })
+    }
+}
+
+struct UnsortedBand {
+    first: u64,
+    documents: Vec<BandDocument>,
+    /// What the mappers emitted: terms, each followed by its documents and tfs.
+    pieces: Vec<Bytes>,
+}
+
+/// Joins each band's postings with its documents, and hands the bands to the threads in order.
+struct BandSender<'a, 's> {
+    text: &'a ResultFolder,
+    edges: &'a [i64],
+    documents: DocumentCursor<'a>,
+    next_band: usize,
+    submit: &'a mut pool::Submit<'s, UnsortedBand, Error>,
+}
+
+impl BandSender<'_, '_> {
+    /// Sends the bands before `band`. They have no postings, and so no key in the job, but they still have rows.
+    fn send_empty_before(&mut self, band: usize) -> Result {
+        while self.next_band < band {
+            self.send_next(Vec::new())?;
+        }
+        Ok(())
+    }
+
+    fn send_next(&mut self, pieces: Vec<Bytes>) -> Result {
+        let docs = self.edges[self.next_band]..self.edges[self.next_band + 1];
+        self.next_band += 1;
+        let mut documents = Vec::with_capacity((docs.end - docs.start) as usize);
+        for _ in docs.clone() {
+            let Some(row) = self.documents.next()? else {
+                return Err(Error::Damaged(self.text.location().join("documents"), Damage::Shape));
+            };
+            documents.push(BandDocument { length: row.length, id: row.id.into(), label: row.label.map(Into::into) });
+        }
+        (self.submit)(UnsortedBand { first: docs.start as u64, documents, pieces })
     }
 }
 
@@ -87,50 +131,31 @@ pub(crate) struct Transposition<'a> {
 impl Transposition<'_> {
     /// Makes something of each band on several threads, and gives those to `consume` in order.
     pub fn run<T>(&self, work: impl Fn(Band) -> Result<T> + Sync, consume: impl FnMut(T) -> Result + Send) -> Result {
-        let mut runner = job_runner(self.runner)?;
-        runner.memory = runner.memory.saturating_sub(self.columns.bytes()).max(32 << 20);
-        let workers = runner.workers();
-        let edges = self.edges((runner.memory / workers / 256).min(1 << 20) as u64)?;
-        let folder = Location::from(runner.temp_dir.clone().unwrap_or_else(std::env::temp_dir));
-
-        let produce = |send: &mut (dyn FnMut(_) -> Result + Send)| {
-            let (mut cursor, mut sent) = (self.text.document_cursor(|_| true)?, 0);
-            // A band without postings has no key, but its rows must come all the same.
-            let send_through = Mutex::new(|band: usize, mut pieces: Vec<Bytes>| -> Result {
-                for next in std::mem::replace(&mut sent, band + 1)..(band + 1).min(edges.len() - 1) {
-                    let mut documents = Vec::with_capacity((edges[next + 1] - edges[next]) as usize);
-                    for _ in edges[next]..edges[next + 1] {
-                        let row =
-                            cursor.next()?.ok_or_else(|| Error::Other("the documents table has changed".into()))?;
-                        documents.push(BandDocument {
-                            length: row.length,
-                            id: row.id.into(),
-                            label: row.label.map(Into::into),
-                        });
-                    }
-                    send((
-                        edges[next] as u64,
-                        documents,
-                        if next == band { std::mem::take(&mut pieces) } else { Vec::new() },
-                    ))?;
-                }
-                Ok(())
-            });
-            let send_through = |band, pieces| send_through.lock().unwrap_or_else(PoisonError::into_inner)(band, pieces);
-            let job = Job::read(Items((0..self.text.parts()).collect()))
-                .map(|&part, out| Ok(self.cut_part(part, &edges, out)?))
-                .partitions(1)
-                .reduce(|&band, pieces, _| Ok(send_through(band as usize, pieces.collect())?));
-            runner.run_into(job, &folder)?;
-            send_through(edges.len(), Vec::new())
-        };
-        let sort = |(first, documents, pieces)| {
-            work(Band::sort(first, documents, pieces).map_err(|error| Error::Other(error.into()))?)
-        };
-        in_order(workers, produce, sort, consume)
+        /// What a posting may take at the most, from the shuffle to the rendered row.
+        const POSTING_BYTES: usize = 256;
+        let runner = job_runner(self.runner, self.columns.bytes())?;
+        let edges = self.edges((runner.memory / runner.workers() / POSTING_BYTES).min(1 << 20) as u64)?;
+        let produce = |submit: &mut pool::Submit<_, _>| self.send_bands(&runner, &edges, submit);
+        pool::in_order(runner.workers(), produce, |(): &mut (), band| work(Band::sort(band)?), consume)
     }
 
-    /// The first doc of each band, and then N. A document's length is the most postings that it can have.
+    fn send_bands(&self, runner: &Runner, edges: &[i64], submit: &mut pool::Submit<UnsortedBand, Error>) -> Result {
+        let documents = DocumentCursor::open(self.text, 0..self.text.parts(), |_| true)?;
+        // There is one reducer, but the library cannot know that its closure is not shared.
+        let shared = Mutex::new(BandSender { text: self.text, edges, documents, next_band: 0, submit });
+        let sender = || shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let job = Job::read(Items((0..self.text.parts()).collect()))
+            .map(|&part, out| Ok(self.cut_part(part, edges, out)?))
+            .partitions(1)
+            .reduce(|&band, pieces, _| {
+                sender().send_empty_before(band as usize)?;
+                Ok(sender().send_next(pieces.collect())?)
+            });
+        runner.run_into(job, &Location::from(runner.temp_dir.clone().unwrap_or_else(std::env::temp_dir)))?;
+        sender().send_empty_before(edges.len() - 1)
+    }
+
+/// The first doc of each band, and then N. A document's length is the most postings that it can have.
     fn edges(&self, most_postings: u64) -> Result<Vec<i64>> {
         const DOCUMENT_COST: u64 = 2;
         const MOST_DOCUMENTS: i64 = 1 << 16;
@@ -140,7 +165,8 @@ impl Transposition<'_> {
                 edges.push(row.doc as i64);
                 cost = 0;
             }
-            cost += row.length + DOCUMENT_COST;
+            let text_bytes = row.id.len() + row.label.map_or(0, str::len);
+cost += row.length + DOCUMENT_COST + text_bytes as u64 / 32;
             Ok(())
         })?;
         edges.push(self.text.manifest().documents as i64);
@@ -154,7 +180,7 @@ impl Transposition<'_> {
             let filled = (0..).zip(pieces).filter(|(_, piece)| !piece.0.is_empty());
             filled.into_iter().try_for_each(|(band, piece)| out.emit(band, &std::mem::take(piece)))
         };
-        self.text.each_postings_row(part, None, |row| {
+        each_postings_row(self.text, part, None, |row| {
             self.runner.progress.check()?;
             if row.is_first {
                 let term = if self.with_terms { row.term } else { "" };
@@ -163,12 +189,10 @@ impl Transposition<'_> {
             let Some(term) = &current else { return Ok(()) };
             let (mut docs, mut tfs, mut band) = (row.docs, row.tfs, 0);
             while let Some(&doc) = docs.first() {
-                if edges[band + 1] <= doc {
-                    band +=
-                        if edges[band + 2] > doc { 1 } else { edges[band + 1..].partition_point(|&edge| edge <= doc) };
-                }
-                let (len, piece) = (docs.iter().take_while(|&&doc| doc < edges[band + 1]).count(), &mut pieces[band].0);
-                held -= piece.capacity();
+                band = band_of(doc, edges, band);
+                let len = docs.iter().take_while(|&&doc| doc < edges[band + 1]).count();
+                let piece = &mut pieces[band].0;
+held -= piece.capacity();
                 term.write(piece);
                 pack(docs[..len].iter().map(|doc| (doc - edges[band]) as u32), piece);
                 pack(tfs[..len].iter().map(|&tf| tf as u32), piece);
@@ -183,4 +207,20 @@ impl Transposition<'_> {
         })?;
         Ok(flush(&mut pieces, out)?)
     }
+}
+
+/// The band that holds `doc`, which is `from` or a later one. For a common term it is nearly always the next.
+#[inline]
+fn band_of(doc: i64, edges: &[i64], from: usize) -> usize {
+    match edges[from + 1..] {
+        [end, ..] if doc < end => from,
+        [_, next_end, ..] if doc < next_end => from + 1,
+        ref later => from + later.partition_point(|&edge| edge <= doc),
+    }
+}
+
+#[test]
+fn a_doc_is_in_the_band_whose_edges_enclose_it() {
+    let bands: Vec<_> = (0..8).map(|doc| band_of(doc, &[0, 1, 3, 4, 8], 0)).collect();
+    assert_eq!(bands, [0, 1, 1, 2, 3, 3, 3, 3]);
 }

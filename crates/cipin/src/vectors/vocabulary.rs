@@ -1,7 +1,8 @@
 //! Matrices of texts that are in memory, with no result folder between: the core of the Python vectorizers.
 
 use cipin_corpus::Options;
-use cipin_mapreduce::Runner;
+use cipin_mapreduce::{Runner, pool};
+use super::matrix::Column;
 use cipin_text::Analyzer;
 use cipin_writable::Text;
 use foldhash::HashMap;
@@ -11,7 +12,7 @@ use crate::count::tally::{Counted, Tally};
 use crate::result::prefix;
 use crate::vectors::pruning::{Candidate, Selector};
 use crate::vectors::weighting::Weigher;
-use crate::{Error, Matrix, Pruning, Result, Weighting, parallel};
+use crate::{Error, Matrix, Pruning, Result, Usage, Weighting};
 
 /// Terms in column order, with what IDF needs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,7 +54,7 @@ impl Tallied {
             held += cost(text);
         }
         starts.push(texts.len());
-        let chunks = parallel::map(runner.threads, starts.len() - 1, |chunk| {
+        let chunks = pool::map(runner.threads, 0..starts.len() - 1, |chunk| -> Result<_> {
             let texts = &texts[starts[chunk]..starts[chunk + 1]];
             let room = 2 * texts.iter().map(|text| cost(text)).sum::<usize>();
             let (mut tally, mut cutter) = (Tally::new(&[1, 1], room), analyzer.cutter());
@@ -131,12 +132,13 @@ impl Vocabulary {
         let with_df = |term: Text| (term.clone(), totals.get(term.as_str()).map_or(0, |[df, _]| *df));
         let vocabulary = texts.vocabulary(&totals, terms.into_iter().map(Into::into).map(with_df).unzip());
         match (0..).zip(&vocabulary.terms).find(|(column, term)| vocabulary.columns()[*term] != *column) {
-            Some((_, term)) => Err(Error::Usage(format!("the vocabulary has {term:?} twice"))),
+            Some((_, term)) => Err(Usage::RepeatedTerm(term.to_string()).into()),
             None => Ok(vocabulary),
         }
     }
 
-    pub fn terms(&self) -> &[Text] {
+    /// The term of each column.
+pub fn terms(&self) -> &[Text] {
         &self.terms
     }
 
@@ -152,39 +154,33 @@ impl Vocabulary {
 
     /// A row for each text. Terms outside the vocabulary are left out.
     pub fn transform(&self, texts: &Tallied, weighting: Weighting) -> Result<Matrix> {
-        let (weigher, columns) = (Weigher::new(weighting, self.documents, self.length)?, self.columns());
-        let bands = parallel::map(texts.threads, texts.chunks.len(), |chunk| {
-            let Chunk { counted, terms } = &texts.chunks[chunk];
-            let look_up = |(term, _): &(Text, u32)| {
-                columns.get(term).map(|&column| (column, weigher.idf(self.dfs[column as usize])))
-            };
-            let (known, mut band, mut row): (Vec<_>, _, Vec<u64>) =
-                (terms.iter().map(look_up).collect(), Matrix::new(self.terms.len()), Vec::new());
-            for entries in counted.rows() {
-                // A column and a place in one number sort faster than a pair.
-                row.clear();
-                row.extend(
-                    entries
-                        .iter()
-                        .zip(0..)
-                        .filter_map(|(entry, at)| Some(u64::from(known[entry.id as usize]?.0) << 32 | at)),
-                );
-                row.sort_unstable();
-                let sorted = row
-                    .iter()
-                    .map(|&key| entries[key as u32 as usize])
-                    .map(|entry| (entry.tf, known[entry.id as usize].map_or(0.0, |(_, idf)| idf)));
-                weigher.weigh(sorted, entries.iter().map(|entry| u64::from(entry.tf)).sum(), &mut band.data);
-                band.indices.extend(row.iter().map(|key| (key >> 32) as i32));
-                band.indptr.push(band.data.len() as i64);
-            }
-            Ok(band)
-        })?;
-        let mut matrix = Matrix::new(self.terms.len());
-        let entries = bands.iter().map(|band| band.data.len()).sum();
-        matrix.indices.reserve(entries);
-        matrix.data.reserve(entries);
+        let weigher = Weigher::new(weighting, self.documents, self.length)?;
+        let bands = pool::map(texts.threads, &texts.chunks, |chunk| Ok::<_, Error>(self.rows_of(chunk, &weigher)))?;
+        let mut matrix = Matrix::new(self.terms.len(), bands.iter().map(|band| band.data.len()).sum());
         bands.into_iter().for_each(|band| matrix.append(band));
         Ok(matrix)
+    }
+
+    fn rows_of(&self, Chunk { counted, terms }: &Chunk, weigher: &Weigher) -> Matrix {
+        const UNKNOWN: Column = Column { index: -1, idf: 0.0 };
+        let column = |(term, _): &(Text, u32)| match self.columns().get(term) {
+            Some(&index) => Column { index: index as i32, idf: weigher.idf(self.dfs[index as usize]) },
+            None => UNKNOWN,
+        };
+        let columns: Vec<_> = terms.iter().map(column).collect();
+        let mut matrix = Matrix::new(self.terms.len(), 0);
+        let mut order = Vec::<u64>::new();
+        for postings in counted.rows() {
+            // A column and a posting's place in one number sort faster than a pair.
+            order.clear();
+            for (posting, place) in postings.iter().zip(0..) {
+                order.extend(u64::try_from(columns[posting.id as usize].index).map(|index| index << 32 | place));
+            }
+            order.sort_unstable();
+            let sorted = order.iter().map(|&key| postings[key as u32 as usize]);
+            let length = postings.iter().map(|posting| u64::from(posting.tf)).sum();
+            matrix.push_row(weigher, sorted.map(|posting| (columns[posting.id as usize], posting.tf)), length);
+        }
+        matrix
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::{Result, Usage};
 
 /// Each gives what the tool of its name gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,29 +21,37 @@ pub enum Scheme {
     Mahout,
     /// Lucene's BM25
     Bm25,
+    /// tf alone
     Tf,
 }
 
+/// How each row is scaled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Norm {
+    /// Not at all.
     None,
+/// Its weights sum to 1.
     L1,
+/// The squares of its weights sum to 1.
     L2,
 }
 
+/// How a tf and a df become a weight.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Weighting {
-    pub scheme: Scheme,
+    /// The formula.
+pub scheme: Scheme,
     /// The default is l2 for scikit-learn's and gensim's schemes, and none for the others.
     pub norm: Option<Norm>,
     /// Put 1 + ln tf for tf.
     pub sublinear: bool,
     /// Put 1 for tf.
     pub binary: bool,
-    /// BM25's constants.
+    /// For BM25: how slowly more occurrences stop adding to a weight.
     pub k1: f64,
+/// For BM25: how much a document's length counts, from 0 to 1.
     pub b: f64,
 }
 
@@ -65,7 +73,7 @@ impl Weigher {
     /// `length` is the sum of the corpus's tfs.
     pub fn new(weighting: Weighting, documents: u64, length: u64) -> Result<Self> {
         if !(weighting.k1.is_finite() && weighting.k1 >= 0.0 && (0.0..=1.0).contains(&weighting.b)) {
-            return Err(Error::Usage("BM25's k1 is at least 0, and its b is from 0 to 1".into()));
+            return Err(Usage::Bm25.into());
         }
         Ok(Self { weighting, documents: documents as f64, mean_length: length as f64 / documents as f64 })
     }

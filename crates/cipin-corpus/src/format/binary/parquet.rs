@@ -13,7 +13,8 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
-use crate::Result;
+use crate::{Problem, Result};
+use parquet::file::metadata::RowGroupMetaData;
 use crate::record::rows::Rows;
 
 /// A local or HDFS file that the `parquet` crate can read.
@@ -42,16 +43,25 @@ impl ChunkReader for ParquetFile {
     }
 }
 
+/// How many rows of a row group to decode at a time, up to `most`, so that a batch takes about a megabyte.
+pub fn rows_in_batch(group: &RowGroupMetaData, most: usize) -> usize {
+    let row_bytes = group.total_byte_size() / group.num_rows().max(1);
+    (((1 << 20) / row_bytes.max(1)) as usize).clamp(1, most)
+}
+
 fn names(schema: &Schema) -> Vec<String> {
     schema.fields().iter().map(|field| field.name().clone()).collect()
 }
 
 pub(crate) fn read(file: FileReader, out: &mut Rows) -> Result {
-    let damaged = |error: ParquetError| out.origin.bad(format!("the Parquet file is damaged: {error}"));
+    let damaged = |error: ParquetError| out.origin.damaged(error);
     let builder = ParquetRecordBatchReaderBuilder::try_new(ParquetFile(file)).map_err(damaged)?;
     let mapping = out.columns.map_header(&names(builder.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
     let wanted = ProjectionMask::roots(builder.parquet_schema(), mapping.iter().map(|&(column, _)| column));
-    let batches = builder.with_projection(wanted).with_batch_size(256).build().map_err(damaged)?;
+    // A column of repeated cells is far larger than it is stored, so no batch has many rows.
+let groups = builder.metadata().row_groups().iter();
+let batch_rows = groups.map(|group| rows_in_batch(group, 64)).min().unwrap_or(1);
+let batches = builder.with_projection(wanted).with_batch_size(batch_rows).build().map_err(damaged)?;
     read_batches(batches, out)
 }
 
@@ -59,10 +69,12 @@ pub(crate) fn read_batches(batches: impl RecordBatchReader, out: &mut Rows) -> R
     let mapping = out.columns.map_header(&names(&batches.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
     let mut number = 0;
     for batch in batches {
-        let batch = batch.map_err(|error| out.origin.bad(format!("the table is damaged: {error}")))?;
+        let batch = batch.map_err(|error| out.origin.damaged(error))?;
         for row in 0..batch.num_rows() {
             number += 1;
-            let built = out.builder.fill(&mapping, |column| text(batch.column(column), row).map(Some));
+            let in_column = |column, problem| Problem::InColumn(batch.schema().field(column).name().into(), Box::new(problem));
+let cell = |column| text(batch.column(column), row).map(Some).map_err(|problem| in_column(column, problem));
+let built = out.builder.fill(&mapping, cell);
             out.push(number, built)?;
         }
     }
@@ -70,8 +82,8 @@ pub(crate) fn read_batches(batches: impl RecordBatchReader, out: &mut Rows) -> R
 }
 
 /// A value as text, and a list of values as lines.
-fn text(column: &dyn Array, row: usize) -> Result<Cow<'_, str>, String> {
-    let utf8 = |bytes| str::from_utf8(bytes).map(Cow::from).map_err(|_| "a binary value is not UTF-8 text".to_string());
+fn text(column: &dyn Array, row: usize) -> Result<Cow<'_, str>, Problem> {
+    let utf8 = |bytes| str::from_utf8(bytes).map(Cow::from).map_err(|_| Problem::NotTextValue("bytes that are not UTF-8".into()));
     let lines =
         |list: &dyn Array| Ok((0..list.len()).map(|i| text(list, i)).collect::<Result<Vec<_>, _>>()?.join("\n").into());
     match column.data_type() {
@@ -84,7 +96,7 @@ fn text(column: &dyn Array, row: usize) -> Result<Cow<'_, str>, String> {
         DataType::BinaryView => utf8(column.as_binary_view().value(row)),
         DataType::List(_) => lines(&column.as_list::<i32>().value(row)),
         DataType::LargeList(_) => lines(&column.as_list::<i64>().value(row)),
-        nested @ (DataType::Struct(_) | DataType::Map(..)) => Err(format!("a column of type {nested} is not text")),
-        _ => array_value_to_string(column, row).map(Cow::from).map_err(|error| error.to_string()),
+        nested @ (DataType::Struct(_) | DataType::Map(..)) => Err(Problem::NotTextValue(format!("a value of type {nested}"))),
+        _ => array_value_to_string(column, row).map(Cow::from).map_err(|error| Problem::Unreadable(error.to_string())),
     }
 }

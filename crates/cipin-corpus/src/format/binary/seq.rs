@@ -9,20 +9,18 @@ use crate::decode::encoding::{self, Decoding};
 use crate::format::Cell;
 use crate::record::columns::Role;
 use crate::record::rows::Rows;
-use crate::{Options, Reader, Repairs, Result};
+use crate::{Options, Problem, Reader, Repairs, Result};
 
 /// The encoding is found from the records that hold this many bytes.
 const SAMPLE: usize = 1 << 20;
 
 pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result {
     let origin = out.origin;
-    let mut file = seq::Reader::new(stream).map_err(|error| origin.bad(error))?;
+    let mut file = seq::Reader::new(stream).map_err(|error| origin.damaged(error))?;
     let seq::Header { key_class, value_class, .. } = file.header().clone();
-    Value::check_class(&key_class).map_err(|error| origin.unsuitable(error))?;
+    Value::check_class(&key_class).map_err(|error| origin.unsuitable(Problem::Unreadable(error.to_string())))?;
     if ![RawText::CLASS, Bytes::CLASS, Map::CLASS].contains(&&*value_class) {
-        return Err(origin.unsuitable(format!(
-            "its values are {value_class:?}, and only Text, BytesWritable and MapWritable hold documents"
-        )));
+        return Err(origin.unsuitable(Problem::SeqClass(value_class)));
     }
     let mut records = std::iter::from_fn(|| file.read_values().transpose());
 
@@ -35,16 +33,16 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
     }
     let decoding =
         encoding::find(&mut Blocks::new(Box::new(&sample[..])), &origin.name, reader.encoding, origin.is_named)?;
-    let decoding = decoding.map_err(|kind| origin.unsuitable(format!("its first value is {kind}, not text")))?;
+    let decoding = decoding.map_err(|kind| origin.unsuitable(kind.problem()))?;
     if decoding.is_transcoded {
         return Err(
-            origin.unsuitable(format!("its values are {}, which is not read from a SequenceFile", decoding.name()))
+            origin.unsuitable(Problem::SeqEncoding(decoding.name()))
         );
     }
     out.encoding = Some(decoding.name());
 
     for (number, record) in (1..).zip(first.into_iter().chain(records)) {
-        let (key, value) = record.map_err(|error| origin.bad(format!("record {number}: {error}")))?;
+        let (key, value) = record.map_err(|error| origin.damaged(format!("record {number}: {error}")))?;
         let mut text = |value| text(value, decoding, &mut out.repairs);
         let id = text(&key);
         let built = if let Value::Map(Map(entries)) = &value {

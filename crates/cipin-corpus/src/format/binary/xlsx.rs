@@ -9,14 +9,14 @@ use cipin_storage::FileReader;
 use crate::detect::header::{TITLE_ROWS, header_row};
 use crate::format::text::csv::count_filled;
 use crate::record::rows::Rows;
-use crate::{Error, Note, Result};
+use crate::{Error, Notice, Result};
 
 /// A row's number, and its cells up to the last that is filled.
 type Row = (u64, Vec<String>);
 
 pub(crate) fn read(file: FileReader, headerless: &[String], out: &mut Rows) -> Result {
     let (origin, columns) = (out.origin, out.columns);
-    let damaged = |error: XlsxError| origin.bad(format!("the workbook is damaged: {error}"));
+    let damaged = |error: XlsxError| origin.damaged(error);
     let mut workbook = Xlsx::new(BufReader::new(file)).map_err(damaged)?;
     let (sheets, mut refusals, mut has_table) = (workbook.sheet_names(), Vec::new(), false);
     for sheet in &sheets {
@@ -37,7 +37,7 @@ pub(crate) fn read(file: FileReader, headerless: &[String], out: &mut Rows) -> R
         let mapping = match columns.map_header(names) {
             Ok(mapping) => mapping,
             Err(cause) if columns.require(names).is_ok() => {
-                return Err(Error::Unsuitable { file: source.to_string(), cause });
+                return Err(Error::Unsuitable { file: source.to_string(), problem: cause });
             }
             Err(cause) => {
                 refusals.push((source.to_string(), cause));
@@ -57,9 +57,9 @@ pub(crate) fn read(file: FileReader, headerless: &[String], out: &mut Rows) -> R
         }
     }
     match refusals.first() {
-        Some((file, cause)) if !has_table => Err(Error::Unsuitable { file: file.clone(), cause: cause.clone() }),
+        Some((file, cause)) if !has_table => Err(Error::Unsuitable { file: file.clone(), problem: cause.clone() }),
         _ => refusals.into_iter().try_for_each(|(file, _)| {
-            out.note(Note::PassedOver { file, reason: "a sheet with no body column".into() })
+            out.notice(Notice::PassedOver { file, reason: "a sheet with no body column".into() })
         }),
     }
 }

@@ -10,7 +10,7 @@ use memchr::{memchr, memchr2, memchr3};
 
 use crate::decode::lines;
 use crate::format::{Each, Record};
-use crate::{MAX_DOCUMENT_BYTES, Result};
+use crate::{MAX_DOCUMENT_BYTES, Problem, Result};
 
 /// A table of one column has no delimiter, and its commas are text.
 pub(crate) const NO_DELIMITER: u8 = b'\n';
@@ -99,14 +99,9 @@ pub(crate) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
         let (end, record) = match row.expect("a whole text decides every row") {
             Row::Whole(end) if delimiter == b'\t' && hides_rows(&cells) => (
                 end,
-                Record::Bad(
-                    "a quoted cell spans lines that look like rows of their own: double the quotes that are text, \
-                     or save the table as CSV"
-                        .into(),
-                ),
-            ),
+                Record::Bad(Problem::HiddenRows)),
             Row::Whole(end) => (end, Record::Row(&cells)),
-            Row::Broken(end) => (end, Record::Bad("a cell opens with a quote that nothing closes".into())),
+            Row::Broken(end) => (end, Record::Bad(Problem::OpenQuote)),
         };
         if !lines::is_blank(&text[at..end]) && (matches!(record, Record::Bad(_)) || count_filled(&cells) > 0) {
             each(at..end, record)?;
@@ -128,4 +123,32 @@ fn hides_rows(cells: &[Cow<str>]) -> bool {
 
 pub(crate) fn count_filled<S: AsRef<str>>(cells: &[S]) -> usize {
     cells.iter().filter(|cell| !lines::is_blank(cell.as_ref())).count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows(text: &str, delimiter: u8) -> Vec<String> {
+        let mut rows = Vec::new();
+        let mut add = |_, record: Record| {
+            rows.push(if let Record::Row(cells) = record { cells.join("|") } else { "bad".into() });
+            Ok(())
+        };
+        parse(text, delimiter, &mut add).unwrap();
+        rows
+    }
+
+    #[test]
+    fn a_quote_opens_a_cell_only_if_one_closes_it() {
+        assert_eq!(rows("\"a,\n\"\"b\"\"\",c\n\"d\" e,f\n", b','), ["a,\n\"b\"|c", "\"d\" e|f"]);
+        assert_eq!(rows("\"a,b\nc,d\n", b','), ["bad", "c|d"]);
+        assert_eq!(rows("\"a\tb\nc\td\n", b'\t'), ["\"a|b", "c|d"]);
+    }
+
+    #[test]
+    fn a_line_end_in_quotes_is_no_boundary() {
+        assert_eq!(boundary(b"\"a\nb\",c\nd,e\n", 1, b','), Some(8));
+        assert_eq!(boundary(b"\"a\nb,c\n", 1, b','), None);
+    }
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use crate::Result;
+use crate::{Problem, Result};
 use crate::decode::lines;
 use crate::format::{Cell, Each, Record, Value};
 
@@ -59,14 +60,17 @@ fn read<'a>(span: Range<usize>, object: &'a str, cells: &mut Vec<Cell<'a>>, each
     let (mended, mut cells) = (with_nulls(object), Vec::new());
     match parse(&mended, &mut cells) {
         Ok(()) => each(span, Record::Named(&cells)),
-        Err(error) => each(span, Record::Bad(format!("invalid JSON: {}", without_place(&error)))),
+        Err(error) => each(span, Record::Bad(Problem::InvalidJson(describe(&error)))),
     }
 }
 
-/// serde counts lines from the record's start, which would only confuse beside the file's own line.
-fn without_place(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message.split(" at line ").next().unwrap_or_default().chars().take(200).collect()
+/// serde's own message counts lines from the record's start, which would only confuse beside the file's line.
+fn describe(error: &serde_json::Error) -> String {
+    match error.classify() {
+        Category::Eof => "the record ends too soon".into(),
+        Category::Data => "the record is not an object".into(),
+        Category::Syntax | Category::Io => format!("the record is malformed at byte {} of a line", error.column()),
+    }
 }
 
 pub(crate) fn parse_lines(text: &str, each: &mut Each) -> Result {
@@ -79,8 +83,7 @@ pub(crate) fn parse_objects(text: &str, each: &mut Each) -> Result {
     while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']')) {
         let start = at + gap;
         let Some(end) = item_end(text.as_bytes(), start) else {
-            let cause = "invalid JSON: this is no whole object, and nothing after it can be read";
-            return each(start..text.len(), Record::Bad(cause.into()));
+            return each(start..text.len(), Record::Bad(Problem::UnfinishedJson));
         };
         read(start..end, &text[start..end], &mut cells, each)?;
         at = end;
@@ -127,18 +130,18 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
 }
 
 /// A string, number or boolean as text, and a list of them as lines.
-pub(crate) fn text(json: &RawValue) -> Result<Cow<'_, str>, String> {
-    let invalid = |error| format!("is invalid JSON: {}", without_place(&error));
+pub(crate) fn text(json: &RawValue) -> Result<Cow<'_, str>, Problem> {
+let invalid = |_| Problem::NotTextValue("an invalid escape".into());
     let raw = json.get();
     match raw.as_bytes()[0] {
         b'"' if memchr::memchr(b'\\', raw.as_bytes()).is_none() => Ok(raw[1..raw.len() - 1].into()),
         b'"' => serde_json::from_str(raw).map(|Text(text)| text).map_err(invalid),
         b'n' => Ok("".into()),
-        b'{' => Err("is an object, not text".into()),
+        b'{' => Err(Problem::NotTextValue("an object".into())),
         b'[' => {
             let items: Vec<&RawValue> = serde_json::from_str(raw).map_err(invalid)?;
             if items.iter().any(|item| item.get().starts_with('[')) {
-                return Err("nests lists, and the limit is one level: flatten it".into());
+                return Err(Problem::NestedLists);
             }
             Ok(items.into_iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n").into())
         }

@@ -2,27 +2,14 @@
 
 use std::ops::Range;
 
-use crate::Result;
+use crate::{Problem, Result};
+use cipin_text::tags::{LINE_ID_LEN, Token, article};
 use crate::decode::lines;
 use crate::format::{Each, Record};
 
 /// `#/w` is a token, not the mark of a title.
 fn is_title(line: &[u8]) -> bool {
     line.starts_with(b"#") && !matches!(line, [_, b'/', tag, ..] if tag.is_ascii_alphabetic())
-}
-
-/// The `19980127-09-003` of a line that begins with the People's Daily id `19980127-09-003-006`.
-fn article(line: &[u8]) -> Option<&[u8]> {
-    let fits = |(i, byte): (usize, &u8)| if matches!(i, 8 | 11 | 15) { *byte == b'-' } else { byte.is_ascii_digit() };
-    line.get(..19)?.iter().enumerate().all(fits).then(|| &line[..15])
-}
-
-/// The word and the tag of a token that ends in one.
-fn split_tag(token: &str) -> Option<(&str, &str)> {
-    let (word, tag) = token.rsplit_once('/')?;
-    let tag = tag.split(']').next()?;
-    let is_tag = tag.starts_with(|c: char| c.is_ascii_alphabetic()) && tag.len() <= 10;
-    (is_tag && !word.is_empty() && tag.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')).then_some((word, tag))
 }
 
 /// Splits off the id and the label that may come first, untagged, each before a tab.
@@ -49,6 +36,7 @@ pub(crate) fn has_titles(sample: &str) -> bool {
 }
 
 pub(crate) fn is_tagged(sample: &str) -> bool {
+const LONGEST_TAG: usize = 10;
     let (mut tokens, mut tagged, mut certain) = (0, 0, 0);
     let lines = filled_lines(sample)
         .map(|(_, line)| line.strip_prefix('#').filter(|_| is_title(line.as_bytes())).unwrap_or(line));
@@ -56,7 +44,8 @@ pub(crate) fn is_tagged(sample: &str) -> bool {
         lines.flat_map(|line| split_cells(line).1.split(lines::is_space)).filter(|token| !token.is_empty()).take(2000)
     {
         tokens += 1;
-        if let Some((word, tag)) = split_tag(token) {
+        let Token { word, tag, .. } = Token::first(token);
+if (1..=LONGEST_TAG).contains(&tag.len()) && token.ends_with(|c: char| c.is_ascii_alphanumeric() || c == ']') {
             tagged += 1;
             // A list of paths or units ends in slashes and letters too. It seldom has them after a Han word.
             let follows_han = !word.ends_with(|c: char| c.is_ascii()) && !word.contains('/') && tag.len() <= 5;
@@ -67,20 +56,32 @@ pub(crate) fn is_tagged(sample: &str) -> bool {
 }
 
 pub(crate) fn boundary(bytes: &[u8], from: usize, has_titles: bool) -> Option<usize> {
-    let mut starts = std::iter::successors(lines::next_start(bytes, from), |&at| lines::next_start(bytes, at))
+    // The article of the last line that was seen, or `Some(None)` if that line had no id.
+    let mut last_article = None;
+    let mut at = from;
+    loop {
+        at = lines::next_start(bytes, at)?;
+        let line = bytes[at..].strip_prefix(BOM.as_bytes()).unwrap_or(&bytes[at..]);
         // A line is judged by its first bytes, so all of those must be there.
-        .take_while(|&at| at + BOM.len() + 19 <= bytes.len());
-    let line = |at: usize| bytes[at..].strip_prefix(BOM.as_bytes()).unwrap_or(&bytes[at..]);
-    if has_titles {
-        return starts.find(|&at| is_title(line(at)));
+        if line.len() < LINE_ID_LEN {
+            return None;
+        }
+        if has_titles {
+            if is_title(line) {
+                return Some(at);
+            }
+            continue;
+        }
+        // A blank line does not end an article. Before decoding, only ASCII shows that a line is not blank.
+        if !line.iter().take_while(|byte| !b"\r\n".contains(byte)).any(u8::is_ascii_graphic) {
+            continue;
+        }
+        let article = article(line);
+        if last_article.is_some_and(|last: Option<&[u8]>| last.is_none() || last != article) {
+            return Some(at);
+        }
+        last_article = Some(article);
     }
-    // A blank line does not end an article, so a cut comes only before a line that is surely not blank.
-    let (mut last, is_blank) =
-        (None, |line: &[u8]| !line.iter().take_while(|b| !b"\r\n".contains(b)).any(u8::is_ascii_graphic));
-    starts.filter(|&at| !is_blank(&bytes[at..])).find(|&at| {
-        let article = article(line(at));
-        last.replace(article).is_some_and(|last| last.is_none() || last != article)
-    })
 }
 
 pub(crate) fn parse(text: &str, has_titles: bool, each: &mut Each) -> Result {
@@ -99,10 +100,10 @@ pub(crate) fn parse(text: &str, has_titles: bool, each: &mut Each) -> Result {
             body.extend(["\n", line]);
             end = span.end;
         }
-        let id = if article.is_some() { &first[..15] } else { id };
+        let id = article.map_or(id, |article| &first[..article.len()]);
         let record = match title {
             Some(_) if !has_titles => {
-                Record::Bad("this is a title, but the lines at the file's start have none".into())
+                Record::Bad(Problem::LateTitle)
             }
             _ => Record::Fixed([id, label, title.unwrap_or_default(), &body]),
         };

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter};
 
-use crate::Result;
+use crate::{Problem, Result};
 use crate::decode::lines;
 use crate::format::{Cell, Each, Record, Value};
 use crate::record::columns::{Columns, is_body_name};
@@ -24,7 +24,7 @@ const VOID: [&str; 2] = ["br", "hr"];
 
 /// The most attributes of a tag, and the most columns of a record. The work on either grows with their square.
 const MOST_ATTRIBUTES: usize = 256;
-const MOST_COLUMNS: usize = 1024;
+pub(crate) const MOST_COLUMNS: usize = 1024;
 
 fn is_among(tags: &[&str], name: &str) -> bool {
     tags.iter().any(|tag| tag.eq_ignore_ascii_case(name))
@@ -53,7 +53,7 @@ pub(crate) fn parse(text: &str, is_sogou: bool, columns: &Columns, each: &mut Ea
     while at < text.len() {
         let start = find_open(&text[at..]).map_or(text.len(), |open| at + open);
         if let Some(stray) = first_text(&text[at..start]) {
-            each(at + stray..start, Record::Bad("there is text outside any <doc>".into()))?;
+            each(at + stray..start, Record::Bad(Problem::StrayText))?;
         }
         if start == text.len() {
             break;
@@ -77,8 +77,8 @@ fn parse_record<'a>(
     is_sogou: bool,
     columns: &Columns,
     cells: &mut Vec<Cell<'a>>,
-) -> Result<usize, String> {
-    let doc = Tag::parse(text).ok_or("the <doc> tag is malformed")?;
+) -> Result<usize, Problem> {
+    let doc = Tag::parse(text).ok_or(Problem::MalformedTag)?;
     let mut attributes = doc.attributes;
     while let Some((name, value, rest)) = attribute(attributes) {
         cells.push(Cell { name: name.into(), value: Value::Text(htmlize::unescape_attribute(value)) });
@@ -87,7 +87,7 @@ fn parse_record<'a>(
     if doc.is_empty {
         return Ok(doc.len);
     }
-    let end = find_close(text.as_bytes(), doc.len).ok_or("this <doc> has no </doc>")?;
+    let end = find_close(text.as_bytes(), doc.len).ok_or_else(|| Problem::Unclosed("doc".into()))?;
     let mut rest = &text[doc.len..end - CLOSE.len()];
     let first_child = cells.len();
     // In `<doc><b>北京</b>是首都</doc>`, what looked like a column turns out to be the start of the text.
@@ -107,10 +107,10 @@ fn parse_record<'a>(
         let (content, len) = match void.or_else(|| child.content(rest)) {
             Some(found) => found,
             None if is_prose => break,
-            None => return Err(format!("<{name}> has no </{name}>")),
+            None => return Err(Problem::Unclosed(name.into())),
         };
         if cells.len() >= MOST_COLUMNS {
-            return Err(format!("this <doc> has more columns than the limit of {MOST_COLUMNS}"));
+            return Err(Problem::ManyColumns);
         }
         rest = &rest[len..];
         match cells[first_child..].iter_mut().find(|cell| cell.name == name) {
@@ -123,7 +123,7 @@ fn parse_record<'a>(
         }
     }
     if is_sogou && !rest.is_empty() {
-        return Err("this <doc> has text outside its fields".into());
+        return Err(Problem::StrayText);
     }
     if let Some((before, prose)) = prose_start.filter(|_| !rest.is_empty()) {
         cells.truncate(before);

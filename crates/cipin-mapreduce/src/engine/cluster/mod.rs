@@ -10,9 +10,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use self::protocol::{MAX_PARTITIONS, Spec, TASK};
+use self::submit::{Follower, shell_line};
 pub use self::worker::Recipe;
 use crate::task::Outcome;
-use crate::{Cause, Error, Job, Location, Plan, Result, Runner, TaskId};
+use crate::{Error, Job, Location, Plan, Report, Result, Runner, TaskId};
 
 /// Within the output, while the job runs.
 const FOLDER: &str = "_cluster";
@@ -27,10 +28,13 @@ const SHARE_PATHS: &str =
 /// What runs a job's tasks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
-    #[default]
+    /// The threads of this process.
+#[default]
     Local,
-    /// Through `spark-submit`. Without a master, Spark's own configuration names it.
-    Spark { master: Option<String> },
+    /// Through `spark-submit`.
+    Spark {
+/// Without one, Spark's own configuration names it.
+master: Option<String> },
     /// Through `mapred streaming`, on YARN.
     Hadoop,
 }
@@ -55,7 +59,8 @@ impl Submission<'_> {
     }
 }
 
-/// Both engines decode and split a list of URIs more than once, so no escaping protects an unusual name.
+/// The system's temporary folder, or `/tmp` if its name has unusual characters. Both engines split and decode the list
+/// of shipped files more than once, so such characters cannot be escaped.
 fn plain_temp_dir() -> PathBuf {
     let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/-._".contains(byte);
     Some(std::env::temp_dir())
@@ -63,37 +68,53 @@ fn plain_temp_dir() -> PathBuf {
         .unwrap_or("/tmp".into())
 }
 
-fn engine_error(message: impl ToString) -> Error {
-    Error::Engine(message.to_string())
+/// What can go wrong between the driver and its engine.
+#[derive(Debug, thiserror::Error)]
+enum EngineError {
+    #[error("this process was started for a task: call the job's Recipe::serve first in main")]
+    NotServed,
+    #[error("only a job that a Recipe has built can run on a cluster")]
+    NoRecipe,
+    #[error("the job cannot be sent to workers: {0}")]
+    CannotTravel(String),
+    #[error("a cluster takes from 1 to {MAX_PARTITIONS} partitions, not {0}")]
+    Partitions(usize),
+    #[error("{command} was not found: install {engine}, and put it on the PATH or set {home}")]
+    NotInstalled { command: &'static str, engine: &'static str, home: &'static str },
+    #[error("cannot run {command}: {cause}")]
+    CannotStart { command: &'static str, cause: std::io::Error },
+    #[error("{command} failed ({status}). It ended with:\n{log}{}", if *has_local_paths { format!("\n{SHARE_PATHS}.") } else { String::new() })]
+    Failed { command: &'static str, status: std::process::ExitStatus, log: String, has_local_paths: bool },
+    #[error("a reduce task wrote something of its own to standard output: {0}")]
+    ForeignOutput(serde_json::Error),
+    #[error("the engine said that the job was done, but did not give one outcome for each task")]
+    MissingOutcome,
 }
 
-/// Runs `job`, and returns its outcomes with the files of the winning attempts moved into `folder`.
-/// With no splits there is nothing to submit, and it returns `None`.
-pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Option<Vec<Outcome>>, Error> {
+impl From<EngineError> for Error {
+    fn from(error: EngineError) -> Self {
+        Self::Engine(error.into())
+    }
+}
+
+/// Runs `job`, and moves the files of the winning attempts into `folder`.
+pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Report, Error> {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == TASK) {
-        return Err(engine_error("this process was started for a task: call the job's Recipe::serve first in main"));
+        return Err(EngineError::NotServed.into());
     }
-    let recipe =
-        job.recipe.clone().ok_or_else(|| engine_error("only a job that a Recipe has built can run on a cluster"))?;
-    let (recipe, side_data) =
-        recipe.map_err(|cause| engine_error(format!("the job cannot be sent to workers: {cause}")))?;
-    let (files, size) =
-        (tempfile::Builder::new().prefix("cipin-job-").tempdir_in(plain_temp_dir())?, job.map_stage.size());
+    let recipe = job.recipe.clone().ok_or(EngineError::NoRecipe)?;
+    let (recipe, side_data) = recipe.map_err(EngineError::CannotTravel)?;
+    let size = job.map_stage.size();
     let splits = plan(job, runner, size)?;
-    let partitions = job.partitions.or(runner.partitions).unwrap_or((size.unwrap_or(0) >> 30).clamp(2, 500) as usize);
+    let gibibytes = (size.unwrap_or(0) >> 30) as usize;
+    let partitions = job.partitions.or(runner.partitions).unwrap_or(gibibytes.clamp(2, 500));
     if !(1..=MAX_PARTITIONS).contains(&partitions) {
-        return Err(engine_error(format!("a cluster takes from 1 to {MAX_PARTITIONS} partitions, not {partitions}")));
+        return Err(EngineError::Partitions(partitions).into());
     }
+    // An engine needs a split to start from, and an empty input still has its outputs to write.
     if splits.is_empty() && !runner.dry_run {
-        return Ok(None);
+        return runner.run_locally(job, folder);
     }
-    let variable = |name: &str| {
-        let value = std::env::var(name).ok()?;
-        Some((
-            name.into(),
-            if name.ends_with("_DIR") { std::path::absolute(value).ok()?.to_str()?.into() } else { value },
-        ))
-    };
     let spec = Spec {
         recipe: recipe.into(),
         side_data,
@@ -102,29 +123,55 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Optio
         memory: runner.memory,
         folder: folder.join(FOLDER).resolve()?,
         inputs: job.map_stage.locations().iter().map(Location::resolve).collect::<Result<_, _>>()?,
-        environment: ["HADOOP_CONF_DIR", "HADOOP_USER_NAME"].into_iter().filter_map(variable).collect(),
+        environment: hadoop_environment(),
     };
+    let files = tempfile::Builder::new().prefix("cipin-job-").tempdir_in(plain_temp_dir())?;
     let submission = Submission { runner, spec: &spec, files: files.path(), size };
     spec.folder.create_folder()?;
     std::fs::write(submission.splits(), splits.concat())?;
-    std::fs::write(files.path().join(SPEC), serde_json::to_vec(&spec).map_err(engine_error)?)?;
+    std::fs::write(files.path().join(SPEC), serde_json::to_vec(&spec).map_err(std::io::Error::from)?)?;
     std::fs::copy(std::env::current_exe()?, files.path().join(PROGRAM))?;
 
-    let lines = match &runner.engine {
-        Engine::Spark { master } => spark::run(&submission, master.as_deref()),
-        _ => hadoop::run(&submission),
-    };
-    let lines = lines.map_err(|error| {
-        if let Error::Engine(_) = error { worst_failure(&spec.folder).unwrap_or(error) } else { error }
-    })?;
-    commit(&lines, &spec, job.reduce.is_some(), folder).map(Some)
+    let has_reducers = job.reduce.is_some();
+    match &runner.engine {
+        Engine::Spark { master } => submit(spark::Spark { master: master.as_deref() }, &submission, has_reducers, folder),
+        _ => submit(hadoop::Hadoop::new(&runner.engine_settings), &submission, has_reducers, folder),
+    }
+}
+
+fn submit(
+    mut engine: impl Follower,
+    submission: &Submission,
+    has_reducers: bool,
+    folder: &Location,
+) -> Result<Report, Error> {
+    let command = engine.prepare(submission)?;
+    if submission.runner.dry_run {
+        return Ok(Report { command: Some(shell_line(&command)), ..Report::default() });
+    }
+    match submission.follow(command, &mut engine) {
+        Err(error @ Error::Engine(_)) => return Err(worst_failure(&submission.spec.folder).unwrap_or(error)),
+        done => done?,
+    }
+    commit(&engine.outcomes(submission)?, submission.spec, has_reducers, folder).map(Report::new)
+}
+
+/// The driver's settings for HDFS.
+fn hadoop_environment() -> Vec<(String, String)> {
+    let configuration = std::env::var("HADOOP_CONF_DIR").ok().and_then(|folder| std::path::absolute(folder).ok());
+    let variables = [
+        ("HADOOP_CONF_DIR", configuration.and_then(|folder| folder.to_str().map(String::from))),
+        ("HADOOP_USER_NAME", std::env::var("HADOOP_USER_NAME").ok()),
+    ];
+    variables.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
 }
 
 /// A line for each split.
 fn plan(job: &Job, runner: &Runner, size: Option<u64>) -> Result<Vec<String>, Error> {
     // Each task loads the job anew, so splits are large, but even a small input is shared among a few.
     let split_size = runner.split_size.unwrap_or((size.unwrap_or(0).div_ceil(4)).clamp(8 << 20, 256 << 20)).max(1);
-    let (plan, mut lines) = (Plan { workers: 1, smallest: split_size, largest: split_size, carry: None }, Vec::new());
+    let plan = Plan { workers: 1, smallest: split_size, largest: split_size, carry: None, progress: runner.progress.clone() };
+let mut lines = Vec::new();
     let mut add = |split| {
         lines.push(format!("{} {}\n", lines.len(), job.map_stage.print_split(split)?));
         Ok(runner.progress.check()?)
@@ -136,13 +183,11 @@ fn plan(job: &Job, runner: &Runner, size: Option<u64>) -> Result<Vec<String>, Er
 /// The engine gives one line for each partition, its winning attempt's. Only the files that those name are kept.
 fn commit(lines: &[String], spec: &Spec, reduces: bool, folder: &Location) -> Result<Vec<Outcome>, Error> {
     let outcomes = lines.iter().map(|line| serde_json::from_str::<Vec<Outcome>>(line)).collect::<Result<Vec<_>, _>>();
-    let mut outcomes = outcomes
-        .map_err(|error| engine_error(format!("a reduce task wrote something of its own to standard output: {error}")))?
-        .concat();
+    let mut outcomes = outcomes.map_err(EngineError::ForeignOutput)?.concat();
     outcomes.sort_by_key(|outcome| outcome.task);
     let tasks = (0..spec.splits).map(TaskId::Map).chain((0..spec.partitions).filter(|_| reduces).map(TaskId::Reduce));
     if !outcomes.iter().map(|outcome| outcome.task).eq(tasks) {
-        return Err(engine_error("the engine said that the job was done, but did not give one outcome for each task"));
+        return Err(EngineError::MissingOutcome.into());
     }
     for outcome in &outcomes {
         outcome.files.keys().try_for_each(|name| outcome.folder.join(name).rename(&folder.join(name)))?;
@@ -151,22 +196,25 @@ fn commit(lines: &[String], spec: &Spec, reduces: bool, folder: &Location) -> Re
     Ok(outcomes)
 }
 
-fn record_failure(folder: &Location, attempt: &str, task: Option<TaskId>, cause: &Cause) -> Result {
+fn record_failure(folder: &Location, attempt: &str, task: Option<TaskId>, cause: &str) -> Result {
     // Writing would create the folder, and later attempts would then take it for the driver's.
     folder.kind()?;
     let mut file = folder.join("failures").join(attempt).create()?;
-    file.write_all(&serde_json::to_vec(&(task, cause.to_string()))?)?;
+    file.write_all(&serde_json::to_vec(&(task, cause))?)?;
     Ok(file.finish().map(drop)?)
 }
 
 /// The error of the task that failed most often, or of the earliest among those. Another's retry may have succeeded.
 fn worst_failure(folder: &Location) -> Option<Error> {
-    let read = |(file, _): (Location, _)| serde_json::from_slice::<(Option<TaskId>, String)>(&file.read().ok()?).ok();
-    let mut failures: Vec<_> = folder.join("failures").list().ok()?.into_iter().filter_map(read).collect();
+    let folder = folder.join("failures");
+    let read = |entry: cipin_storage::Entry| {
+        serde_json::from_slice::<(Option<TaskId>, String)>(&folder.join(&*entry.name).read().ok()?).ok()
+    };
+    let mut failures: Vec<_> = folder.list().ok()?.into_iter().filter_map(read).collect();
     failures.sort();
     let worst = failures.chunk_by(|a, b| a.0 == b.0).min_by_key(|attempts| std::cmp::Reverse(attempts.len()))?;
     Some(match worst[0].clone() {
         (Some(task), cause) => Error::Task { task, cause: cause.into() },
-        (None, cause) => Error::Engine(cause),
+        (None, cause) => Error::Engine(cause.into()),
     })
 }

@@ -1,15 +1,36 @@
 //! Submitting to Spark. `spark_driver.py` is the whole Spark application.
 
+use std::io;
+use std::process::Command;
+
 use super::submit::Follower;
 use super::{PROGRAM, SPEC, Submission};
-use crate::{Error, Result, Stage};
+use crate::Stage;
 
-struct Spark;
+/// Where the driver writes the reduce tasks' lines.
+const OUTCOMES: &str = "outcomes.txt";
 
-impl Follower for Spark {
-    const NAME: &str = "Spark (`pip install pyspark` is enough)";
-    const HOME: &str = "SPARK_HOME";
-    const COMMAND: &str = "spark-submit";
+pub(super) struct Spark<'a> {
+    pub master: Option<&'a str>,
+}
+
+impl Follower for Spark<'_> {
+    const NAME: &'static str = "Spark (`pip install pyspark` is enough)";
+    const HOME: &'static str = "SPARK_HOME";
+    const COMMAND: &'static str = "spark-submit";
+
+    fn prepare(&self, submission: &Submission) -> io::Result<Command> {
+        let Submission { spec, runner, files, .. } = submission;
+        let driver = files.join("cipin_driver.py");
+        std::fs::write(&driver, include_str!("spark_driver.py"))?;
+        let mut command = Self::command();
+        command.args(self.master.iter().flat_map(|master| ["--master", master]));
+        command.args(["--deploy-mode", "client", "--name", &spec.recipe, "--files", &submission.shipped()]);
+        command.args(runner.engine_settings.iter().flat_map(|setting| ["--conf", setting]));
+        command.arg(driver).args([PROGRAM, SPEC]).arg(submission.splits());
+        command.arg(spec.partitions.to_string()).arg(files.join(OUTCOMES));
+        Ok(command)
+    }
 
     fn read(&mut self, line: &str) -> Option<(Stage, f64)> {
         let (stage, share) = line.split_once("cipin-progress ")?.1.split_once(' ')?;
@@ -20,21 +41,8 @@ impl Follower for Spark {
     fn cancel(&mut self) -> bool {
         true
     }
-}
 
-pub(super) fn run(submission: &Submission, master: Option<&str>) -> Result<Vec<String>, Error> {
-    let (driver, outcomes) = (submission.files.join("cipin_driver.py"), submission.files.join("outcomes.txt"));
-    std::fs::write(&driver, include_str!("spark_driver.py"))?;
-    let mut command = Spark::command();
-    command.args(master.iter().flat_map(|master| ["--master", master]));
-    command.args(["--deploy-mode", "client", "--name", &submission.spec.recipe, "--files", &submission.shipped()]);
-    command.args(submission.runner.engine_settings.iter().flat_map(|setting| ["--conf", setting]));
-    command
-        .arg(driver)
-        .args([PROGRAM, SPEC])
-        .arg(submission.splits())
-        .arg(submission.spec.partitions.to_string())
-        .arg(&outcomes);
-    submission.follow(command, &mut Spark)?;
-    Ok(std::fs::read_to_string(outcomes)?.lines().map(Into::into).collect())
+    fn outcomes(&self, submission: &Submission) -> io::Result<Vec<String>> {
+        Ok(std::fs::read_to_string(submission.files.join(OUTCOMES))?.lines().map(Into::into).collect())
+    }
 }

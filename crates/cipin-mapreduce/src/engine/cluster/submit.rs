@@ -2,30 +2,36 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsStr;
-use std::io::{BufRead, BufReader, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::RecvTimeoutError;
+use crossbeam_channel::{Receiver, RecvTimeoutError};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::protocol::ERROR;
-use super::{SHARE_PATHS, Submission, engine_error};
+use super::{EngineError, Submission};
 use crate::{Error, Result, Stage};
 
 /// How long a cancelled job's client may take to say which job there is to kill.
 const PATIENCE: Duration = Duration::from_secs(20);
 
-/// What differs between engines while their command runs.
+/// What differs between engines.
 pub(super) trait Follower {
     const NAME: &str;
     /// The variable whose folder has the command under `bin`.
     const HOME: &str;
     const COMMAND: &str;
 
-    /// Takes a line of output. If it tells of progress, gives the stage and the share of it that is done.
+    /// Writes what the engine needs, and returns the command that submits the job.
+    fn prepare(&self, submission: &Submission) -> io::Result<Command>;
+
+    /// After the job, the line that each partition's winning attempt wrote.
+    fn outcomes(&self, submission: &Submission) -> io::Result<Vec<String>>;
+
+/// Takes a line of output. If it tells of progress, gives the stage and the share of it that is done.
     fn read(&mut self, line: &str) -> Option<(Stage, f64)>;
 
     /// Cancels what ending the command would leave running. `false` asks to be called again after more output.
@@ -37,34 +43,56 @@ pub(super) trait Follower {
     }
 }
 
-impl Submission<'_> {
-    pub fn follow<F: Follower>(&self, mut command: Command, follower: &mut F) -> Result<(), Error> {
-        if self.runner.dry_run {
-            return Err(Error::DryRun(
-                [command.get_program()].into_iter().chain(command.get_args()).map(quote).collect::<Vec<_>>().join(" "),
-            ));
-        }
-        let (output, writer) = std::io::pipe()?;
-        // In a group of its own, Ctrl-C does not reach it before the job on the cluster has been cancelled.
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).process_group(0);
-        let mut child = command.spawn().map_err(|error| match error.kind() {
-            ErrorKind::NotFound => engine_error(format!(
-                "{} was not found: install {}, and put it on the PATH or set {}",
-                F::COMMAND,
-                F::NAME,
-                F::HOME
-            )),
-            _ => engine_error(format!("cannot run {}: {error}", F::COMMAND)),
-        })?;
-        drop(command);
-        let (sender, lines) = crossbeam_channel::bounded(64);
-        std::thread::spawn(move || {
-            BufReader::new(output).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
+/// What is kept of a command's output, to explain a failure.
+#[derive(Default)]
+struct Log {
+    last_lines: VecDeque<String>,
+    task_error: Option<String>,
+}
 
-        let (progress, total) = (&self.runner.progress, self.size.unwrap_or(100).max(100));
+impl Log {
+    fn add(&mut self, line: &str) {
+        const LINES: usize = 20;
+        const WIDTH: usize = 300;
+        let is_java_stack_trace = line.starts_with("\tat ");
+        if is_java_stack_trace {
+            return;
+        }
+        if let Some((_, message)) = line.split_once(ERROR) {
+            self.task_error = Some(message.into());
+        }
+        if self.last_lines.len() == LINES {
+            self.last_lines.pop_front();
+        }
+        self.last_lines.push_back(line.chars().take(WIDTH).collect());
+    }
+}
+
+/// Starts a command, and gives the lines of both its output streams.
+fn start<F: Follower>(mut command: Command) -> Result<(Child, Receiver<Vec<u8>>), Error> {
+    let (output, writer) = io::pipe()?;
+    // In a group of its own, Ctrl-C does not reach it before the job on the cluster has been cancelled.
+    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).process_group(0);
+    let child = command.spawn().map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => EngineError::NotInstalled { command: F::COMMAND, engine: F::NAME, home: F::HOME },
+        _ => EngineError::CannotStart { command: F::COMMAND, cause },
+    })?;
+    let (sender, lines) = crossbeam_channel::bounded(64);
+    std::thread::spawn(move || {
+        BufReader::new(output).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    Ok((child, lines))
+}
+
+impl Submission<'_> {
+    /// Runs the engine's command to its end, and passes on its progress and any cancellation.
+    pub fn follow<F: Follower>(&self, command: Command, follower: &mut F) -> Result<(), Error> {
+        let (mut child, lines) = start::<F>(command)?;
+        let progress = &self.runner.progress;
+        let total = self.size.unwrap_or(100).max(100);
         progress.begin(Stage::Map, Some(total));
-        let (mut tail, mut task_error, mut cancelled, mut is_ending) = (VecDeque::new(), None, None, false);
+        let mut log = Log::default();
+        let (mut cancelled_at, mut is_ending) = (None, false);
         loop {
             match lines.recv_timeout(Duration::from_millis(100)) {
                 Err(RecvTimeoutError::Disconnected) => break,
@@ -73,18 +101,17 @@ impl Submission<'_> {
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(line) => {
                     let line = String::from_utf8_lossy(&line);
-                    if let Some((stage, share)) = follower.read(&line) {
-                        progress.begin(stage, Some(total));
-                        progress.advance((share * total as f64) as u64);
-                    } else if !line.starts_with("\tat ") {
-                        task_error = line.split_once(ERROR).map(|(_, message)| message.to_string()).or(task_error);
-                        tail.push_back(line.chars().take(300).collect::<String>());
-                        tail.drain(..tail.len().saturating_sub(20));
+                    match follower.read(&line) {
+                        Some((stage, share)) => {
+                            progress.begin(stage, Some(total));
+                            progress.advance((share * total as f64) as u64);
+                        }
+                        None => log.add(&line),
                     }
                 }
             }
             if progress.check().is_err() && !is_ending {
-                is_ending = follower.cancel() || cancelled.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
+                is_ending = follower.cancel() || cancelled_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
                 if is_ending {
                     let _ = kill_process_group(Pid::from_child(&child), Signal::TERM);
                 }
@@ -94,13 +121,20 @@ impl Submission<'_> {
         if status.success() {
             return Ok(());
         }
-        let is_local = self.spec.inputs.iter().chain([&self.spec.folder]).any(|location| location.local().is_some());
-        let advice = if is_local { format!("\n{SHARE_PATHS}.") } else { String::new() };
-        let log = Vec::from(tail).join("\n");
-        Err(engine_error(
-            task_error.unwrap_or(format!("{} failed ({status}). It ended with:\n{log}{advice}", F::COMMAND)),
-        ))
+        if let Some(message) = log.task_error {
+            return Err(Error::Engine(message.into()));
+        }
+        let mut locations = self.spec.inputs.iter().chain([&self.spec.folder]);
+        let has_local_paths = locations.any(|location| location.local().is_some());
+        let log = Vec::from(log.last_lines).join("\n");
+        Err(EngineError::Failed { command: F::COMMAND, status, log, has_local_paths }.into())
     }
+}
+
+/// A command as a shell would take it.
+pub(super) fn shell_line(command: &Command) -> String {
+    let words = std::iter::once(command.get_program()).chain(command.get_args());
+    words.map(quote).collect::<Vec<_>>().join(" ")
 }
 
 /// An argument as a shell needs it.

@@ -1,6 +1,9 @@
 //! A task in a process of its own.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
 use std::time::Duration;
 
 use serde::Serialize;
@@ -10,7 +13,7 @@ use super::protocol::{ERROR, Shuffled, Spec, TASK, read_runs, write_runs};
 use crate::error::guard;
 use crate::shuffle::run::Spill;
 use crate::task::{Maps, TaskEnv};
-use crate::{Counters, Job, Progress, Result, Task, TaskId};
+use crate::{Cause, Counters, Job, Progress, Result, Task, TaskId};
 
 /// How to build a job from its side data, which is what lets it run on a cluster.
 ///
@@ -37,35 +40,35 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
     /// Call this first in `main`. If an engine started this process for a task of this job, it runs the task and
     /// exits. Otherwise it returns at once.
     pub fn serve(&self) {
+        self.serve_with(|cause| cause.to_string());
+    }
+
+    /// Like [`serve`](Self::serve). Only the words of a task's error reach the driver, and `describe` chooses them.
+    pub fn serve_with(&self, describe: impl Fn(Cause) -> String) {
         let args: Vec<_> = std::env::args_os().skip(1).collect();
-        let [task, kind, spec] = &args[..] else { return };
-        let read = || Ok::<Spec, crate::Cause>(serde_json::from_slice(&std::fs::read(spec)?)?);
-        let done = match (task == TASK).then(read) {
-            Some(Ok(spec)) if spec.recipe == self.name => self.run_task(&spec, kind == "map"),
-            Some(Err(cause)) => Err(cause),
-            _ => return,
+        let [first, kind, spec] = &args[..] else { return };
+        if first != TASK {
+            return;
+        }
+        let done = match read_spec(spec.as_ref()) {
+            Ok(spec) if spec.recipe != self.name => return,
+            Ok(spec) => match prepare_process(&spec) {
+                Ok(()) => self.run_task(&spec, kind == "map", describe),
+                Err(cause) => Err(cause.to_string()),
+            },
+            Err(cause) => Err(cause.to_string()),
         };
-        if let Err(cause) = &done {
-            eprintln!("{ERROR}{}", cause.to_string().replace('\n', " "));
+        if let Err(message) = &done {
+            eprintln!("{ERROR}{}", message.replace('\n', " "));
         }
         std::process::exit(done.is_err().into());
     }
 
-    fn run_task(&self, spec: &Spec, is_map: bool) -> Result {
-        // Left alone after a cancelled job, it would write into a folder that has been cleared away.
-        #[cfg(target_os = "linux")]
-        rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
-        for (name, value) in &spec.environment {
-            let has_settings = |folder| std::path::Path::new(&folder).join("core-site.xml").exists();
-            if std::env::var_os(name).is_none_or(|own| name.ends_with("_DIR") && !has_settings(own)) {
-                // SAFETY: `serve` is called first in `main`, so there is no other thread yet.
-                unsafe { std::env::set_var(name, value) };
-            }
-        }
-        let attempt = format!("{:016x}", fastrand::u64(..));
+    fn run_task(&self, spec: &Spec, is_map: bool, describe: impl Fn(Cause) -> String) -> Result<(), String> {
+let attempt = format!("{:016x}", fastrand::u64(..));
         let env = TaskEnv {
             folder: spec.folder.join(&attempt),
-            temp: std::env::current_dir()?,
+            temp: std::env::current_dir().map_err(|error| error.to_string())?,
             memory: spec.memory,
             partitions: spec.partitions,
             progress: report_progress(),
@@ -81,12 +84,32 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
             let job = (self.build)(D::deserialize(&spec.side_data)?)?;
             if is_map { map(&job, env, &mut id) } else { reduce(&job, spec.splits, env, &mut id) }
         });
-        if let Err(cause) = &done {
+        done.map_err(describe).inspect_err(|message| {
             // Hadoop shows a task's output only in the cluster's own logs, so the driver looks here.
-            let _ = super::record_failure(&spec.folder, &attempt, id, cause);
-        }
-        done
+            let _ = super::record_failure(&spec.folder, &attempt, id, message);
+        })
     }
+}
+
+fn read_spec(path: &Path) -> Result<Spec> {
+    Ok(serde_json::from_slice(&std::fs::read(path)?)?)
+}
+
+fn prepare_process(spec: &Spec) -> io::Result<()> {
+    let is_lacking = |(name, value): &&(String, String)| match std::env::var_os(name) {
+        Some(own) if name == "HADOOP_CONF_DIR" => own != **value && !Path::new(&own).join("core-site.xml").exists(),
+        own => own.is_none(),
+    };
+    let lacking: Vec<_> = spec.environment.iter().filter(is_lacking).cloned().collect();
+    if !lacking.is_empty() {
+        // The HDFS client reads these variables itself. Changing the environment of a process that may have other
+        // threads is unsound, so the process starts afresh with them.
+        return Err(Command::new(std::env::current_exe()?).args(std::env::args_os().skip(1)).envs(lacking).exec());
+    }
+    // A task that outlived a cancelled job would write into a folder that has been cleared away.
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+    Ok(())
 }
 
 fn map(job: &Job, env: TaskEnv, id: &mut Option<TaskId>) -> Result {

@@ -6,60 +6,81 @@ use foldhash::{HashMap, HashSet};
 
 use crate::output::new_file::NewFile;
 use crate::query::labels::Labels;
-use crate::vectors::Rows;
-use crate::{Error, Result};
+use crate::vectors::MatrixRows;
+use crate::vectors::transpose::Band;
+use crate::{Matrix, Mismatch, Result};
 
-pub(crate) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
-    // The corpus's labels come first, so that a test set's numbers are its training set's.
-    let mut names = Labels::names(rows.corpus)?;
-    let own = names.len();
-    let mut numbers: HashMap<String, usize> = names.iter().cloned().zip(0..).collect();
-    for name in if std::ptr::eq(rows.corpus, rows.text) { Vec::new() } else { Labels::names(rows.text)? } {
-        if !numbers.contains_key(&name) {
-            numbers.insert(name.clone(), names.len());
-            names.push(name);
-        }
-    }
-    let are_numbers = are_distinct_numbers(&names);
-    if own > 0 && !are_numbers && are_distinct_numbers(&names[..own]) {
-        return Err(Error::Incompatible(
-            "the result's labels are numbers, but the new text has one that is not, or that spells one differently"
-                .into(),
-        ));
-    }
-    let unlabelled = match names.iter().any(|name| are_numbers && name.parse() == Ok(-1.0)) {
-        true => "nan",
-        false if names.is_empty() => "0",
-        false => "-1",
-    };
-
-    rows.stream(
-        |band, matrix| {
-            let mut text = Vec::with_capacity(28 * matrix.data.len());
-            let (mut whole, mut real) = (itoa::Buffer::new(), zmij::Buffer::new());
-            for (document, (columns, weights)) in band.documents.iter().zip(matrix.rows()) {
-                let label =
-                    document.label.as_deref().map(|name| if are_numbers { name } else { whole.format(numbers[name]) });
-                text.extend_from_slice(label.unwrap_or(unlabelled).as_bytes());
-                for (column, &weight) in columns.iter().zip(weights) {
-                    text.push(b' ');
-                    text.extend_from_slice(whole.format(column + 1).as_bytes());
-                    text.push(b':');
-                    text.extend_from_slice(real.format_finite(weight).as_bytes());
-                }
-                text.push(b'\n');
-            }
-            Ok(text)
-        },
-        |text| Ok(file.write_all(&text)?),
-    )?;
-    // An earlier matrix's list must not stay beside this one, so it is emptied.
+pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result<Vec<NewFile>> {
+    let labels = LabelNumbers::new(rows)?;
+    rows.stream(|band, matrix| Ok(render(band, &matrix, &labels)), |text| Ok(file.write_all(&text)?))?;
+    // An earlier matrix's list must not stay beside this one, so it is emptied even if this one needs none.
     let mut list = file.beside(".labels.txt")?;
-    if are_numbers && !list.replaces() {
+    if labels.numbered.is_empty() && !list.replaces() {
         return Ok(Vec::new());
     }
-    names.iter().filter(|_| !are_numbers).try_for_each(|name| writeln!(list, "{}", name.replace(['\n', '\r'], " ")))?;
+    for name in &labels.numbered {
+        writeln!(list, "{}", name.replace(['\n', '\r'], " "))?;
+    }
     Ok(vec![list])
+}
+
+fn render(band: &Band, matrix: &Matrix, labels: &LabelNumbers) -> Vec<u8> {
+    let mut text = Vec::with_capacity(28 * matrix.data.len());
+    let (mut whole, mut real) = (itoa::Buffer::new(), zmij::Buffer::new());
+    for (document, (columns, weights)) in band.documents.iter().zip(matrix.rows()) {
+        text.extend_from_slice(labels.of(document.label.as_deref()).as_bytes());
+        for (column, &weight) in columns.iter().zip(weights) {
+            text.push(b' ');
+            text.extend_from_slice(whole.format(column + 1).as_bytes());
+            text.push(b':');
+            text.extend_from_slice(real.format_finite(weight).as_bytes());
+        }
+        text.push(b'\n');
+    }
+    text
+}
+
+/// The number that is written for each label.
+struct LabelNumbers {
+    /// The labels in the order of their numbers. It is empty if they are numbers already.
+    numbered: Vec<String>,
+    numbers: HashMap<String, String>,
+    unlabelled: String,
+}
+
+impl LabelNumbers {
+    fn new(rows: &MatrixRows) -> Result<Self> {
+        // The corpus's labels come first, so that a test set's numbers are its training set's.
+        let mut names = Labels::names(rows.corpus)?;
+        let own = names.len();
+        if !std::ptr::eq(rows.corpus, rows.text) {
+            let mut new = Labels::names(rows.text)?;
+            new.retain(|name| names.binary_search(name).is_err());
+            names.extend(new);
+        }
+        if are_distinct_numbers(&names) {
+            let unlabelled = unused_number(&names);
+            return Ok(Self { numbered: Vec::new(), numbers: HashMap::default(), unlabelled });
+        }
+        if own > 0 && are_distinct_numbers(&names[..own]) {
+            return Err(Mismatch::LabelNotNumber.into());
+        }
+        let numbers = names.iter().zip(0..).map(|(name, number): (_, u32)| (name.clone(), number.to_string())).collect();
+        Ok(Self { numbered: names, numbers, unlabelled: "-1".into() })
+    }
+
+    fn of<'a>(&'a self, label: Option<&'a str>) -> &'a str {
+        label.map_or(&self.unlabelled, |name| self.numbers.get(name).map_or(name, String::as_str))
+    }
+}
+
+/// The number for documents without a label: 0 if there are no labels, and otherwise the first of -1, -2 and so on
+/// that is no label. Spark reads only finite numbers.
+fn unused_number(labels: &[String]) -> String {
+    let taken: HashSet<_> = labels.iter().filter_map(|label| label.parse().ok()).map(f64::to_bits).collect();
+    let mut candidates = (1..).map(|n: i32| -n);
+    let unused = candidates.find(|&n| !taken.contains(&f64::from(n).to_bits()));
+    unused.filter(|_| !labels.is_empty()).unwrap_or(0).to_string()
 }
 
 /// Readers would take `1.1` and `1.10` for one class.

@@ -7,9 +7,9 @@ use zip::{CompressionMethod, ZipWriter};
 
 use crate::Result;
 use crate::output::new_file::NewFile;
-use crate::vectors::{Rows, Shape};
+use crate::vectors::{MatrixRows, Shape};
 
-pub(crate) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
+pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result<Vec<NewFile>> {
     let Shape { rows: height, columns, entries } = rows.shape();
     let temp = || rows.runner.temp_dir.as_ref().map_or_else(tempfile::tempfile, tempfile::tempfile_in);
     let (mut indices, mut indptr) = (temp()?, temp()?);
@@ -19,7 +19,8 @@ pub(crate) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
         let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
         zip.start_file(format!("{name}.npy"), options)?;
         let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': ({shape}), }}");
-        zip.write_all(b"\x93NUMPY\x01\x00\x76\x00").and_then(|()| writeln!(zip, "{header:117}"))
+        // NumPy's mark, version 1.0, and the header's length: 118 bytes, which pads the whole to 128.
+zip.write_all(b"\x93NUMPY\x01\x00\x76\x00").and_then(|()| writeln!(zip, "{header:117}"))
     };
     begin(&mut zip, "format", "|S3", String::new())?;
     zip.write_all(b"csr")?;
@@ -30,25 +31,20 @@ pub(crate) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
     begin(&mut zip, "data", "<f8", format!("{entries},"))?;
     indptr.write_all(&0i64.to_le_bytes())?;
     let mut written = 0;
-    rows.stream(
-        |_, band| {
-            Ok((
-                band.data.into_iter().map(f64::to_le_bytes).collect::<Vec<_>>(),
-                band.indices.into_iter().map(i32::to_le_bytes).collect::<Vec<_>>(),
-                band.indptr,
-            ))
-        },
-        |(data, columns, ends)| {
-            zip.write_all(data.as_flattened())?;
-            indices.write_all(columns.as_flattened())?;
-            indptr.write_all(
-                ends[1..].iter().map(|end| (written + end).to_le_bytes()).collect::<Vec<_>>().as_flattened(),
-            )?;
-            written += data.len() as i64;
-            Ok(())
-        },
-    )?;
-    for (name, kind, len, mut array) in [("indices", "<i4", entries, indices), ("indptr", "<i8", height + 1, indptr)] {
+    let to_bytes = |_: &_, band: crate::Matrix| {
+        let data: Vec<_> = band.data.into_iter().map(f64::to_le_bytes).collect();
+        let columns: Vec<_> = band.indices.into_iter().map(i32::to_le_bytes).collect();
+        Ok((data, columns, band.indptr))
+    };
+    rows.stream(to_bytes, |(data, columns, ends)| {
+        let ends: Vec<_> = ends[1..].iter().map(|end| (written + end).to_le_bytes()).collect();
+        zip.write_all(data.as_flattened())?;
+        indices.write_all(columns.as_flattened())?;
+        indptr.write_all(ends.as_flattened())?;
+        written += data.len() as i64;
+        Ok(())
+    })?;
+for (name, kind, len, mut array) in [("indices", "<i4", entries, indices), ("indptr", "<i8", height + 1, indptr)] {
         begin(&mut zip, name, kind, format!("{len},"))?;
         array.rewind()?;
         io::copy(&mut BufReader::with_capacity(512 << 10, array), &mut zip)?;

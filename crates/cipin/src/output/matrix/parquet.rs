@@ -14,9 +14,10 @@ use crate::Result;
 use crate::output::new_file::NewFile;
 use crate::result::properties;
 use crate::vectors::transpose::Band;
-use crate::vectors::{Matrix, Rows};
+use crate::Matrix;
+use crate::vectors::MatrixRows;
 
-pub(crate) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
+pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result<Vec<NewFile>> {
     let element = |kind| Arc::new(Field::new("element", kind, false));
     let schema = Arc::new(Schema::new(vec![
         Field::new("doc", DataType::Int64, false),
@@ -49,15 +50,14 @@ pub(crate) fn write(rows: &Rows, file: &mut NewFile) -> Result<Vec<NewFile>> {
     rows.stream(
         |band, matrix| {
             let batch = batch(band, matrix)?;
-            let columns = encoders.create_column_writers(0)?.into_iter().zip(schema.fields()).zip(batch.columns());
-            let encode = |((mut encoder, field), column): (
-                (parquet::arrow::arrow_writer::ArrowColumnWriter, &Arc<Field>),
-                _,
-            )| {
-                compute_leaves(field, column)?.iter().try_for_each(|leaf| encoder.write(leaf))?;
-                encoder.close()
-            };
-            Ok(columns.map(encode).collect::<Result<Vec<_>, _>>()?)
+            let mut chunks = Vec::new();
+            for (index, mut encoder) in encoders.create_column_writers(0)?.into_iter().enumerate() {
+                for leaf in compute_leaves(&schema.fields()[index], batch.column(index))? {
+                    encoder.write(&leaf)?;
+                }
+                chunks.push(encoder.close()?);
+            }
+            Ok(chunks)
         },
         |chunks| {
             let mut group = writer.next_row_group()?;

@@ -4,12 +4,7 @@ use serde_json::{Value, json};
 
 use super::survey::Histogram;
 
-/// `1,234,567`.
-pub fn grouped(number: u64) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
-}
+use crate::grouped;
 
 fn percent(part: f64, whole: f64) -> f64 {
     (1000.0 * part / whole).round() / 10.0

@@ -11,11 +11,11 @@ use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-pub use self::charts::grouped;
+use crate::query::keywords::best_by_label;
 use self::survey::{Ranked, Survey};
 use crate::output::new_file::NewFile;
 use crate::query::labels::Labels;
-use crate::{Error, Notice, Result, ResultFolder};
+use crate::{Error, Mismatch, Notice, NoticeGroup, Result, ResultFolder, grouped, is_invisible};
 
 // With these limits, and with every text clipped, no corpus makes the page larger than 5 MB.
 const LISTED_WORDS: usize = 20;
@@ -25,34 +25,41 @@ const LABEL_WORDS: usize = 12;
 /// Of inputs, of fields, and of each kind of notice.
 const LISTED_ITEMS: usize = 30;
 
-impl ResultFolder {
-    /// Writes a self-contained HTML page. `filter` applies to its lists of terms, and not to its totals.
-    pub fn write_report(
-        &self,
-        output: impl Into<Location>,
-        overwrite: bool,
-        filter: &TermFilter,
-        runner: &Runner,
-    ) -> Result {
-        let mut file = NewFile::begin(&output.into(), overwrite)?;
-        let page = self.page(filter, runner)?;
-        let mut templates = Environment::new();
+/// Writes a self-contained HTML page about a result.
+#[derive(Clone, Default)]
+pub struct HtmlReport {
+    /// It applies to the page's lists of terms, and not to its totals.
+    pub filter: TermFilter,
+    /// Replace an earlier file.
+    pub overwrite: bool,
+    /// Its threads and its `progress` are used.
+    pub runner: Runner,
+}
+
+impl HtmlReport {
+    /// Writes the page.
+    pub fn write(&self, result: &ResultFolder, output: impl Into<Location>) -> Result {
+        let mut file = NewFile::begin(&output.into(), self.overwrite)?;
+        let page = self.page(result)?;
+let mut templates = Environment::new();
         templates.add_filter("grouped", grouped);
         // The name's ending turns escaping on.
         let html = templates.render_named_str("report.html", include_str!("report.html"), Serde(&page));
-        file.write_all(html.map_err(|error| Error::Other(error.into()))?.as_bytes())?;
+        file.write_all(html.map_err(Error::other)?.as_bytes())?;
         file.publish()
     }
 
-    fn page(&self, filter: &TermFilter, runner: &Runner) -> Result<Value> {
-        let (manifest, content_words) = (self.manifest(), self.content_words()?);
-        let is_listed = |term: &str| filter.keeps(term) && content_words.contains(term);
-        let survey = Survey::take(self, filter, is_listed, runner)?;
+    fn page(&self, result: &ResultFolder) -> Result<Value> {
+let Self { filter, runner, .. } = self;
+        let (manifest, content_words) = (result.manifest(), result.content_words()?);
+let is_listed = |term: &str| filter.keeps(term) && content_words.contains(term);
+        let survey = Survey::take(result, filter, is_listed, runner)?;
         let notices = &manifest.notices;
-        let listed = |notices: &[Notice]| {
-            notices.iter().take(LISTED_ITEMS).map(|notice| clip(&shortened(notice), 300)).collect::<Vec<_>>()
+        let group = |NoticeGroup { verb, noun, total, listed }| {
+            let listed: Vec<_> = listed.iter().take(LISTED_ITEMS).map(|notice| clip(&shortened(notice), 300)).collect();
+            json!({"what": verb, "noun": noun, "total": total, "listed": listed})
         };
-        let input = |input: &crate::InputSummary| {
+let input = |input: &crate::InputSummary| {
             let found: Vec<_> = input.formats.keys().chain(input.encodings.keys()).cloned().collect();
             json!({"path": clip(short_path(&input.path), 200), "files": input.files, "documents": input.documents, "found": found.join(", ")})
         };
@@ -83,17 +90,13 @@ impl ResultFolder {
             "inputs": manifest.inputs.iter().take(LISTED_ITEMS).map(input).collect::<Vec<_>>(),
             "input_count": manifest.inputs.len(),
             "invalid": notices.invalid_sequences,
-            "notices": [
-                {"what": "skipped as bad", "noun": "record", "total": notices.skipped_records, "listed": listed(&notices.skipped)},
-                {"what": "repaired", "noun": "file", "total": notices.repaired_files, "listed": listed(&notices.repairs)},
-                {"what": "passed over", "noun": "file", "total": notices.passed_over_files, "listed": listed(&notices.passed_over)},
-            ],
-            "analyzer": describe(manifest.settings(), manifest.analyzer_version()),
+            "notices": notices.groups().map(group),
+            "analyzer": describe(manifest.settings(), &manifest.analyzer.version),
             "fields": manifest.fields.iter().take(LISTED_ITEMS).collect::<Vec<_>>(),
             "title_words": bars(&survey.title_words),
             "body_words": bars(&survey.body_words),
             "typical_words": bars(&survey.typical_words),
-            "labels": self.labels(is_listed, runner)?,
+            "labels": self.labels(result, is_listed)?,
             "ranks": charts::ranks(&survey.terms_by_count),
             "lengths": charts::lengths(&survey.documents_by_length),
             "survivors": charts::survivors(&survey.terms_by_df),
@@ -105,9 +108,9 @@ impl ResultFolder {
         }))
     }
 
-    fn labels(&self, is_listed: impl Fn(&str) -> bool + Sync, runner: &Runner) -> Result<Value> {
-        let labels = match Labels::read(self) {
-            Err(Error::Incompatible(_)) => return Ok(json!({"too_many": true})),
+    fn labels(&self, result: &ResultFolder, is_listed: impl Fn(&str) -> bool + Sync) -> Result<Value> {
+        let labels = match Labels::read(result) {
+            Err(Error::Incompatible(Mismatch::ManyLabels(_))) => return Ok(json!({"too_many": true})),
             labels => labels?,
         };
         let mut largest: Vec<_> = (0..labels.names.len()).collect();
@@ -115,7 +118,7 @@ impl ResultFolder {
         if labels.names.is_empty() {
             return Ok(Value::Null);
         }
-        let best = self.best_by_label(&labels, LABEL_WORDS, runner, |_| &is_listed)?;
+        let best = best_by_label(result, &labels, LABEL_WORDS, &self.runner, |_| &is_listed)?;
         let label = |&label: &usize| {
             let words: Vec<_> = best[label].iter().map(|keyword| clip(&keyword.term, 30)).collect();
             json!({"name": clip(&labels.names[label], 60), "documents": labels.sizes[label].df, "words": words})
@@ -131,12 +134,11 @@ fn short_path(path: &str) -> &str {
 
 /// The page is for sending on, so it does not show where on the disk the files are.
 fn shortened(notice: &Notice) -> String {
-    let (Notice::Repaired { file, .. } | Notice::PassedOver { file, .. } | Notice::Skipped { file, .. }) = notice;
-    notice.to_string().replace(file, short_path(file))
+    notice.to_string().replace(notice.file(), short_path(notice.file()))
 }
 
 fn clip(text: &str, most: usize) -> String {
-    let mut clipped: String = text.chars().take(most).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    let mut clipped: String = text.chars().take(most).map(|c| if is_invisible(c) { ' ' } else { c }).collect();
     clipped.extend(text.chars().nth(most).map(|_| '…'));
     clipped
 }

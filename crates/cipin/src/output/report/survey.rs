@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use cipin_corpus::Options;
-use cipin_mapreduce::Runner;
+use cipin_mapreduce::{Runner, pool};
+use crate::result::each_postings_row;
 use cipin_text::TermFilter;
 use cipin_writable::Double;
 use foldhash::HashMap;
@@ -12,7 +13,7 @@ use foldhash::HashMap;
 use super::{LISTED_WORDS, TABLE_TERMS, clip, short_path};
 use crate::query::labels::keyness;
 use crate::query::ranking::Ranking;
-use crate::{Result, ResultFolder, parallel};
+use crate::{Lookup, Result, ResultFolder};
 
 const SAMPLES: usize = 3;
 
@@ -91,7 +92,7 @@ impl Survey {
         docs.sort_unstable();
         docs.dedup();
         let mut titles = HashMap::default();
-        result.select_documents(&docs, |place, row| {
+        Lookup(result).select_documents(&docs, |place, row| {
             let id = if row.id.starts_with(row.source) { short_path(row.id) } else { row.id };
             titles.insert(docs[place], clip(if row.title.is_empty() { id } else { row.title }, 50));
             Ok(())
@@ -113,9 +114,9 @@ impl Survey {
 
 fn choose_samples(result: &ResultFolder, table: &mut [TableRow], runner: &Runner) -> Result {
     let places: HashMap<&str, usize> = table.iter().map(|row| row.term.as_str()).zip(0..).collect();
-    let parts = parallel::map(runner.workers(), result.parts(), |part| {
+    let parts = pool::map(runner.workers(), 0..result.parts(), |part| -> Result<_> {
         let mut best = HashMap::<usize, Vec<(Reverse<i32>, i64)>>::default();
-        result.each_postings_row(part, None, |row| {
+        each_postings_row(result, part, None, |row| {
             runner.progress.check()?;
             let Some(best) = places.get(row.term).map(|&place| best.entry(place).or_default()) else { return Ok(()) };
             for posting in row.tfs.iter().copied().map(Reverse).zip(row.docs.iter().copied()) {

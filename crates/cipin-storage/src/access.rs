@@ -1,0 +1,48 @@
+//! An output that replaces another lets in nobody whom the old one kept out.
+
+use std::io;
+
+use crate::{Kind, Location, Walk, local};
+
+const OWNER: u32 = 0o700;
+const GROUP: u32 = 0o070;
+const OTHERS_READ: u32 = 0o004;
+
+/// Closes `folder` to all but its owner, if `old` is not open to everyone. The new output is built in that folder.
+pub(crate) fn hide_while_building(old: &Location, folder: &Location) {
+    // Workers on a cluster must get in, and on HDFS they may be other users.
+    if old.local().is_some() && old.status().is_ok_and(|old| old.mode & OTHERS_READ == 0) {
+        set_mode(folder, OWNER);
+    }
+}
+
+/// Gives everything in `new` the mode of its namesake in `old`. A file without one gets what the old files share.
+pub(crate) fn copy(old: &Location, new: &Location) -> io::Result<()> {
+    let mut shared_by_files = None;
+    Walk::each_under(old, |location| {
+        let status = location.status()?;
+        if status.kind != Kind::Folder {
+            *shared_by_files.get_or_insert(status.mode) &= status.mode;
+        }
+        Ok(())
+    })?;
+    Walk::each_under(new, |location| {
+        let within = location.path().strip_prefix(new.path()).unwrap_or(location.path());
+        let namesake = if location == new { old.clone() } else { old.join(within) };
+        let (model, mode) = match (location.kind()?, namesake.status(), shared_by_files) {
+            // A folder that its owner may not write cannot be moved or cleared away.
+            (Kind::Folder, Ok(status), _) => (&namesake, status.mode | OWNER),
+            (_, Ok(status), _) => (&namesake, status.mode),
+            (Kind::File(_), _, Some(mode)) => (old, mode),
+            _ => return Ok(()),
+        };
+        let has_same_group = location.local().is_none_or(|path| local::copy_group(model.path(), path));
+        set_mode(location, if has_same_group { mode } else { mode & !GROUP });
+        Ok(())
+    })
+}
+
+/// Some disks, such as those of Windows, have no modes to set, and so none to keep.
+fn set_mode(location: &Location, mode: u32) {
+    let _ = location.call("write", |files, path| files.set_mode(path, mode));
+}
