@@ -1,10 +1,14 @@
 """Running the real binary, and reading its results with pyarrow."""
 
+import fcntl
 import itertools
 import json
 import os
+import pty
 import random
+import struct
 import subprocess
+import termios
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -95,6 +99,19 @@ class Cipin:
         message = self.run(command, *args, "-o", "refused", stdin=stdin, status=status).stderr
         assert sorted(self.folder.iterdir()) == before
         return message
+
+
+def in_own_mounts(cipin, script):
+    """Runs a shell script that may mount things, which nothing else then sees. Its `$0` is the command."""
+    command = ["unshare", "--mount", "--map-root-user", "sh", "-ec", script, BINARY]
+    return subprocess.run(command, cwd=cipin.folder, capture_output=True, text=True)
+
+
+def on_a_terminal(*args, **env):
+    screen, terminal = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 50, 120, 0, 0))
+    subprocess.run([BINARY, *args], stdout=terminal, stderr=terminal, env={"TERM": "xterm"} | env, check=True)
+    return os.read(screen, 1 << 16).decode()
 
 
 def jsonl(records):

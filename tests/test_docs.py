@@ -1,18 +1,14 @@
 """The commands that the docs and `--help` show, run as they stand."""
 
-import fcntl
 import os
-import pty
 import re
 import shutil
-import struct
 import subprocess
 import sys
-import termios
 import unicodedata
 
 import pytest
-from support import BINARY, BUILT, ROOT
+from support import BUILT, ROOT, on_a_terminal
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
@@ -57,13 +53,6 @@ def test_every_commands_help_has_examples_that_work(cipin):
         results = "cipin count news.csv -o result; cp -r result today" if command != "count" else ""
         exported = "cipin export result --to seq -o exported" if command == "seq" else ""
         shell("\n".join([files, results, exported, examples]), cipin.folder / command)
-
-
-def on_a_terminal(*args, **env):
-    screen, terminal = pty.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 50, 120, 0, 0))
-    subprocess.run([BINARY, *args], stdout=terminal, stderr=terminal, env={"TERM": "xterm"} | env, check=True)
-    return os.read(screen, 1 << 16).decode()
 
 
 def test_a_terminal_gets_aligned_columns_and_colour_unless_it_is_refused(news):

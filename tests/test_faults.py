@@ -5,11 +5,10 @@ import os
 import random
 import shutil
 import signal
-import subprocess
 import time
 
 import pytest
-from support import BINARY, ROOT, Cipin, Result, articles, jsonl
+from support import ROOT, Cipin, Result, articles, in_own_mounts, jsonl
 
 
 @pytest.fixture(scope="module")
@@ -68,12 +67,6 @@ def test_overwriting_a_result_loses_no_file_of_the_users(cipin):
     assert documents(cipin, "out") == 2
 
 
-def in_own_mounts(cipin, script):
-    """Runs a shell script that may mount things, which nothing else then sees."""
-    command = ["unshare", "--mount", "--map-root-user", "sh", "-ec", script, BINARY]
-    return subprocess.run(command, cwd=cipin.folder, capture_output=True, text=True)
-
-
 @pytest.mark.parametrize("size", ["100k", "3m", "7m"])
 def test_a_full_disk(cipin, corpus, size):
     done = in_own_mounts(
@@ -102,15 +95,28 @@ def test_an_input_that_shrinks_after_it_was_listed(cipin, corpus, options):
     assert (job.returncode, (cipin.folder / "out").exists()) == ((0, True) if options else (1, False))
 
 
-def test_an_input_that_shrinks_while_it_is_read(cipin, corpus):
-    path = cipin.folder / cipin.write("shrinking.jsonl", corpus.read_bytes() * 8)
+@pytest.mark.parametrize("change", ["shrinks", "is rewritten", "is replaced"])
+def test_an_input_that_changes_while_it_is_read(cipin, corpus, change):
+    old = corpus.read_bytes() * 12
+    new = old.replace(b" w", b" v")
+    path = cipin.folder / cipin.write("a.jsonl", old)
+    other = cipin.folder / cipin.write("other", new)
     job = cipin.start("count", path, "-o", "out", "--threads", "1")
+    # A nameless file of runs shows that the first task has begun.
     while not any(fd.resolve().name.startswith("#") for fd in type(path)(f"/proc/{job.pid}/fd").iterdir()):
         assert job.poll() is None
         time.sleep(0.002)
-    os.truncate(path, 1 << 20)
-    assert "shrank" in job.communicate()[1].decode()
-    assert (job.returncode, names(cipin.folder)) == (1, ["shrinking.jsonl"])
+    job.send_signal(signal.SIGSTOP)
+    if change == "shrinks":
+        os.truncate(path, 1 << 20)
+    elif change == "is rewritten":
+        with path.open("r+b") as file:
+            file.write(new)
+    else:
+        other.replace(path)
+    job.send_signal(signal.SIGCONT)
+    assert ("shrank" if change == "shrinks" else "changed") in job.communicate()[1].decode()
+    assert (job.returncode, set(names(cipin.folder)) - {"other"}) == (1, {"a.jsonl"})
 
 
 @pytest.mark.parametrize("options", [[], ["--overwrite"]])

@@ -99,6 +99,22 @@ def test_errors_are_fitting_exceptions(tmp_path, news):
     assert not list(tmp_path.iterdir())
 
 
+def test_errors_spell_options_as_python_does(news, tmp_path):
+    (tmp_path / "bad.jsonl").write_text('{"body": "猫"}\n{')
+    cases = {
+        "skip_bad=True": lambda: package.count(tmp_path / "bad.jsonl"),
+        'fields={"body": "content"}': lambda: package.count([{"content": "猫", "text": "狗"}]),
+        "overwrite=True": lambda: package.count(["猫"], news),
+        'memory="128M"': lambda: package.count(["猫"], memory="1M"),
+        "max_length=100": lambda: package.Analyzer().cut("x" * 70_000),
+    }
+    for advice, call in cases.items():
+        with pytest.raises((ValueError, OSError)) as raised:
+            call()
+        assert advice in str(raised.value)
+        assert "--" not in str(raised.value)
+
+
 def test_other_threads_run_and_ctrl_c_stops_a_count(tmp_path):
     batch = pa.RecordBatch.from_pylist(NEWS)
     endless = pa.RecordBatchReader.from_batches(batch.schema, itertools.repeat(batch))

@@ -62,6 +62,11 @@ class ResultFolder:
 
 def word_lists(dicts: Sequence[_Path], lines: str, stop_lists: Sequence[_Path]) -> tuple[str, list[str], list[str]]: ...
 def count(
-    source: PendingInput, output: _Path, analyzer: Analyzer, weights: list[tuple[str, int]], overwrite: bool, limits: _Limits
+    source: PendingInput,
+    output: _Path,
+    analyzer: Analyzer,
+    weights: list[tuple[str, int]],
+    overwrite: bool,
+    limits: _Limits,
 ) -> ResultFolder: ...
 def merge(results: list[ResultFolder], output: _Path, overwrite: bool, limits: _Limits) -> ResultFolder: ...

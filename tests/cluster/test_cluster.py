@@ -8,6 +8,7 @@ import subprocess
 from urllib.parse import quote
 
 import psutil
+import pyarrow.parquet as pq
 import pytest
 from engines import Hadoop, Spark, kill_tree, wait_for
 from support import BUILT, ROOT, Cipin, Result, articles, jsonl, sogou
@@ -89,6 +90,7 @@ def test_killed_attempts_change_nothing(request, cipin, hadoop, expected, name):
     assert "map input records: 150,000" in finish(job)
     result = download(cipin, hadoop, name)
     assert result.content == expected
+    assert pq.read_table(result.path / "documents")["doc"].to_pylist() == list(range(150_000))
     files = {str(file.relative_to(result.path)) for file in result.path.rglob("*") if file.is_file()}
     assert files == {"manifest.json", *result.manifest["files"]}
 
@@ -106,7 +108,9 @@ def test_a_killed_spark_worker_changes_nothing(cipin, hadoop, spark, expected):
 def test_a_bad_records_line_reaches_the_terminal(request, cipin, name):
     options = [*request.getfixturevalue(name).options, "--split-size", "400K"]
     once = ["--conf", "spark.task.maxFailures=1", "--conf", "mapreduce.map.maxattempts=1"]
-    assert f"{ODD}/bad.jsonl:3001: invalid JSON" in cipin.refuse(f"hdfs:///{ODD}/bad.jsonl", *options, *once)
+    message = cipin.refuse(f"hdfs:///{ODD}/bad.jsonl", *options, *once)
+    assert f"{ODD}/bad.jsonl:3001: invalid JSON" in message
+    assert "--skip-bad" in message
 
 
 @pytest.mark.parametrize("name", ENGINES)

@@ -87,7 +87,15 @@ fn stored(folder: &Path) -> Tables {
         tables.documents.push((row.title.into(), row.length));
         Ok(())
     };
-    ResultFolder::open(folder).unwrap().each_document(push).unwrap();
+    let result = ResultFolder::open(folder).unwrap();
+result.each_document(push).unwrap();
+    let mut streamed = BTreeMap::<_, Vec<_>>::new();
+    let extend = |row: cipin::PostingsRow| {
+        streamed.entry(row.term.to_string()).or_default().extend(row.docs.iter().copied().zip(row.tfs.iter().copied()));
+        Ok(())
+    };
+    result.each_postings_row(extend).unwrap();
+    assert!(streamed == tables.postings);
     tables.fields = ["title.tsv", "body.tsv"].map(|name| {
         let parse = |line: &str| {
             let cells: Vec<_> = line.split('\t').collect();
@@ -183,5 +191,25 @@ fn the_least_budget_gives_the_same_tables() {
     {
         let runner = Runner { threads, memory, split_size: Some(1 << 30), ..Runner::default() };
         check(&documents, write, encoding_rs::UTF_8, Count { runner, analyzer: analyzer.clone(), ..Count::default() });
+    }
+}
+
+#[test]
+fn a_results_postings_and_documents_are_inputs_of_a_job() {
+    use cipin::Rows;
+    use cipin_mapreduce::{Job, Task};
+
+    let dir = tempfile::tempdir().unwrap();
+    let result = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-1");
+    let add = |length, task: &mut Task| {
+        task.count("length", length);
+        Ok(())
+    };
+    let tfs = Job::read(Rows::postings(result).unwrap()).map_only(|row, task| add(row.tfs.iter().sum::<u32>().into(), task));
+    let lengths = Job::read(Rows::documents(result).unwrap()).map_only(|row, task| add(row.length, task));
+    let fields = ResultFolder::open(result).unwrap().manifest().fields.clone();
+    for (job, name) in [(tfs, "tfs"), (lengths, "lengths")] {
+        let sum = Runner::default().run(job, dir.path().join(name)).unwrap().counters.get("length");
+        assert_eq!(sum, fields.iter().map(|field| field.count * u64::from(field.weight)).sum::<u64>());
     }
 }

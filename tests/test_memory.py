@@ -1,0 +1,68 @@
+"""At the least budget, the peak stays within 1.25 times the budget plus four times the largest document."""
+
+import random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from support import Cipin, articles, jsonl
+
+MIB = 1 << 20
+
+
+@pytest.fixture
+def within_budget(tmp_path):
+    # GNU time stands between, because a child's peak would otherwise begin at this process's.
+    cipin = Cipin(tmp_path, prefix=["/usr/bin/time", "-f", "%M", "-o", "peak"])
+
+    def run(*args, largest_document=0, budget=128):
+        cipin.run(*args, "--memory", f"{budget}M", "--threads", "4")
+        peak = int((tmp_path / "peak").read_text()) << 10
+        assert peak <= 1.25 * budget * MIB + 4 * largest_document, f"{args[0]} took {peak // MIB} MiB"
+
+    return run
+
+
+def prose(size, seed=0):
+    """About so many bytes of Chinese text."""
+    bodies = [record["body"] for record in articles(200, seed)]
+    return "".join(random.Random(seed).choices(bodies, k=size // 100)).encode()[:size].decode(errors="ignore")
+
+
+def test_an_ordinary_corpus(cipin, within_budget):
+    cipin.write("a.jsonl", jsonl(articles(300_000)) * 2)
+    within_budget("count", "a.jsonl", "-o", "out")
+    within_budget("vectors", "out", "-o", "m.npz")
+    within_budget("merge", "out", "out", "-o", "merged")
+
+
+def test_400_000_files(cipin, within_budget):
+    for number in range(1000):
+        cipin.write(f"class/评论-{number:06}.txt", "熊猫喜欢吃竹子")
+    (cipin.folder / "corpus").mkdir()
+    for number in range(400):
+        (cipin.folder / f"corpus/class-{number}").symlink_to("../class")
+    within_budget("count", "corpus", "-o", "out")
+
+
+def test_parquet_with_large_cells(cipin, within_budget):
+    body = prose(157_000)
+    table = pa.table({"body": [f"{number} {body}" for number in range(1000)]})
+    pq.write_table(table, cipin.folder / "a.parquet", write_batch_size=16)
+    within_budget("count", "a.parquet", "-o", "out", largest_document=157_000)
+
+
+def test_long_titles(cipin, within_budget):
+    title = prose(100_000)
+    cipin.write("a.jsonl", jsonl({"title": f"{number} {title}", "body": "猫"} for number in range(3000)))
+    within_budget("count", "a.jsonl", "-o", "out", largest_document=100_000)
+    for command in [["vectors", "out", "-o", "m.npz"], ["merge", "out", "-o", "merged"], ["keywords", "out"]]:
+        within_budget(*command, largest_document=100_000)
+
+
+def test_300_fields(cipin, within_budget):
+    names = [f"f{number}" for number in range(300)]
+    rows = (",".join(f"w{row}x{column % 100} 猫" for column in range(300)) for row in range(1000))
+    cipin.write("a.csv", "\n".join([",".join(names), *rows]))
+    within_budget("count", "a.csv", *(f"--field={name}={name}" for name in names), "-o", "out")
+    assert (cipin.folder / "out/f299.tsv").read_text().splitlines()[1] == "猫\t1000\t0.5"
