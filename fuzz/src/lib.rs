@@ -15,6 +15,9 @@ pub fn cut(text: &str, settings: Settings) {
     // Beyond ASCII, the analyzer's tables know more letters than the standard library's.
     let may_be_letter = |c: char| c.is_ascii_alphanumeric() || !c.is_ascii();
     for term in Analyzer::new(settings).unwrap().terms(text).unwrap() {
-        assert!(term.chars().any(may_be_letter) && !term.contains(char::is_control), "{term:?}");
+        assert!(
+            term.chars().any(may_be_letter) && !term.contains(char::is_control),
+            "{term:?}"
+        );
     }
 }

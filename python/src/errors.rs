@@ -1,11 +1,23 @@
 use cipin::{Error, OptionValue};
-use pyo3::exceptions::{PyFileExistsError, PyFileNotFoundError, PyKeyboardInterrupt, PyRuntimeError, PyValueError};
+use pyo3::exceptions::{
+    PyFileExistsError, PyFileNotFoundError, PyKeyboardInterrupt, PyRuntimeError, PyValueError,
+};
 use pyo3::{PyErr, PyResult, create_exception};
 
 use crate::to_json;
 
-create_exception!(cipin, InputError, PyValueError, "The input has a bad record, or cannot be read with these options.");
-create_exception!(cipin, ResultError, PyValueError, "A result is damaged, or cannot be used as was asked.");
+create_exception!(
+    cipin,
+    InputError,
+    PyValueError,
+    "The input has a bad record, or cannot be read with these options."
+);
+create_exception!(
+    cipin,
+    ResultError,
+    PyValueError,
+    "A result is damaged, or cannot be used as was asked."
+);
 
 pub trait OrRaise<T> {
     fn or_raise(self) -> PyResult<T>;

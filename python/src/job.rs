@@ -21,9 +21,15 @@ pub struct Limits(Option<usize>, String);
 
 impl Limits {
     pub fn runner(&self) -> PyResult<Runner> {
-        let (default, memory) =
-            (Runner::default(), cipin_mapreduce::parse_size(&self.1).map_err(PyValueError::new_err)?);
-        Ok(Runner { threads: self.0.unwrap_or(default.threads).max(1), memory, ..default })
+        let (default, memory) = (
+            Runner::default(),
+            cipin_mapreduce::parse_size(&self.1).map_err(PyValueError::new_err)?,
+        );
+        Ok(Runner {
+            threads: self.0.unwrap_or(default.threads).max(1),
+            memory,
+            ..default
+        })
     }
 }
 
@@ -38,17 +44,28 @@ pub struct Feed {
 impl Feed {
     pub fn new(batches: Py<PyIterator>) -> (Self, cipin::corpus::Source) {
         let (sender, receiver) = bounded::<Option<Vec<Record>>>(2);
-        let batches_received =
-            std::iter::from_fn(move || receiver.recv().map_err(|_| Cause::from(Error::Cancelled)).transpose());
+        let batches_received = std::iter::from_fn(move || {
+            receiver
+                .recv()
+                .map_err(|_| Cause::from(Error::Cancelled))
+                .transpose()
+        });
         let records = batches_received.flat_map(|batch| match batch {
             Ok(records) => records.into_iter().map(Ok).collect(),
             Err(cause) => vec![Err(cause)],
         });
-        (Self { batches, sender }, cipin::corpus::Source::Records(Box::new(records)))
+        (
+            Self { batches, sender },
+            cipin::corpus::Source::Records(Box::new(records)),
+        )
     }
 
     fn run(self, py: Python) -> PyResult<()> {
-        let batches = self.batches.bind(py).clone().map(|batch| batch?.extract().map(Some));
+        let batches = self
+            .batches
+            .bind(py)
+            .clone()
+            .map(|batch| batch?.extract().map(Some));
         for batch in batches.chain([Ok(None)]) {
             let mut batch = batch?;
             loop {
@@ -79,13 +96,17 @@ pub fn run<T: Send>(
             job()
         });
         let mut watched = feed.map_or(Ok(()), |feed| feed.run(py));
-        while watched.is_ok() && py.detach(|| ended.recv_timeout(TICK)) == Err(RecvTimeoutError::Timeout) {
+        while watched.is_ok()
+            && py.detach(|| ended.recv_timeout(TICK)) == Err(RecvTimeoutError::Timeout)
+        {
             watched = py.check_signals();
         }
         if watched.is_err() {
             progress.cancel();
         }
-        let outcome = py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let outcome = py
+            .detach(|| worker.join())
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         watched.and(outcome.or_raise())
     })
 }

@@ -25,7 +25,7 @@ mod _native {
 
 fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
     // An error that comes from a `Value` has no line and column, which would mean nothing to the caller.
-let value = serde_json::from_str(json).and_then(serde_json::from_value);
+    let value = serde_json::from_str(json).and_then(serde_json::from_value);
     value.map_err(|error| pyo3::exceptions::PyValueError::new_err(error.to_string()))
 }
 

@@ -27,7 +27,10 @@ pub struct PendingInput {
 
 impl PendingInput {
     fn new(sources: Vec<corpus::Source>, feed: Option<Feed>, options: &str) -> PyResult<Self> {
-        Ok(Self { sources: Mutex::new(Some((sources, feed))), options: from_json(options)? })
+        Ok(Self {
+            sources: Mutex::new(Some((sources, feed))),
+            options: from_json(options)?,
+        })
     }
 
     fn take(&self) -> PyResult<Sources> {
@@ -56,8 +59,13 @@ impl PendingInput {
     fn table(stream: &Bound<PyCapsule>, options: &str) -> PyResult<Self> {
         let pointer = stream.pointer_checked(Some(c"arrow_array_stream"))?;
         // SAFETY: by Arrow's protocol, a capsule of this name holds an ArrowArrayStream for its reader to move out.
-        let batches = unsafe { RecordBatchStreamReader::from_raw(pointer.as_ptr().cast()) }.or_raise()?;
-        Self::new(vec![corpus::Source::Table(Box::new(batches))], None, options)
+        let batches =
+            unsafe { RecordBatchStreamReader::from_raw(pointer.as_ptr().cast()) }.or_raise()?;
+        Self::new(
+            vec![corpus::Source::Table(Box::new(batches))],
+            None,
+            options,
+        )
     }
 }
 
@@ -79,7 +87,10 @@ pub fn count(
         runner: limits.runner()?,
     };
     let (sources, feed) = source.take()?;
-    job::run(py, &count.runner.progress, feed, || count.run(sources, output)).map(ResultFolder)
+    job::run(py, &count.runner.progress, feed, || {
+        count.run(sources, output)
+    })
+    .map(ResultFolder)
 }
 
 #[pyfunction]
@@ -90,8 +101,14 @@ pub fn merge(
     overwrite: bool,
     limits: Limits,
 ) -> PyResult<ResultFolder> {
-    let (results, runner): (Vec<_>, _) = (results.iter().map(|result| &result.0).collect(), limits.runner()?);
-    job::run(py, &runner.progress, None, || cipin::merge(&results, output, overwrite, &runner)).map(ResultFolder)
+    let (results, runner): (Vec<_>, _) = (
+        results.iter().map(|result| &result.0).collect(),
+        limits.runner()?,
+    );
+    job::run(py, &runner.progress, None, || {
+        cipin::merge(&results, output, overwrite, &runner)
+    })
+    .map(ResultFolder)
 }
 
 /// The bounds as JSON, the stop words, and the least length.
@@ -108,8 +125,14 @@ type KeywordColumns = (Vec<u64>, Vec<String>, Vec<String>, Vec<u64>, Vec<f64>);
 pub struct ResultFolder(cipin::ResultFolder);
 
 impl ResultFolder {
-    fn pruning(&self, PruningArgs(bounds, stop_words, min_length): PruningArgs) -> PyResult<Pruning> {
-        Ok(Pruning { filter: self.0.filter(&stop_words, min_length).or_raise()?, ..from_json(&bounds)? })
+    fn pruning(
+        &self,
+        PruningArgs(bounds, stop_words, min_length): PruningArgs,
+    ) -> PyResult<Pruning> {
+        Ok(Pruning {
+            filter: self.0.filter(&stop_words, min_length).or_raise()?,
+            ..from_json(&bounds)?
+        })
     }
 
     /// Counts any new text, and then runs `work` with its result.
@@ -120,10 +143,18 @@ impl ResultFolder {
         limits: Limits,
         work: impl FnOnce(Option<&cipin::ResultFolder>, Runner) -> cipin::Result<T> + Send,
     ) -> PyResult<T> {
-        let ((sources, feed), runner) =
-            (text.map(PendingInput::take).transpose()?.unwrap_or_default(), limits.runner()?);
+        let ((sources, feed), runner) = (
+            text.map(PendingInput::take)
+                .transpose()?
+                .unwrap_or_default(),
+            limits.runner()?,
+        );
         job::run(py, &runner.progress, feed, || {
-            let text = text.map(|text| TemporaryResult::count_like(&self.0, sources, text.options.clone(), &runner)).transpose()?;
+            let text = text
+                .map(|text| {
+                    TemporaryResult::count_like(&self.0, sources, text.options.clone(), &runner)
+                })
+                .transpose()?;
             work(text.as_deref(), runner.clone())
         })
     }
@@ -133,7 +164,9 @@ impl ResultFolder {
 impl ResultFolder {
     #[new]
     fn open(py: Python, path: PathBuf) -> PyResult<Self> {
-        py.detach(|| cipin::ResultFolder::open(path)).map(Self).or_raise()
+        py.detach(|| cipin::ResultFolder::open(path))
+            .map(Self)
+            .or_raise()
     }
 
     fn path(&self) -> String {
@@ -150,7 +183,8 @@ impl ResultFolder {
 
     fn read(&self, py: Python, name: &str) -> PyResult<Vec<u8>> {
         let mut bytes = Vec::new();
-        py.detach(|| Ok::<_, cipin::Error>(self.0.file(name)?.read_to_end(&mut bytes)?)).or_raise()?;
+        py.detach(|| Ok::<_, cipin::Error>(self.0.file(name)?.read_to_end(&mut bytes)?))
+            .or_raise()?;
         Ok(bytes)
     }
 
@@ -164,7 +198,13 @@ impl ResultFolder {
     ) -> PyResult<Vec<TermRow>> {
         let [by, field, label] = rank;
         let by = Rank::new(by.as_deref(), field.as_deref(), label.is_some()).or_raise()?;
-        let top = Top { n, by, label, filter: self.pruning(pruning)?.filter, content_words };
+        let top = Top {
+            n,
+            by,
+            label,
+            filter: self.pruning(pruning)?.filter,
+            content_words,
+        };
         Ok(py
             .detach(|| self.0.top(&top))
             .or_raise()?
@@ -182,7 +222,9 @@ impl ResultFolder {
         };
         py.detach(|| {
             let lookup = Lookup(&self.0);
-lookup.term(word)?.map_or(Ok(()), |found| lookup.each_posting(&found.term, usize::MAX, &mut push))
+            lookup.term(word)?.map_or(Ok(()), |found| {
+                lookup.each_posting(&found.term, usize::MAX, &mut push)
+            })
         })
         .or_raise()?;
         Ok(postings)
@@ -197,8 +239,15 @@ lookup.term(word)?.map_or(Ok(()), |found| lookup.each_posting(&found.term, usize
         limits: Limits,
     ) -> PyResult<(Csr<'py>, Vec<String>)> {
         let (weighting, pruning) = (from_json(weighting)?, self.pruning(pruning)?);
-        let (matrix, terms) = self
-            .with_text(py, text, limits, |text, runner| Vectors { weighting, pruning, text, runner }.matrix(&self.0))?;
+        let (matrix, terms) = self.with_text(py, text, limits, |text, runner| {
+            Vectors {
+                weighting,
+                pruning,
+                text,
+                runner,
+            }
+            .matrix(&self.0)
+        })?;
         Ok((csr(py, matrix), terms))
     }
 
@@ -214,15 +263,29 @@ lookup.term(word)?.map_or(Ok(()), |found| lookup.each_posting(&found.term, usize
     ) -> PyResult<KeywordColumns> {
         let (pruning, mut columns) = (self.pruning(pruning)?, KeywordColumns::default());
         let mut push = |doc, id: &str, best: &[cipin::Keyword]| {
-            columns.extend(
-                best.iter().map(|keyword| (doc, id.to_string(), keyword.term.to_string(), keyword.tf, keyword.score)),
-            );
+            columns.extend(best.iter().map(|keyword| {
+                (
+                    doc,
+                    id.to_string(),
+                    keyword.term.to_string(),
+                    keyword.tf,
+                    keyword.score,
+                )
+            }));
             Ok(())
         };
         self.with_text(py, text, limits, |text, runner| {
-            let keywords = Keywords { n, pruning, text, runner };
+            let keywords = Keywords {
+                n,
+                pruning,
+                text,
+                runner,
+            };
             match by_label {
-                true => keywords.by_label(&self.0)?.iter().try_for_each(|(label, best)| push(0, label, best)),
+                true => keywords
+                    .by_label(&self.0)?
+                    .iter()
+                    .try_for_each(|(label, best)| push(0, label, best)),
                 false => keywords.by_document(&self.0, push),
             }
         })?;

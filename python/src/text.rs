@@ -17,10 +17,20 @@ use crate::{from_json, to_json};
 const QUICK: usize = 256 << 10;
 
 /// The data, indices, indptr and number of columns of a CSR matrix. NumPy takes the buffers over without a copy.
-pub type Csr<'py> = (Bound<'py, PyArray1<f64>>, Bound<'py, PyArray1<i32>>, Bound<'py, PyArray1<i64>>, usize);
+pub type Csr<'py> = (
+    Bound<'py, PyArray1<f64>>,
+    Bound<'py, PyArray1<i32>>,
+    Bound<'py, PyArray1<i64>>,
+    usize,
+);
 
 pub fn csr(py: Python, matrix: Matrix) -> Csr {
-    (matrix.data.into_pyarray(py), matrix.indices.into_pyarray(py), matrix.indptr.into_pyarray(py), matrix.columns)
+    (
+        matrix.data.into_pyarray(py),
+        matrix.indices.into_pyarray(py),
+        matrix.indptr.into_pyarray(py),
+        matrix.columns,
+    )
 }
 
 /// The user words as JSON, the stop words, and any warnings. `lines` are a dictionary's, given in place of a file.
@@ -84,14 +94,20 @@ fn with_tallied<T: Send>(
     let runner: Runner = limits.runner()?;
     let job = || work(Tallied::new(texts, &analyzer.0, &runner)?);
     let is_quick = texts.iter().map(|text| text.len() + 64).sum::<usize>() < QUICK;
-    if is_quick { py.detach(job).or_raise() } else { job::run(py, &runner.progress, None, job) }
+    if is_quick {
+        py.detach(job).or_raise()
+    } else {
+        job::run(py, &runner.progress, None, job)
+    }
 }
 
 #[pymethods]
 impl Vocabulary {
     #[new]
     fn new(state: &str) -> PyResult<Self> {
-        serde_json::from_str(state).map(Self).map_err(|error| PyValueError::new_err(error.to_string()))
+        serde_json::from_str(state)
+            .map(Self)
+            .map_err(|error| PyValueError::new_err(error.to_string()))
     }
 
     fn __getnewargs__(&self) -> (String,) {
@@ -111,15 +127,20 @@ impl Vocabulary {
         limits: Limits,
     ) -> PyResult<(Self, Option<Csr<'py>>)> {
         let (weighting, wants_matrix) = weights;
-        let (pruning, weighting): (Pruning, Weighting) = (from_json(pruning)?, from_json(weighting)?);
+        let (pruning, weighting): (Pruning, Weighting) =
+            (from_json(pruning)?, from_json(weighting)?);
         let (vocabulary, matrix) = with_tallied(py, &texts, analyzer, &limits, |texts| {
             // Stemming a stem can shorten it again, so with a stemmer the given terms must be stems already.
-            let (texts, spell) = (texts.binary(weighting.binary), |term: String| analyzer.0.normalize(&term));
+            let (texts, spell) = (texts.binary(weighting.binary), |term: String| {
+                analyzer.0.normalize(&term)
+            });
             let vocabulary = match terms {
                 Some(terms) => cipin::Vocabulary::fixed(&texts, terms.into_iter().map(spell))?,
                 None => cipin::Vocabulary::fit(&texts, &pruning)?,
             };
-            let matrix = wants_matrix.then(|| vocabulary.transform(&texts, weighting)).transpose()?;
+            let matrix = wants_matrix
+                .then(|| vocabulary.transform(&texts, weighting))
+                .transpose()?;
             Ok((vocabulary, matrix))
         })?;
         Ok((Self(vocabulary), matrix.map(|matrix| csr(py, matrix))))
@@ -134,7 +155,12 @@ impl Vocabulary {
         limits: Limits,
     ) -> PyResult<Csr<'py>> {
         let weighting = from_json(weighting)?;
-        Ok(csr(py, with_tallied(py, &texts, analyzer, &limits, |texts| self.0.transform(&texts, weighting))?))
+        Ok(csr(
+            py,
+            with_tallied(py, &texts, analyzer, &limits, |texts| {
+                self.0.transform(&texts, weighting)
+            })?,
+        ))
     }
 
     fn __len__(&self) -> usize {
@@ -146,6 +172,10 @@ impl Vocabulary {
     }
 
     fn idf<'py>(&self, py: Python<'py>, weighting: &str) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        Ok(self.0.idf(from_json(weighting)?).or_raise()?.into_pyarray(py))
+        Ok(self
+            .0
+            .idf(from_json(weighting)?)
+            .or_raise()?
+            .into_pyarray(py))
     }
 }

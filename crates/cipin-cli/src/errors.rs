@@ -35,8 +35,15 @@ fn spell(option: &str, value: &OptionValue) -> String {
 
 /// Advice gets pasted, and a column's name may be anything.
 fn for_shell(text: &str) -> String {
-    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_.,=/".contains(c));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let is_plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_.,=/".contains(c));
+    if is_plain {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 /// Shows an error, and gives the command's exit status.
@@ -47,7 +54,11 @@ pub fn report(error: Error) -> ExitCode {
     }
     let message = describe(&error);
     let lines: Vec<_> = message.lines().map(printable).collect();
-    say(format!("{} {}", style("error:").for_stderr().red().bold(), lines.join("\n")));
+    say(format!(
+        "{} {}",
+        style("error:").for_stderr().red().bold(),
+        lines.join("\n")
+    ));
     ExitCode::from(match error {
         Error::Usage(_) => 2,
         Error::Cancelled => progress::INTERRUPTED,

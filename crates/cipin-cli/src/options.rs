@@ -43,8 +43,28 @@ pub struct InputArgs {
 
 impl InputArgs {
     pub fn resolve(self) -> Options {
-        let Self { format, encoding, fields, id, label, columns, include, exclude, skip_bad } = self;
-        Options { format, encoding, fields, id, label, columns, include, exclude, skip_bad }
+        let Self {
+            format,
+            encoding,
+            fields,
+            id,
+            label,
+            columns,
+            include,
+            exclude,
+            skip_bad,
+        } = self;
+        Options {
+            format,
+            encoding,
+            fields,
+            id,
+            label,
+            columns,
+            include,
+            exclude,
+            skip_bad,
+        }
     }
 }
 
@@ -63,7 +83,10 @@ pub struct FilterArgs {
 
 impl FilterArgs {
     pub fn resolve(&self, result: &ResultFolder) -> Result<TermFilter> {
-        result.filter(&word_lists(&[], &self.stop_words, self.list_encoding.as_deref())?.stop_words, self.min_length)
+        result.filter(
+            &word_lists(&[], &self.stop_words, self.list_encoding.as_deref())?.stop_words,
+            self.min_length,
+        )
     }
 }
 
@@ -88,8 +111,20 @@ pub struct PruningArgs {
 
 impl PruningArgs {
     pub fn resolve(&self, result: &ResultFolder) -> Result<Pruning> {
-        let &Self { min_df, max_df, min_count, max_terms, .. } = self;
-        Ok(Pruning { min_df, max_df, min_count, max_terms, filter: self.filter.resolve(result)? })
+        let &Self {
+            min_df,
+            max_df,
+            min_count,
+            max_terms,
+            ..
+        } = self;
+        Ok(Pruning {
+            min_df,
+            max_df,
+            min_count,
+            max_terms,
+            filter: self.filter.resolve(result)?,
+        })
     }
 }
 
@@ -104,17 +139,33 @@ pub struct NewTextArgs {
 }
 
 impl NewTextArgs {
-    pub fn count(self, result: &ResultFolder, runner: &Runner, quiet: bool) -> Result<Option<TemporaryResult>> {
+    pub fn count(
+        self,
+        result: &ResultFolder,
+        runner: &Runner,
+        quiet: bool,
+    ) -> Result<Option<TemporaryResult>> {
         let options = self.options.resolve();
         if self.inputs.is_empty() {
-            let unused =
-                crate::errors::usage("options such as --format and --label describe new text, so they need --input");
-            return if options == Options::default() { Ok(None) } else { Err(unused) };
+            let unused = crate::errors::usage(
+                "options such as --format and --label describe new text, so they need --input",
+            );
+            return if options == Options::default() {
+                Ok(None)
+            } else {
+                Err(unused)
+            };
         }
-        let text = crate::progress::watch(runner, quiet, || TemporaryResult::count_like(result, self.inputs, options, runner))?;
+        let text = crate::progress::watch(runner, quiet, || {
+            TemporaryResult::count_like(result, self.inputs, options, runner)
+        })?;
         let is_plain = |input: &cipin::InputSummary| !input.formats.contains_key("tagged");
-        if result.manifest().settings().name == Kind::Tagged && text.manifest().inputs.iter().any(is_plain) {
-            crate::warn("the result is of tagged text, so new text is not segmented: its words need spaces or tags");
+        if result.manifest().settings().name == Kind::Tagged
+            && text.manifest().inputs.iter().any(is_plain)
+        {
+            crate::warn(
+                "the result is of tagged text, so new text is not segmented: its words need spaces or tags",
+            );
         }
         if !quiet {
             crate::summary::show_inputs(&text);
@@ -160,9 +211,23 @@ pub struct AnalyzerArgs {
 
 impl AnalyzerArgs {
     pub fn resolve(self) -> Result<Analyzer> {
-        let WordLists { dict, stop_words, .. } =
-            word_lists(&self.dict, &self.filter.stop_words, self.filter.list_encoding.as_deref())?;
-        let Self { analyzer: name, max_length, tags, simplify, stem, ngram, keep_case, .. } = self;
+        let WordLists {
+            dict, stop_words, ..
+        } = word_lists(
+            &self.dict,
+            &self.filter.stop_words,
+            self.filter.list_encoding.as_deref(),
+        )?;
+        let Self {
+            analyzer: name,
+            max_length,
+            tags,
+            simplify,
+            stem,
+            ngram,
+            keep_case,
+            ..
+        } = self;
         let (hmm, min_length) = (!self.no_hmm, self.filter.min_length);
         Ok(Analyzer::new(Settings {
             name,
@@ -180,7 +245,11 @@ impl AnalyzerArgs {
     }
 }
 
-fn word_lists(dicts: &[PathBuf], stop_lists: &[PathBuf], encoding: Option<&str>) -> Result<WordLists> {
+fn word_lists(
+    dicts: &[PathBuf],
+    stop_lists: &[PathBuf],
+    encoding: Option<&str>,
+) -> Result<WordLists> {
     let lists = WordLists::read(dicts, stop_lists, encoding)?;
     lists.warnings.iter().for_each(crate::warn);
     Ok(lists)
@@ -207,10 +276,18 @@ pub fn pair<T: std::str::FromStr>(text: &str) -> Result<(String, T), String> {
         .split_once('=')
         .filter(|(name, value)| !name.is_empty() && !value.is_empty())
         .ok_or("a name, = and a value are needed")?;
-    Ok((name.into(), value.parse().map_err(|_| format!("{value:?} is not a whole number"))?))
+    Ok((
+        name.into(),
+        value
+            .parse()
+            .map_err(|_| format!("{value:?} is not a whole number"))?,
+    ))
 }
 
 fn range(text: &str) -> Result<(usize, usize), &'static str> {
     let (low, high) = text.split_once(['-', ',']).unwrap_or((text, text));
-    low.parse().ok().zip(high.parse().ok()).ok_or("two numbers are needed, as in 1-2")
+    low.parse()
+        .ok()
+        .zip(high.parse().ok())
+        .ok_or("two numbers are needed, as in 1-2")
 }

@@ -16,7 +16,14 @@ const TICK: Duration = Duration::from_millis(100);
 /// Runs `job`, and shows its progress if standard error is a terminal.
 pub fn watch<T>(runner: &Runner, quiet: bool, job: impl FnOnce() -> T) -> T {
     let progress = &runner.progress;
-    cancel_on_signal(progress.clone(), Duration::from_secs(if runner.engine == Engine::Local { 3 } else { 60 }));
+    cancel_on_signal(
+        progress.clone(),
+        Duration::from_secs(if runner.engine == Engine::Local {
+            3
+        } else {
+            60
+        }),
+    );
     if quiet || !console::user_attended_stderr() {
         return job();
     }
@@ -43,13 +50,23 @@ pub fn watch<T>(runner: &Runner, quiet: bool, job: impl FnOnce() -> T) -> T {
 }
 
 fn style(stage: Stage, has_total: bool) -> ProgressStyle {
-    let verb = if stage == Stage::Map { "Reading" } else { "Writing" };
+    let verb = if stage == Stage::Map {
+        "Reading"
+    } else {
+        "Writing"
+    };
     let rest = match has_total {
         true => "{wide_bar:.cyan} {percent:>3}%  {decimal_bytes_per_sec:>11}  {eta} left",
         false => "{spinner}  {elapsed}",
     };
-    let rest = if stage == Stage::Map && !has_total { format!("{rest}  {{decimal_bytes}}") } else { rest.into() };
-    ProgressStyle::with_template(&format!("{verb} {rest}")).expect("the template is sound").progress_chars("=> ")
+    let rest = if stage == Stage::Map && !has_total {
+        format!("{rest}  {{decimal_bytes}}")
+    } else {
+        rest.into()
+    };
+    ProgressStyle::with_template(&format!("{verb} {rest}"))
+        .expect("the template is sound")
+        .progress_chars("=> ")
 }
 
 /// A cancelled job removes its own files. One that is stuck, as on a disk that does not answer, is ended after

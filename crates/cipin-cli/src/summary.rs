@@ -14,7 +14,11 @@ use crate::say;
 const NAMED: usize = 5;
 
 pub fn line(heading: &str, text: impl AsRef<str>) {
-    say(format!("{} {}", style(format!("{heading:>11}")).for_stderr().green().bold(), printable(text.as_ref())));
+    say(format!(
+        "{} {}",
+        style(format!("{heading:>11}")).for_stderr().green().bold(),
+        printable(text.as_ref())
+    ));
 }
 
 pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
@@ -25,22 +29,47 @@ pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
     } else {
         String::new()
     };
-    let (documents, terms) = (plural(manifest.documents, "document"), plural(manifest.count(), "term"));
+    let (documents, terms) = (
+        plural(manifest.documents, "document"),
+        plural(manifest.count(), "term"),
+    );
     let analyzer = &manifest.settings().name;
     line(
         "Counted",
-        format!("{documents}{empty}, {terms}, {} distinct, with the {analyzer} analyzer", grouped(manifest.terms)),
+        format!(
+            "{documents}{empty}, {terms}, {} distinct, with the {analyzer} analyzer",
+            grouped(manifest.terms)
+        ),
     );
-    let top = result.top(&Top { n: 10, by: Rank::Count, content_words: true, ..Top::default() })?;
+    let top = result.top(&Top {
+        n: 10,
+        by: Rank::Count,
+        content_words: true,
+        ..Top::default()
+    })?;
     if !top.is_empty() {
         let words: Vec<_> = top
             .iter()
-            .map(|row| format!("{} {}", console::truncate_str(&row.term, 30, "…"), grouped(row.count())))
+            .map(|row| {
+                format!(
+                    "{} {}",
+                    console::truncate_str(&row.term, 30, "…"),
+                    grouped(row.count())
+                )
+            })
             .collect();
-        line("Top", "content words (no stop words, single characters or numbers):");
-        words.chunks(5).for_each(|words| line("", words.join("   ")));
+        line(
+            "Top",
+            "content words (no stop words, single characters or numbers):",
+        );
+        words
+            .chunks(5)
+            .for_each(|words| line("", words.join("   ")));
     }
-    line("Wrote", format!("{} in {:.1} s", result.location(), elapsed.as_secs_f64()));
+    line(
+        "Wrote",
+        format!("{} in {:.1} s", result.location(), elapsed.as_secs_f64()),
+    );
     Ok(())
 }
 
@@ -49,15 +78,30 @@ pub fn show_inputs(result: &ResultFolder) {
     let (manifest, notices) = (result.manifest(), &result.manifest().notices);
     for input in manifest.inputs.iter().take(NAMED) {
         let files = (input.files != 1).then(|| plural(input.files, "file"));
-        let found = [files, tally(&input.formats), tally(&input.encodings), Some(plural(input.documents, "document"))];
-        line("Read", format!("{}: {}", input.path, found.into_iter().flatten().collect::<Vec<_>>().join(", ")));
+        let found = [
+            files,
+            tally(&input.formats),
+            tally(&input.encodings),
+            Some(plural(input.documents, "document")),
+        ];
+        line(
+            "Read",
+            format!(
+                "{}: {}",
+                input.path,
+                found.into_iter().flatten().collect::<Vec<_>>().join(", ")
+            ),
+        );
     }
     if manifest.inputs.len() > NAMED {
         line("", format!("and {} more", manifest.inputs.len() - NAMED));
     }
     for group in notices.groups().into_iter().filter(|group| group.total > 0) {
         let what = match plural(group.total, group.noun) {
-            files if group.verb == "repaired" => format!("{} in {files}", plural(notices.invalid_sequences, "invalid byte sequence")),
+            files if group.verb == "repaired" => format!(
+                "{} in {files}",
+                plural(notices.invalid_sequences, "invalid byte sequence")
+            ),
             what => what,
         };
         list(what, group);
@@ -73,17 +117,45 @@ pub fn show_cluster(report: &Report) {
             plural(report.reduces.len() as u64, "reduce task")
         ),
     );
-    for name in [Counters::MAP_INPUT_RECORDS, Counters::MAP_OUTPUT_RECORDS, Counters::SHUFFLE_BYTES] {
-        line("", format!("  {name}: {}", grouped(report.counters.get(name))));
+    for name in [
+        Counters::MAP_INPUT_RECORDS,
+        Counters::MAP_OUTPUT_RECORDS,
+        Counters::SHUFFLE_BYTES,
+    ] {
+        line(
+            "",
+            format!("  {name}: {}", grouped(report.counters.get(name))),
+        );
     }
-    let largest = report.reduces.iter().map(|reduce| reduce.get(Counters::SHUFFLE_BYTES)).max();
-    line("", format!("  of those, in the largest partition: {}", grouped(largest.unwrap_or(0))));
+    let largest = report
+        .reduces
+        .iter()
+        .map(|reduce| reduce.get(Counters::SHUFFLE_BYTES))
+        .max();
+    line(
+        "",
+        format!(
+            "  of those, in the largest partition: {}",
+            grouped(largest.unwrap_or(0))
+        ),
+    );
 }
 
-fn list(what: String, NoticeGroup { verb, total, listed, .. }: NoticeGroup) {
+fn list(
+    what: String,
+    NoticeGroup {
+        verb,
+        total,
+        listed,
+        ..
+    }: NoticeGroup,
+) {
     line(&(verb[..1].to_uppercase() + &verb[1..]), what);
-    listed.iter().take(NAMED).for_each(|notice| line("", format!("  {notice}")));
-if total > NAMED as u64 {
+    listed
+        .iter()
+        .take(NAMED)
+        .for_each(|notice| line("", format!("  {notice}")));
+    if total > NAMED as u64 {
         line("", format!("  and {} more", grouped(total - NAMED as u64)));
     }
 }
@@ -91,7 +163,11 @@ if total > NAMED as u64 {
 /// `csv` if all files agree, and otherwise `90 GB18030 + 1 UTF-8`.
 fn tally(files: &BTreeMap<String, u64>) -> Option<String> {
     let describe = |(name, &count): (&String, &u64)| {
-        if files.len() == 1 { name.clone() } else { format!("{} {name}", grouped(count)) }
+        if files.len() == 1 {
+            name.clone()
+        } else {
+            format!("{} {name}", grouped(count))
+        }
     };
     (!files.is_empty()).then(|| files.iter().map(describe).collect::<Vec<_>>().join(" + "))
 }

@@ -33,7 +33,11 @@ pub enum OptionValue {
 impl Advice {
     /// Advice about an option with any value.
     pub fn new(action: &'static str, option: &'static str, value: impl Into<OptionValue>) -> Self {
-        Self { action, option, value: value.into() }
+        Self {
+            action,
+            option,
+            value: value.into(),
+        }
     }
 }
 

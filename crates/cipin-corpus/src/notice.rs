@@ -40,7 +40,9 @@ pub enum Notice {
 impl Notice {
     /// The file that it is about.
     pub fn file(&self) -> &str {
-        let (Self::Repaired { file, .. } | Self::PassedOver { file, .. } | Self::Skipped { file, .. }) = self;
+        let (Self::Repaired { file, .. }
+        | Self::PassedOver { file, .. }
+        | Self::Skipped { file, .. }) = self;
         file
     }
 }
@@ -48,10 +50,22 @@ impl Notice {
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Repaired { file, encoding, invalid } => write!(f, "{file}: {invalid} invalid in {encoding}"),
+            Self::Repaired {
+                file,
+                encoding,
+                invalid,
+            } => write!(f, "{file}: {invalid} invalid in {encoding}"),
             Self::PassedOver { file, reason } => write!(f, "{file}: {reason}"),
-            Self::Skipped { file, line: Some(line), cause } => write!(f, "{file}:{line}: {cause}"),
-            Self::Skipped { file, line: None, cause } => write!(f, "{file}: {cause}"),
+            Self::Skipped {
+                file,
+                line: Some(line),
+                cause,
+            } => write!(f, "{file}:{line}: {cause}"),
+            Self::Skipped {
+                file,
+                line: None,
+                cause,
+            } => write!(f, "{file}: {cause}"),
         }
     }
 }

@@ -6,8 +6,20 @@ use strum::{VariantArray, VariantNames};
 use crate::{Error, Names, Problem, Result};
 
 /// How a file holds its documents.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[derive(strum::Display, VariantArray, VariantNames)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    VariantArray,
+    VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Format {
@@ -45,8 +57,11 @@ impl FromStr for Format {
 
     fn from_str(name: &str) -> Result<Self> {
         let mut formats = <Self as VariantArray>::VARIANTS.iter().copied();
-        let unknown = || Error::Options(Problem::UnknownFormat(name.into(), Names::of(Self::NAMES)));
-        formats.find(|format| format.to_string().eq_ignore_ascii_case(name)).ok_or_else(unknown)
+        let unknown =
+            || Error::Options(Problem::UnknownFormat(name.into(), Names::of(Self::NAMES)));
+        formats
+            .find(|format| format.to_string().eq_ignore_ascii_case(name))
+            .ok_or_else(unknown)
     }
 }
 
@@ -62,22 +77,22 @@ pub struct Options {
     pub fields: Vec<(String, String)>,
     /// The column of ids.
     pub id: Option<String>,
-/// The column of labels.
+    /// The column of labels.
     pub label: Option<String>,
     /// The columns of a table that has no header.
     pub columns: Vec<String>,
     /// Globs. If there are any, only the files of folders and archives that match one are read.
     pub include: Vec<String>,
-/// Globs for what to leave out of folders and archives.
+    /// Globs for what to leave out of folders and archives.
     pub exclude: Vec<String>,
-/// Go on after a bad record or file, with a [`Notice`](crate::Notice).
+    /// Go on after a bad record or file, with a [`Notice`](crate::Notice).
     pub skip_bad: bool,
 }
 
 impl Options {
     /// The title's place in [`field_names`](Self::field_names) and in [`Document::fields`](crate::Document::fields).
     pub const TITLE: usize = 0;
-/// The body's place there.
+    /// The body's place there.
     pub const BODY: usize = 1;
 
     /// `title`, `body`, and then the other fields in the order they were named.

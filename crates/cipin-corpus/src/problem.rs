@@ -103,7 +103,9 @@ impl Problem {
     /// The options that would help.
     pub fn advice(&self) -> Vec<Advice> {
         let advice = match self {
-            Self::Binary => Advice::new("If it is UTF-16 without a BOM, add", "encoding", "utf-16le"),
+            Self::Binary => {
+                Advice::new("If it is UTF-16 without a BOM, add", "encoding", "utf-16le")
+            }
             Self::WrongEncoding(..) | Self::OtherEncoding(_) => {
                 Advice::new("Name its encoding, as in", "encoding", "gb18030")
             }
@@ -112,16 +114,26 @@ impl Problem {
                 let anew = Advice::new("To cut it anew, tags and all, add", "format", "lines");
                 return vec![Advice::new("Use", "analyzer", "tagged"), anew];
             }
-            Self::ColumnsCompete(role, column, ..) => choose_column("Choose one, as in", role, column),
-            Self::NoSuchColumn(role, ..) => choose_column("Name one of those, with", role, "COLUMN"),
+            Self::ColumnsCompete(role, column, ..) => {
+                choose_column("Choose one, as in", role, column)
+            }
+            Self::NoSuchColumn(role, ..) => {
+                choose_column("Name one of those, with", role, "COLUMN")
+            }
             Self::NoBody(_) => choose_column("Name the body with", "body", "COLUMN"),
             Self::NoHeader(problem) => {
                 let columns = OptionValue::List(vec!["label".into(), "body".into()]);
-                let name_columns = Advice::new("Without a header, name the columns, as in", "columns", columns);
+                let name_columns = Advice::new(
+                    "Without a header, name the columns, as in",
+                    "columns",
+                    columns,
+                );
                 return problem.advice().into_iter().chain([name_columns]).collect();
             }
             Self::NoRecords => Advice::new("To count it as it is, add", "format", "text"),
-            Self::LargeDocument => Advice::new("To read each line as a document, add", "format", "lines"),
+            Self::LargeDocument => {
+                Advice::new("To read each line as a document, add", "format", "lines")
+            }
             Self::Refused(_, Some(advice)) => (**advice).clone(),
             _ => return Vec::new(),
         };
@@ -133,7 +145,11 @@ fn choose_column(action: &'static str, role: &str, column: &str) -> Advice {
     match role {
         "id" => Advice::new(action, "id", column),
         "label" => Advice::new(action, "label", column),
-        field => Advice::new(action, "fields", OptionValue::Pair(field.into(), column.into())),
+        field => Advice::new(
+            action,
+            "fields",
+            OptionValue::Pair(field.into(), column.into()),
+        ),
     }
 }
 
@@ -155,6 +171,10 @@ impl fmt::Display for Names {
         let clipped = |name: &String| format!("{:?}", name.chars().take(WIDTH).collect::<String>());
         let mut shown: Vec<_> = self.0.iter().take(SHOWN).map(clipped).collect();
         shown.extend((self.0.len() > SHOWN).then(|| "…".into()));
-        f.write_str(&if shown.is_empty() { "none".into() } else { shown.join(", ") })
+        f.write_str(&if shown.is_empty() {
+            "none".into()
+        } else {
+            shown.join(", ")
+        })
     }
 }

@@ -17,8 +17,17 @@ pub struct Reader {
 impl Reader {
     /// Refuses options that are wrong in themselves.
     pub fn new(options: Options) -> Result<Self> {
-        let encoding = options.encoding.as_deref().map(encoding::by_label).transpose()?;
-        Ok(Self { columns: Columns::new(&options), globs: Globs::new(&options)?, encoding, options })
+        let encoding = options
+            .encoding
+            .as_deref()
+            .map(encoding::by_label)
+            .transpose()?;
+        Ok(Self {
+            columns: Columns::new(&options),
+            globs: Globs::new(&options)?,
+            encoding,
+            options,
+        })
     }
 
     /// What it was made from.
@@ -31,9 +40,15 @@ impl Reader {
     pub(crate) fn skip_file(&self, origin: &Origin, error: Error) -> Result<Notice> {
         let (file, problem) = match error {
             Error::Bad { file, problem, .. } if self.options.skip_bad => (file, problem),
-            Error::Unsuitable { file, problem } if self.options.skip_bad && !origin.is_named => (file, problem),
+            Error::Unsuitable { file, problem } if self.options.skip_bad && !origin.is_named => {
+                (file, problem)
+            }
             error => return Err(error),
         };
-        Ok(Notice::Skipped { file, line: None, cause: problem.to_string() })
+        Ok(Notice::Skipped {
+            file,
+            line: None,
+            cause: problem.to_string(),
+        })
     }
 }

@@ -3,12 +3,16 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Attribute, Data, DeriveInput, Error, Fields, LitStr, Result, parse_macro_input, parse_quote};
+use syn::{
+    Attribute, Data, DeriveInput, Error, Fields, LitStr, Result, parse_macro_input, parse_quote,
+};
 
 /// Implements `Writable` for a struct, field by field, or for an enum, with its variant first.
 #[proc_macro_derive(Writable, attributes(writable))]
 pub fn derive_writable(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
-    expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
+    expand(parse_macro_input!(input))
+        .unwrap_or_else(Error::into_compile_error)
+        .into()
 }
 
 /// A struct, or one variant of an enum.
@@ -20,11 +24,14 @@ struct Shape<'a> {
 
 fn expand(mut input: DeriveInput) -> Result<TokenStream> {
     if let Some(lifetime) = input.generics.lifetimes().next() {
-        let message = "a Writable owns its data, because it is read back from bytes: use `Text` for `&str`";
+        let message =
+            "a Writable owns its data, because it is read back from bytes: use `Text` for `&str`";
         return Err(Error::new(lifetime.span(), message));
     }
     for parameter in input.generics.type_params_mut() {
-        parameter.bounds.push(parse_quote!(::cipin_writable::Writable));
+        parameter
+            .bounds
+            .push(parse_quote!(::cipin_writable::Writable));
     }
     let name = &input.ident;
     let class = class(&input.attrs)?.unwrap_or_else(|| name.to_string());
@@ -70,7 +77,9 @@ fn class(attributes: &[Attribute]) -> Result<Option<String>> {
     for attribute in attributes.iter().filter(|a| a.path().is_ident("writable")) {
         attribute.parse_nested_meta(|meta| {
             if !meta.path.is_ident("class") {
-                return Err(meta.error("the only setting is `#[writable(class = \"com.example.Name\")]`"));
+                return Err(
+                    meta.error("the only setting is `#[writable(class = \"com.example.Name\")]`")
+                );
             }
             class = Some(meta.value()?.parse::<LitStr>()?.value());
             Ok(())
@@ -81,7 +90,10 @@ fn class(attributes: &[Attribute]) -> Result<Option<String>> {
 
 fn refuse_settings(attributes: &[Attribute]) -> Result<()> {
     match attributes.iter().find(|a| a.path().is_ident("writable")) {
-        Some(attribute) => Err(Error::new_spanned(attribute, "`#[writable]` belongs on the struct or enum itself")),
+        Some(attribute) => Err(Error::new_spanned(
+            attribute,
+            "`#[writable]` belongs on the struct or enum itself",
+        )),
         None => Ok(()),
     }
 }
@@ -89,9 +101,15 @@ fn refuse_settings(attributes: &[Attribute]) -> Result<()> {
 fn shapes(input: &DeriveInput) -> Result<Vec<Shape<'_>>> {
     let refuse = |message| Err(Error::new(input.ident.span(), message));
     let shapes = match &input.data {
-        Data::Struct(data) => vec![Shape { path: quote!(Self), tag: None, fields: &data.fields }],
+        Data::Struct(data) => vec![Shape {
+            path: quote!(Self),
+            tag: None,
+            fields: &data.fields,
+        }],
         Data::Union(_) => return refuse("a union cannot be Writable: use an enum"),
-        Data::Enum(data) if data.variants.is_empty() => return refuse("a Writable enum needs at least one variant"),
+        Data::Enum(data) if data.variants.is_empty() => {
+            return refuse("a Writable enum needs at least one variant");
+        }
         Data::Enum(data) if data.variants.len() > 256 => {
             return refuse("a Writable enum has at most 256 variants, because its tag is one byte");
         }
@@ -100,15 +118,25 @@ fn shapes(input: &DeriveInput) -> Result<Vec<Shape<'_>>> {
             for (tag, variant) in (0..=u8::MAX).zip(&data.variants) {
                 refuse_settings(&variant.attrs)?;
                 if let Some((_, value)) = &variant.discriminant {
-                    return Err(Error::new_spanned(value, "a variant's tag is its position: remove this value"));
+                    return Err(Error::new_spanned(
+                        value,
+                        "a variant's tag is its position: remove this value",
+                    ));
                 }
                 let name = &variant.ident;
-                shapes.push(Shape { path: quote!(Self::#name), tag: Some(tag), fields: &variant.fields });
+                shapes.push(Shape {
+                    path: quote!(Self::#name),
+                    tag: Some(tag),
+                    fields: &variant.fields,
+                });
             }
             shapes
         }
     };
-    shapes.iter().flat_map(|shape| shape.fields).try_for_each(|field| refuse_settings(&field.attrs))?;
+    shapes
+        .iter()
+        .flat_map(|shape| shape.fields)
+        .try_for_each(|field| refuse_settings(&field.attrs))?;
     Ok(shapes)
 }
 
@@ -123,7 +151,9 @@ fn field_types(fields: &Fields) -> Vec<TokenStream> {
 
 fn write_and_hash_arms(Shape { path, tag, fields }: &Shape) -> (TokenStream, TokenStream) {
     let members = fields.members();
-    let names: Vec<_> = (0..fields.len()).map(|i| format_ident!("field{i}")).collect();
+    let names: Vec<_> = (0..fields.len())
+        .map(|i| format_ident!("field{i}"))
+        .collect();
     let types = field_types(fields);
     let pattern = quote!(#path { #(#members: #names),* });
     let (seed, tag) = (i32::from(tag.unwrap_or(0)), tag.iter());
@@ -148,10 +178,15 @@ mod tests {
             ("enum E { A = 3 }", "its position"),
             ("struct S<'a>(&'a str);", "owns its data"),
             ("#[writable(name = \"x\")] struct S;", "the only setting"),
-            ("struct S(#[writable(class = \"x\")] i32);", "on the struct or enum itself"),
+            (
+                "struct S(#[writable(class = \"x\")] i32);",
+                "on the struct or enum itself",
+            ),
         ];
         for (source, advice) in cases {
-            let message = super::expand(syn::parse_str(source).unwrap()).unwrap_err().to_string();
+            let message = super::expand(syn::parse_str(source).unwrap())
+                .unwrap_err()
+                .to_string();
             assert!(message.contains(advice), "{source}: {message}");
         }
     }

@@ -12,7 +12,7 @@ use crate::{Counters, Emitter, Feed, Input, Location, Plan, Result, Task, Values
 
 /// A mapper that keeps state between records. A closure is enough for one that does not.
 pub trait Mapper<R: ?Sized, K, V> {
-/// Called for each record of the split.
+    /// Called for each record of the split.
     fn map(&mut self, record: &R, out: &mut Emitter<K, V>) -> Result;
 
     /// The bytes that the state holds. Above [`Task::memory`], the mapper is flushed.
@@ -28,7 +28,7 @@ pub trait Mapper<R: ?Sized, K, V> {
 
 /// A reducer that keeps state between groups. A closure is enough for one that does not.
 pub trait Reducer<K, V> {
-/// Called for each group, in the order of the keys.
+    /// Called for each group, in the order of the keys.
     fn reduce(&mut self, key: &K, values: &mut Values<K, V>, task: &mut Task) -> Result;
 
     /// Called after the last group.
@@ -62,7 +62,7 @@ pub(crate) type ReduceTask<'a> = dyn Fn(Vec<Run>, &mut Task) -> Result + Send + 
 
 impl Job<'_> {
     /// Begins a job that reads `input`.
-pub fn read<I: Input>(input: I) -> Reading<I> {
+    pub fn read<I: Input>(input: I) -> Reading<I> {
         Reading(input)
     }
 }
@@ -83,7 +83,12 @@ impl<I: Input + Send> Reading<I> {
     }
 
     /// Maps each split with a new [`Mapper`].
-    pub fn map_with<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a, M: Mapper<I::Record, K, V>>(
+    pub fn map_with<
+        'a,
+        K: Writable + Ord + Clone + 'a,
+        V: Writable + 'a,
+        M: Mapper<I::Record, K, V>,
+    >(
         self,
         new: impl Fn(&mut Task) -> Result<M> + Send + Sync + 'a,
     ) -> Mapped<'a, K, V>
@@ -91,18 +96,36 @@ impl<I: Input + Send> Reading<I> {
         I: 'a,
     {
         let shuffle = Shuffle::default();
-        let map_stage = move |shuffle| Box::new(TypedMapStage { input: self.0, new, shuffle }) as Box<dyn MapStage>;
-        Mapped { map_stage: Box::new(map_stage), shuffle, partitions: None }
+        let map_stage = move |shuffle| {
+            Box::new(TypedMapStage {
+                input: self.0,
+                new,
+                shuffle,
+            }) as Box<dyn MapStage>
+        };
+        Mapped {
+            map_stage: Box::new(map_stage),
+            shuffle,
+            partitions: None,
+        }
     }
 
     /// A job without a shuffle: the closure writes straight to outputs, in `part-m-00000` files.
-    pub fn map_only<'a>(self, map: impl FnMut(&I::Record, &mut Task) -> Result + Clone + Send + Sync + 'a) -> Job<'a>
+    pub fn map_only<'a>(
+        self,
+        map: impl FnMut(&I::Record, &mut Task) -> Result + Clone + Send + Sync + 'a,
+    ) -> Job<'a>
     where
         I: 'a,
     {
         let mut map = map;
         let mapped = self.map(move |record, out: &mut Emitter<(), ()>| map(record, out));
-        Job { map_stage: (mapped.map_stage)(mapped.shuffle.into()), reduce: None, partitions: Some(1), recipe: None }
+        Job {
+            map_stage: (mapped.map_stage)(mapped.shuffle.into()),
+            reduce: None,
+            partitions: Some(1),
+            recipe: None,
+        }
     }
 }
 
@@ -130,7 +153,10 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
     }
 
     /// Picks a key's partition, given their number. The default is Hadoop's HashPartitioner.
-    pub fn partition_by(mut self, partition: impl Fn(&K, usize) -> usize + Send + Sync + 'a) -> Self {
+    pub fn partition_by(
+        mut self,
+        partition: impl Fn(&K, usize) -> usize + Send + Sync + 'a,
+    ) -> Self {
         self.shuffle.partition = Box::new(partition);
         self
     }
@@ -157,21 +183,34 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
     }
 
     /// Reduces each partition, even an empty one, with a new [`Reducer`].
-    pub fn reduce_with<R: Reducer<K, V>>(self, new: impl Fn(&mut Task) -> Result<R> + Send + Sync + 'a) -> Job<'a> {
+    pub fn reduce_with<R: Reducer<K, V>>(
+        self,
+        new: impl Fn(&mut Task) -> Result<R> + Send + Sync + 'a,
+    ) -> Job<'a> {
         let shuffle = Shared::new(self.shuffle);
         let map_stage = (self.map_stage)(shuffle.clone());
         let reduce = move |runs: Vec<Run>, task: &mut Task| {
             task.count(Counters::SHUFFLE_BYTES, runs.iter().map(Run::size).sum());
             let runs = narrow(runs, &shuffle, task)?;
             let (mut reducer, mut groups) = (new(task)?, 0);
-            merge(&runs, &shuffle, &task.env.progress.clone(), |key, values| {
-                groups += 1;
-                reducer.reduce(key, values, task)
-            })?;
+            merge(
+                &runs,
+                &shuffle,
+                &task.env.progress.clone(),
+                |key, values| {
+                    groups += 1;
+                    reducer.reduce(key, values, task)
+                },
+            )?;
             task.count(Counters::REDUCE_INPUT_GROUPS, groups);
             reducer.finish(task)
         };
-        Job { map_stage, reduce: Some(Box::new(reduce)), partitions: self.partitions, recipe: None }
+        Job {
+            map_stage,
+            reduce: Some(Box::new(reduce)),
+            partitions: self.partitions,
+            recipe: None,
+        }
     }
 }
 
@@ -250,7 +289,10 @@ impl<'a, M, K: Writable + Ord, V: Writable> MapFeed<'a, M, K, V> {
     where
         M: Mapper<R, K, V>,
     {
-        let Self { mut mapper, mut out } = self;
+        let Self {
+            mut mapper,
+            mut out,
+        } = self;
         mapper.flush(&mut out)?;
         // The last sort needs the memory that the mapper holds.
         drop(mapper);
@@ -264,7 +306,11 @@ impl<R: ?Sized, K, V, M: Mapper<R, K, V>> Feed<R> for MapFeed<'_, M, K, V> {
         self.out.env.progress.check()?;
         self.mapper.map(record, &mut self.out)?;
         self.out.records_read += 1;
-        if self.mapper.bytes() > self.out.memory() { self.mapper.flush(&mut self.out) } else { Ok(()) }
+        if self.mapper.bytes() > self.out.memory() {
+            self.mapper.flush(&mut self.out)
+        } else {
+            Ok(())
+        }
     }
 
     fn task(&mut self) -> &mut Task {

@@ -31,7 +31,10 @@ pub fn share<S: Default, T: Send, R: Send, E: From<Error> + Send>(
             // The thread outlives a panic, since `produce` may be waiting for it to take the next item.
             let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut state, number, item)));
             has_failed.fetch_or(!matches!(outcome, Ok(Ok(_))), Relaxed);
-            outcomes.lock().unwrap_or_else(PoisonError::into_inner).push((number, outcome));
+            outcomes
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push((number, outcome));
         }
     };
 
@@ -44,19 +47,27 @@ pub fn share<S: Default, T: Send, R: Send, E: From<Error> + Send>(
                 return Err(Error::Cancelled.into());
             }
             submitted += 1;
-            let Err(TrySendError::Full(item)) = queue.try_send((submitted - 1, item)) else { return Ok(()) };
+            let Err(TrySendError::Full(item)) = queue.try_send((submitted - 1, item)) else {
+                return Ok(());
+            };
             if started >= threads.max(1) {
                 return queue.send(item).map_err(|_| Error::Cancelled.into());
             }
             started += 1;
-            thread::Builder::new().spawn_scoped(scope, move || serve(item)).map_err(Error::Io)?;
+            thread::Builder::new()
+                .spawn_scoped(scope, move || serve(item))
+                .map_err(Error::Io)?;
             Ok(())
         })
     });
 
-    let mut outcomes = outcomes.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut outcomes = outcomes
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner);
     outcomes.sort_by_key(|(number, _)| *number);
-    let outcomes = outcomes.into_iter().map(|(_, outcome)| outcome.unwrap_or_else(|panic| resume_unwind(panic)));
+    let outcomes = outcomes
+        .into_iter()
+        .map(|(_, outcome)| outcome.unwrap_or_else(|panic| resume_unwind(panic)));
     let outcomes = outcomes.collect::<Result<_, _>>()?;
     produced.map(|()| outcomes)
 }
@@ -71,7 +82,11 @@ pub fn map<T: Send, R: Send, E: From<Error> + Send>(
     if threads.min(items.len()) <= 1 {
         return items.map(work).collect();
     }
-    share(threads, |submit| items.try_for_each(submit), |(): &mut (), _, item| work(item))
+    share(
+        threads,
+        |submit| items.try_for_each(submit),
+        |(): &mut (), _, item| work(item),
+    )
 }
 
 /// Like [`share`], but gives each outcome to `consume` as soon as the earlier ones have been consumed.
@@ -88,7 +103,13 @@ pub fn in_order<S: Default, T: Send, R, E: From<Error> + Send>(
         let _ = start.send(());
         produce(&mut |item| {
             let (done, next) = bounded(1);
-            submit((item, Turn { earlier_done: std::mem::replace(&mut last_done, next), done }))
+            submit((
+                item,
+                Turn {
+                    earlier_done: std::mem::replace(&mut last_done, next),
+                    done,
+                },
+            ))
         })
     };
     let work_and_consume = |state: &mut S, _, (item, turn): (T, Turn)| {
@@ -115,13 +136,22 @@ mod tests {
     #[test]
     fn outcomes_are_consumed_in_order_up_to_the_first_failure() {
         let mut seen = Vec::new();
-        let work = |(): &mut (), n: u32| if n >= 70 { Err(Cause::from(format!("no {n}"))) } else { Ok(n) };
+        let work = |(): &mut (), n: u32| {
+            if n >= 70 {
+                Err(Cause::from(format!("no {n}")))
+            } else {
+                Ok(n)
+            }
+        };
         let consume = |n| {
             seen.push(n);
             Ok(())
         };
         let error = in_order(5, |submit| (0..100).try_for_each(submit), work, consume).unwrap_err();
-        assert_eq!((error.to_string(), seen), ("no 70".into(), (0..70).collect()));
+        assert_eq!(
+            (error.to_string(), seen),
+            ("no 70".into(), (0..70).collect())
+        );
     }
 
     #[test]

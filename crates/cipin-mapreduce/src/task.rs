@@ -34,16 +34,20 @@ pub struct Counters(BTreeMap<String, u64>);
 
 impl Counters {
     /// The records that mappers took.
-pub const MAP_INPUT_RECORDS: &str = "map input records";
-/// The values that mappers emitted.
-pub const MAP_OUTPUT_RECORDS: &str = "map output records";
+    pub const MAP_INPUT_RECORDS: &str = "map input records";
+    /// The values that mappers emitted.
+    pub const MAP_OUTPUT_RECORDS: &str = "map output records";
     /// The bytes of the runs that reduce tasks read.
     pub const SHUFFLE_BYTES: &str = "shuffle bytes";
     /// The calls of reducers.
-pub const REDUCE_INPUT_GROUPS: &str = "reduce input groups";
+    pub const REDUCE_INPUT_GROUPS: &str = "reduce input groups";
 
-    pub(crate) const BUILT_IN: [&str; 4] =
-        [Self::MAP_INPUT_RECORDS, Self::MAP_OUTPUT_RECORDS, Self::SHUFFLE_BYTES, Self::REDUCE_INPUT_GROUPS];
+    pub(crate) const BUILT_IN: [&str; 4] = [
+        Self::MAP_INPUT_RECORDS,
+        Self::MAP_OUTPUT_RECORDS,
+        Self::SHUFFLE_BYTES,
+        Self::REDUCE_INPUT_GROUPS,
+    ];
 
     /// Zero for a counter that nothing added to.
     pub fn get(&self, name: &str) -> u64 {
@@ -51,7 +55,7 @@ pub const REDUCE_INPUT_GROUPS: &str = "reduce input groups";
     }
 
     /// Each name with its sum, by name.
-pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
         self.0.iter().map(|(name, &sum)| (name.as_str(), sum))
     }
 
@@ -66,7 +70,7 @@ pub fn iter(&self) -> impl Iterator<Item = (&str, u64)> {
         tasks.iter().map(before).collect()
     }
 
-pub(crate) fn add(&mut self, name: &str, amount: u64) {
+    pub(crate) fn add(&mut self, name: &str, amount: u64) {
         match self.0.get_mut(name) {
             Some(sum) => *sum += amount,
             None => drop(self.0.insert(name.into(), amount)),
@@ -78,8 +82,8 @@ pub(crate) fn add(&mut self, name: &str, amount: u64) {
 #[derive(Writable, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     /// The number of its split.
-pub split: u32,
-/// How many records of the split come before it.
+    pub split: u32,
+    /// How many records of the split come before it.
     pub index: u64,
 }
 
@@ -115,9 +119,15 @@ pub(crate) struct Maps {
 
 impl Maps {
     pub fn new(outcomes: &[Outcome]) -> Self {
-        let counters: Vec<_> = outcomes.iter().map(|outcome| outcome.counters.clone()).collect();
+        let counters: Vec<_> = outcomes
+            .iter()
+            .map(|outcome| outcome.counters.clone())
+            .collect();
         let first_records = Counters::sums_before(&counters, Counters::MAP_INPUT_RECORDS);
-        Self { counters, first_records }
+        Self {
+            counters,
+            first_records,
+        }
     }
 }
 
@@ -148,7 +158,13 @@ pub struct Task {
 
 impl Task {
     pub(crate) fn new(id: TaskId, env: TaskEnv) -> Self {
-        Self { id, env, share_before: 0.0, counters: Counters::default(), outputs: Vec::new() }
+        Self {
+            id,
+            env,
+            share_before: 0.0,
+            counters: Counters::default(),
+            outputs: Vec::new(),
+        }
     }
 
     /// The number of a map task's split, or of a reduce task's partition.
@@ -162,7 +178,7 @@ impl Task {
         self.share_before
     }
 
-/// The bytes that this task's own state may take. The runner's buffers have their own share.
+    /// The bytes that this task's own state may take. The runner's buffers have their own share.
     pub fn memory(&self) -> usize {
         self.env.memory / 2
     }
@@ -191,23 +207,42 @@ impl Task {
 
     /// This task's file of a named output. It is created on first use.
     pub fn to<S: Sink>(&mut self, output: &Output<S>) -> Result<&mut S> {
-        let index = match self.outputs.iter().position(|open| open.name == output.name) {
+        let index = match self
+            .outputs
+            .iter()
+            .position(|open| open.name == output.name)
+        {
             Some(index) => index,
             None => {
-                let kind = if matches!(self.id, TaskId::Map(_)) { 'm' } else { 'r' };
+                let kind = if matches!(self.id, TaskId::Map(_)) {
+                    'm'
+                } else {
+                    'r'
+                };
                 let file = output.file(kind, self.index())?;
                 let sink = Box::new((output.open)(self.env.folder.join(&file).create()?)?);
-                self.outputs.push(OpenOutput { name: output.name.clone(), file, sink });
+                self.outputs.push(OpenOutput {
+                    name: output.name.clone(),
+                    file,
+                    sink,
+                });
                 self.outputs.len() - 1
             }
         };
         let sink: &mut dyn Any = &mut *self.outputs[index].sink;
-        sink.downcast_mut().ok_or_else(|| format!("two outputs of different types are named {:?}", output.name).into())
+        sink.downcast_mut().ok_or_else(|| {
+            format!("two outputs of different types are named {:?}", output.name).into()
+        })
     }
 
     pub(crate) fn finish(self) -> Result<Outcome> {
         let close = |open: OpenOutput| Ok((open.file, open.sink.close()?.finish()?));
         let files = self.outputs.into_iter().map(close).collect::<Result<_>>()?;
-        Ok(Outcome { task: self.id, folder: self.env.folder, files, counters: self.counters })
+        Ok(Outcome {
+            task: self.id,
+            folder: self.env.folder,
+            files,
+            counters: self.counters,
+        })
     }
 }

@@ -41,11 +41,19 @@ pub struct Effects {
 impl Effects {
     /// What was written to a text output. It is empty if nothing was.
     pub fn text(&self, output: &str) -> String {
-        self.outputs.get(output).map(|bytes| String::from_utf8_lossy(bytes).into()).unwrap_or_default()
+        self.outputs
+            .get(output)
+            .map(|bytes| String::from_utf8_lossy(bytes).into())
+            .unwrap_or_default()
     }
 
     fn of(task: Task) -> Result<Self> {
-        let Outcome { folder, files, counters, .. } = task.finish()?;
+        let Outcome {
+            folder,
+            files,
+            counters,
+            ..
+        } = task.finish()?;
         let mut outputs = BTreeMap::new();
         for file in files.keys() {
             let name = file.rsplit_once('/').map_or("", |(name, _)| name);
@@ -64,12 +72,19 @@ pub fn map<'r, R: ?Sized + 'r, K: Writable + Ord + Clone, V: Writable>(
     let mut task = new_task(TaskId::Map(0), folder.path());
     let mut spill = Spill::new(folder.path())?;
     let mut feed = MapFeed::new(mapper, Emitter::new(&mut task, &shuffle, &mut spill));
-    records.into_iter().try_for_each(|record| feed.record(record))?;
+    records
+        .into_iter()
+        .try_for_each(|record| feed.record(record))?;
     let mut pairs = Vec::new();
-    merge(&without_partitions(feed.finish()?), &shuffle, &Default::default(), |key, values| {
-        pairs.extend(values.map(|value| (key.clone(), value)));
-        Ok(())
-    })?;
+    merge(
+        &without_partitions(feed.finish()?),
+        &shuffle,
+        &Default::default(),
+        |key, values| {
+            pairs.extend(values.map(|value| (key.clone(), value)));
+            Ok(())
+        },
+    )?;
     Ok((pairs, Effects::of(task)?))
 }
 
@@ -82,12 +97,16 @@ pub fn reduce<K: Writable + Ord + Clone, V: Writable>(
     let mut map_task = new_task(TaskId::Map(0), folder.path());
     let mut spill = Spill::new(folder.path())?;
     let mut out = Emitter::new(&mut map_task, &shuffle, &mut spill);
-    pairs.into_iter().try_for_each(|(key, value)| out.emit(key, &value))?;
+    pairs
+        .into_iter()
+        .try_for_each(|(key, value)| out.emit(key, &value))?;
     let runs = without_partitions(out.finish()?);
 
     let mut task = new_task(TaskId::Reduce(0), folder.path());
     task.env.maps = Maps::new(&[map_task.finish()?]).into();
-    merge(&runs, &shuffle, &Default::default(), |key, values| reducer.reduce(key, values, &mut task))?;
+    merge(&runs, &shuffle, &Default::default(), |key, values| {
+        reducer.reduce(key, values, &mut task)
+    })?;
     reducer.finish(&mut task)?;
     Effects::of(task)
 }

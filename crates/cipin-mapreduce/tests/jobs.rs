@@ -14,9 +14,18 @@ use proptest::test_runner::RngSeed;
 
 /// The lines of all parts of an output, sorted.
 fn lines(folder: &Path) -> Vec<String> {
-    let parts = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
+    let parts = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .filter(|path| path.is_file());
     let mut lines: Vec<_> = parts
-        .flat_map(|part| fs::read_to_string(part).unwrap().lines().map(String::from).collect::<Vec<_>>())
+        .flat_map(|part| {
+            fs::read_to_string(part)
+                .unwrap()
+                .lines()
+                .map(String::from)
+                .collect::<Vec<_>>()
+        })
         .collect();
     lines.sort();
     lines
@@ -65,7 +74,10 @@ fn values_keep_their_order_among_more_keys_than_the_emitter_remembers() {
             Ok(())
         });
     let report = Runner::default().run(job, dir.path().join("out")).unwrap();
-    assert_eq!(report.counters.get(Counters::REDUCE_INPUT_GROUPS), KEYS as u64);
+    assert_eq!(
+        report.counters.get(Counters::REDUCE_INPUT_GROUPS),
+        KEYS as u64
+    );
 }
 
 #[test]
@@ -81,7 +93,10 @@ fn grouping_gives_a_secondary_sort_and_unread_values_are_passed_over() {
         let job = Job::read(Items((0..90).collect()))
             .map(|&n: &i32, out| {
                 out.emit(
-                    Reading { city: ["北京", "上海"][n as usize % 2].into(), degrees: Reverse(n * 7 % 90) },
+                    Reading {
+                        city: ["北京", "上海"][n as usize % 2].into(),
+                        degrees: Reverse(n * 7 % 90),
+                    },
                     &Bytes(vec![0; 70_000]),
                 )
             })
@@ -90,10 +105,21 @@ fn grouping_gives_a_secondary_sort_and_unread_values_are_passed_over() {
             .group_by(|a, b| a.city == b.city)
             .reduce(|first, values, task| {
                 values.nth(1);
-                task.to(&hottest)?.write(&first.city, &format!("{} {}", first.degrees.0, values.key().degrees.0))
+                task.to(&hottest)?.write(
+                    &first.city,
+                    &format!("{} {}", first.degrees.0, values.key().degrees.0),
+                )
             });
-        Runner { memory, ..Runner::default() }.run(job, dir.path().join("out")).unwrap();
-        assert_eq!(lines(&dir.path().join("out/hottest")), ["上海\t89 87", "北京\t88 86"]);
+        Runner {
+            memory,
+            ..Runner::default()
+        }
+        .run(job, dir.path().join("out"))
+        .unwrap();
+        assert_eq!(
+            lines(&dir.path().join("out/hottest")),
+            ["上海\t89 87", "北京\t88 86"]
+        );
     }
 }
 
@@ -101,13 +127,23 @@ fn grouping_gives_a_secondary_sort_and_unread_values_are_passed_over() {
 fn a_map_only_job_feeds_the_next_through_a_sequence_file() {
     let dir = tempfile::tempdir().unwrap();
     let (first, second) = (dir.path().join("first"), dir.path().join("second"));
-    let (squares, log) = (Output::sequence_file("squares", Compression::Block(Codec::Lz4)), Output::new("log", Ok));
+    let (squares, log) = (
+        Output::sequence_file("squares", Compression::Block(Codec::Lz4)),
+        Output::new("log", Ok),
+    );
     let job = Job::read(Items(vec![1, 2, 3])).map_only(|n: &i32, task| {
         task.count("odd", u64::from(n % 2 == 1));
         write!(task.to(&log)?, "{n}")?;
         Ok(task.to(&squares)?.write(n, &i64::from(n * n))?)
     });
-    assert_eq!(Runner::default().run(job, &first).unwrap().counters.get("odd"), 2);
+    assert_eq!(
+        Runner::default()
+            .run(job, &first)
+            .unwrap()
+            .counters
+            .get("odd"),
+        2
+    );
     assert!(first.join("_SUCCESS").exists() && first.join("squares/part-m-00002").exists());
     assert_eq!(lines(&first.join("log")), ["1", "2", "3"]);
 
@@ -116,7 +152,10 @@ fn a_map_only_job_feeds_the_next_through_a_sequence_file() {
         .map(|(n, square), out| out.emit(n % 2, square))
         .reduce(|parity, squares, task| task.to(&sums)?.write(parity, &squares.sum::<i64>()));
     Runner::default().run(job, &second).unwrap();
-    assert_eq!(fs::read_to_string(second.join("part-r-00000")).unwrap(), "0\t4\n1\t10\n");
+    assert_eq!(
+        fs::read_to_string(second.join("part-r-00000")).unwrap(),
+        "0\t4\n1\t10\n"
+    );
 }
 
 #[test]
@@ -124,19 +163,35 @@ fn a_failure_names_the_task_and_the_cause_and_publishes_nothing() {
     let dir = tempfile::tempdir().unwrap();
     let fail = |bad_map: i32, partition: usize| {
         let job = Job::read(Items((0..8).collect()))
-            .map(|&n: &i32, out| if n >= bad_map { Err(format!("no {n}").into()) } else { out.emit(n, &()) })
+            .map(|&n: &i32, out| {
+                if n >= bad_map {
+                    Err(format!("no {n}").into())
+                } else {
+                    out.emit(n, &())
+                }
+            })
             .partitions(2)
             .partition_by(|_, _| partition)
             .reduce(|n, _, _| panic!("cannot take {n}"));
-        let Err(Error::Task { task, cause }) = Runner::default().run(job, dir.path().join("out")) else {
+        let Err(Error::Task { task, cause }) = Runner::default().run(job, dir.path().join("out"))
+        else {
             panic!("the job succeeded")
         };
         assert_eq!(fs::read_dir(dir.path()).unwrap().count(), 0);
         (task, cause.to_string())
     };
     assert_eq!(fail(5, 0), (TaskId::Map(5), "no 5".into()));
-    assert_eq!(fail(8, 1), (TaskId::Reduce(1), "panic: cannot take 0".into()));
-    assert_eq!(fail(8, 2), (TaskId::Map(0), "the partitioner chose partition 2, but there are 2".into()));
+    assert_eq!(
+        fail(8, 1),
+        (TaskId::Reduce(1), "panic: cannot take 0".into())
+    );
+    assert_eq!(
+        fail(8, 2),
+        (
+            TaskId::Map(0),
+            "the partitioner chose partition 2, but there are 2".into()
+        )
+    );
 }
 
 #[test]
@@ -144,5 +199,8 @@ fn an_output_that_exists_is_kept() {
     let dir = tempfile::tempdir().unwrap();
     fs::write(dir.path().join("mine"), "").unwrap();
     let job = Job::read(Items(vec![()])).map_only(|(), _| Ok(()));
-    assert!(matches!(Runner::default().run(job, dir.path()), Err(Error::OutputExists(_))));
+    assert!(matches!(
+        Runner::default().run(job, dir.path()),
+        Err(Error::OutputExists(_))
+    ));
 }

@@ -27,8 +27,15 @@ pub(crate) fn copy(old: &Location, new: &Location) -> io::Result<()> {
         Ok(())
     })?;
     Walk::each_under(new, |location| {
-        let within = location.path().strip_prefix(new.path()).unwrap_or(location.path());
-        let namesake = if location == new { old.clone() } else { old.join(within) };
+        let within = location
+            .path()
+            .strip_prefix(new.path())
+            .unwrap_or(location.path());
+        let namesake = if location == new {
+            old.clone()
+        } else {
+            old.join(within)
+        };
         let (model, mode) = match (location.kind()?, namesake.status(), shared_by_files) {
             // A folder that its owner may not write cannot be moved or cleared away.
             (Kind::Folder, Ok(status), _) => (&namesake, status.mode | OWNER),
@@ -36,7 +43,9 @@ pub(crate) fn copy(old: &Location, new: &Location) -> io::Result<()> {
             (Kind::File(_), _, Some(mode)) => (old, mode),
             _ => return Ok(()),
         };
-        let has_same_group = location.local().is_none_or(|path| local::copy_group(model.path(), path));
+        let has_same_group = location
+            .local()
+            .is_none_or(|path| local::copy_group(model.path(), path));
         set_mode(location, if has_same_group { mode } else { mode & !GROUP });
         Ok(())
     })

@@ -28,7 +28,10 @@ impl Claim {
     /// The folder in `home` that stands for `output`.
     pub fn folder_for(output: &Location, home: &Location) -> Location {
         let name = output.path().file_name().unwrap_or_default();
-        home.join(format!("{PREFIX}{:08x}", crc32fast::hash(name.as_encoded_bytes())))
+        home.join(format!(
+            "{PREFIX}{:08x}",
+            crc32fast::hash(name.as_encoded_bytes())
+        ))
     }
 
     /// Claims `folder`, or fails if another process keeps it.
@@ -49,7 +52,10 @@ impl Claim {
     fn try_take(folder: &Location) -> io::Result<Option<Self>> {
         // The caller names the output in its error, and users do not know the hidden folder.
         let lock = folder.call("write", |files, path| Ok(files.lock_folder(path)))??;
-        Ok(lock.map(|lock| Self { folder: folder.clone(), _lock: lock }))
+        Ok(lock.map(|lock| Self {
+            folder: folder.clone(),
+            _lock: lock,
+        }))
     }
 
     /// Removes what killed processes have left in `home`. It is a courtesy, so failing to do so stops nothing.
@@ -58,9 +64,17 @@ impl Claim {
             // `list` would examine every entry, and this may be a folder of a million files.
             Some(path) => {
                 let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
-                entries.map(|entry| entry.file_name().into()).filter(|name: &Box<_>| Self::is_named(name)).collect()
+                entries
+                    .map(|entry| entry.file_name().into())
+                    .filter(|name: &Box<_>| Self::is_named(name))
+                    .collect()
             }
-            None => home.list().into_iter().flatten().map(|entry| entry.name).collect(),
+            None => home
+                .list()
+                .into_iter()
+                .flatten()
+                .map(|entry| entry.name)
+                .collect(),
         };
         for name in names.iter().filter(|name| Self::is_named(name)) {
             drop(Self::try_take(&home.join(&**name)));

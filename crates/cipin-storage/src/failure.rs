@@ -22,7 +22,11 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "cannot {} {}: {}", self.action, self.location, self.cause)
+        write!(
+            f,
+            "cannot {} {}: {}",
+            self.action, self.location, self.cause
+        )
     }
 }
 

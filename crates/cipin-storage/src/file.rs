@@ -41,8 +41,17 @@ pub struct FileReader {
 impl FileReader {
     pub(crate) fn new(location: &Location, handle: Box<dyn OpenFile>) -> io::Result<Self> {
         let stamp = location.context("read", handle.stamp())?;
-        let file = SharedFile { location: location.clone(), handle, stamp, bytes_read: 0.into() };
-        Ok(Self { file: Arc::new(file), position: 0, end: stamp.size })
+        let file = SharedFile {
+            location: location.clone(),
+            handle,
+            stamp,
+            bytes_read: 0.into(),
+        };
+        Ok(Self {
+            file: Arc::new(file),
+            position: 0,
+            end: stamp.size,
+        })
     }
 
     /// Copies a stream into a nameless temporary file, for a format that must be read out of order.
@@ -59,12 +68,18 @@ impl FileReader {
 
     /// This reader, if the file is still the version that had `stamp`.
     pub fn unchanged_since(self, stamp: Stamp) -> io::Result<Self> {
-        self.file.location.context("read", self.stamp().check_against(stamp)).map(|()| self)
+        self.file
+            .location
+            .context("read", self.stamp().check_against(stamp))
+            .map(|()| self)
     }
 
     /// This reader, if the file still has the `size` that it once had, or more.
     pub fn at_least(self, size: u64) -> io::Result<Self> {
-        let earlier = Stamp { size: size.max(self.stamp().size), ..self.stamp() };
+        let earlier = Stamp {
+            size: size.max(self.stamp().size),
+            ..self.stamp()
+        };
         self.unchanged_since(earlier)
     }
 
@@ -80,15 +95,25 @@ impl FileReader {
 
     /// A reader of these bytes alone. Positions still count from the start of the file.
     pub fn range(&self, range: Range<u64>) -> Self {
-        Self { file: self.file.clone(), position: range.start, end: range.end }
+        Self {
+            file: self.file.clone(),
+            position: range.start,
+            end: range.end,
+        }
     }
 
     /// Reads the rest of the file.
     pub fn digest(mut self) -> io::Result<Digest> {
-        let (mut hasher, mut buffer, start) = (crc32fast::Hasher::new(), vec![0; BUFFER], self.position);
+        let (mut hasher, mut buffer, start) =
+            (crc32fast::Hasher::new(), vec![0; BUFFER], self.position);
         loop {
             match self.read(&mut buffer)? {
-                0 => return Ok(Digest { size: self.position - start, crc32: hasher.finalize() }),
+                0 => {
+                    return Ok(Digest {
+                        size: self.position - start,
+                        crc32: hasher.finalize(),
+                    });
+                }
                 len => hasher.update(&buffer[..len]),
             }
         }
@@ -97,11 +122,19 @@ impl FileReader {
 
 impl Read for FileReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = self.end.saturating_sub(self.position).min(buffer.len() as u64) as usize;
+        let len = self
+            .end
+            .saturating_sub(self.position)
+            .min(buffer.len() as u64) as usize;
         if len == 0 {
             return Ok(0);
         }
-        let SharedFile { location, handle, stamp, bytes_read } = &*self.file;
+        let SharedFile {
+            location,
+            handle,
+            stamp,
+            bytes_read,
+        } = &*self.file;
         let done = handle.read_exact_at(&mut buffer[..len], self.position);
         // Checking after the read shows that these very bytes came before any change.
         let unchanged = handle.stamp().and_then(|now| now.check_against(*stamp));
@@ -150,15 +183,26 @@ pub struct FileWriter(BufWriter<Summed>);
 
 impl FileWriter {
     pub(crate) fn new(location: &Location, file: Box<dyn CreatedFile>) -> Self {
-        let summed = Summed { location: location.clone(), file, hasher: crc32fast::Hasher::new(), size: 0 };
+        let summed = Summed {
+            location: location.clone(),
+            file,
+            hasher: crc32fast::Hasher::new(),
+            size: 0,
+        };
         Self(BufWriter::with_capacity(BUFFER, summed))
     }
 
     /// Writes what is pending, and closes the file.
     pub fn finish(self) -> io::Result<Digest> {
-        let mut summed = self.0.into_inner().map_err(io::IntoInnerError::into_error)?;
+        let mut summed = self
+            .0
+            .into_inner()
+            .map_err(io::IntoInnerError::into_error)?;
         summed.location.context("write", summed.file.close())?;
-        Ok(Digest { size: summed.size, crc32: summed.hasher.finalize() })
+        Ok(Digest {
+            size: summed.size,
+            crc32: summed.hasher.finalize(),
+        })
     }
 }
 

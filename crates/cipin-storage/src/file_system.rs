@@ -30,7 +30,10 @@ pub struct Stamp {
 impl Stamp {
     /// The stamp for another machine to check. That one may number the inodes of a shared disk in its own way.
     pub fn for_any_machine(self) -> Self {
-        Self { inode: None, ..self }
+        Self {
+            inode: None,
+            ..self
+        }
     }
 
     /// An error unless the file that now has this stamp is still the one that had the stamp `earlier`.
@@ -38,8 +41,14 @@ impl Stamp {
         if self == earlier || self.for_any_machine() == earlier {
             return Ok(());
         }
-        let verb = if self.size < earlier.size { "shrank" } else { "changed" };
-        Err(io::Error::other(format!("it {verb} while it was being read")))
+        let verb = if self.size < earlier.size {
+            "shrank"
+        } else {
+            "changed"
+        };
+        Err(io::Error::other(format!(
+            "it {verb} while it was being read"
+        )))
     }
 }
 

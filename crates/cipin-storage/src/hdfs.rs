@@ -21,7 +21,11 @@ impl Hdfs {
     pub fn connect(server: &str) -> io::Result<Self> {
         let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
         if !clients.contains_key(server) {
-            let builder = if server == "hdfs://" { ClientBuilder::new() } else { ClientBuilder::new().with_url(server) };
+            let builder = if server == "hdfs://" {
+                ClientBuilder::new()
+            } else {
+                ClientBuilder::new().with_url(server)
+            };
             clients.insert(server.into(), builder.build().map_err(error)?);
         }
         Ok(Self(clients[server].clone()))
@@ -31,19 +35,35 @@ impl Hdfs {
 fn status(file: &FileStatus) -> Status {
     let size = file.length as u64;
     Status {
-        kind: if file.isdir { Kind::Folder } else { Kind::File(size) },
-        stamp: Stamp { size, written: file.modification_time, inode: None },
+        kind: if file.isdir {
+            Kind::Folder
+        } else {
+            Kind::File(size)
+        },
+        stamp: Stamp {
+            size,
+            written: file.modification_time,
+            inode: None,
+        },
         mode: file.permission.into(),
     }
 }
 
 impl FileSystem for Hdfs {
     fn status(&self, path: &Path) -> io::Result<Status> {
-        Ok(status(&self.0.get_file_info(&path.to_string_lossy()).map_err(error)?))
+        Ok(status(
+            &self
+                .0
+                .get_file_info(&path.to_string_lossy())
+                .map_err(error)?,
+        ))
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<Entry>> {
-        let files = self.0.list_status(&path.to_string_lossy(), false).map_err(error)?;
+        let files = self
+            .0
+            .list_status(&path.to_string_lossy(), false)
+            .map_err(error)?;
         let entry = |file: &FileStatus| Entry {
             name: Path::new(&file.path).file_name().unwrap_or_default().into(),
             kind: Ok(status(file).kind),
@@ -54,29 +74,45 @@ impl FileSystem for Hdfs {
     fn open(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
         let reader = self.0.read(&path.to_string_lossy()).map_err(error)?;
         // The stamp is taken second, so that a file that is replaced in between shows as a newer one.
-        let stamp = Stamp { size: reader.file_length() as u64, ..self.status(path)?.stamp };
+        let stamp = Stamp {
+            size: reader.file_length() as u64,
+            ..self.status(path)?.stamp
+        };
         Ok(Box::new(HdfsFile { reader, stamp }))
     }
 
     fn create(&self, path: &Path) -> io::Result<Box<dyn CreatedFile>> {
         let options = hdfs_native::WriteOptions::default();
-        Ok(Box::new(self.0.create(&path.to_string_lossy(), options).map_err(error)?))
+        Ok(Box::new(
+            self.0
+                .create(&path.to_string_lossy(), options)
+                .map_err(error)?,
+        ))
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
-        self.0.mkdirs(&path.to_string_lossy(), 0o755, true).map_err(error)
+        self.0
+            .mkdirs(&path.to_string_lossy(), 0o755, true)
+            .map_err(error)
     }
 
     fn rename(&self, path: &Path, target: &Path) -> io::Result<()> {
-        self.0.rename(&path.to_string_lossy(), &target.to_string_lossy(), true).map_err(error)
+        self.0
+            .rename(&path.to_string_lossy(), &target.to_string_lossy(), true)
+            .map_err(error)
     }
 
     fn remove_folder(&self, path: &Path) -> io::Result<()> {
-        self.0.delete(&path.to_string_lossy(), true).map(drop).map_err(error)
+        self.0
+            .delete(&path.to_string_lossy(), true)
+            .map(drop)
+            .map_err(error)
     }
 
     fn set_mode(&self, path: &Path, mode: u32) -> io::Result<()> {
-        self.0.set_permission(&path.to_string_lossy(), mode).map_err(error)
+        self.0
+            .set_permission(&path.to_string_lossy(), mode)
+            .map_err(error)
     }
 
     /// A file that is open for writing has a lease, which lapses a minute after its writer dies.
@@ -84,9 +120,11 @@ impl FileSystem for Hdfs {
         let lock = path.join("lock");
         match self.create(&lock) {
             Ok(file) => Ok(Some(Box::new(file))),
-            Err(_) if self.status(&lock).is_ok() => {
-                Ok(self.0.append(&lock.to_string_lossy()).ok().map(|file| Box::new(file) as Lock))
-            }
+            Err(_) if self.status(&lock).is_ok() => Ok(self
+                .0
+                .append(&lock.to_string_lossy())
+                .ok()
+                .map(|file| Box::new(file) as Lock)),
             Err(error) => Err(error),
         }
     }
@@ -103,7 +141,9 @@ impl OpenFile for HdfsFile {
         if position + buffer.len() as u64 > self.stamp.size {
             return Err(ErrorKind::UnexpectedEof.into());
         }
-        self.reader.read_range_buf(buffer, position as usize).map_err(error)
+        self.reader
+            .read_range_buf(buffer, position as usize)
+            .map_err(error)
     }
 
     fn stamp(&self) -> io::Result<Stamp> {
@@ -121,9 +161,13 @@ fn error(error: HdfsError) -> io::Error {
     match error {
         HdfsError::IOError(error) => error,
         HdfsError::FileNotFound(_) => io::Error::new(ErrorKind::NotFound, "no such file or folder"),
-        HdfsError::AlreadyExists(_) => io::Error::new(ErrorKind::AlreadyExists, "it already exists"),
+        HdfsError::AlreadyExists(_) => {
+            io::Error::new(ErrorKind::AlreadyExists, "it already exists")
+        }
         // The lines after the first are the name node's stack trace.
-        HdfsError::RPCError(_, message) => io::Error::other(message.lines().next().unwrap_or_default()),
+        HdfsError::RPCError(_, message) => {
+            io::Error::other(message.lines().next().unwrap_or_default())
+        }
         other => io::Error::other(format!("{other:?}")),
     }
 }

@@ -21,9 +21,20 @@ fn status(metadata: Metadata) -> Status {
     } else {
         Kind::Stream
     };
-    let nanoseconds = metadata.mtime().wrapping_mul(1_000_000_000).wrapping_add(metadata.mtime_nsec());
-    let stamp = Stamp { size: metadata.len(), written: nanoseconds as u64, inode: Some(metadata.ino()) };
-    Status { kind, stamp, mode: metadata.mode() & 0o7777 }
+    let nanoseconds = metadata
+        .mtime()
+        .wrapping_mul(1_000_000_000)
+        .wrapping_add(metadata.mtime_nsec());
+    let stamp = Stamp {
+        size: metadata.len(),
+        written: nanoseconds as u64,
+        inode: Some(metadata.ino()),
+    };
+    Status {
+        kind,
+        stamp,
+        mode: metadata.mode() & 0o7777,
+    }
 }
 
 impl FileSystem for Local {
@@ -34,10 +45,19 @@ impl FileSystem for Local {
     fn list(&self, path: &Path) -> io::Result<Vec<Entry>> {
         let examine = |entry: fs::DirEntry| {
             let is_link = entry.file_type().is_ok_and(|kind| kind.is_symlink());
-            let metadata = if is_link { fs::metadata(entry.path()) } else { entry.metadata() };
-            Entry { name: entry.file_name().into(), kind: metadata.map(|metadata| status(metadata).kind) }
+            let metadata = if is_link {
+                fs::metadata(entry.path())
+            } else {
+                entry.metadata()
+            };
+            Entry {
+                name: entry.file_name().into(),
+                kind: metadata.map(|metadata| status(metadata).kind),
+            }
         };
-        fs::read_dir(path)?.map(|entry| entry.map(examine)).collect()
+        fs::read_dir(path)?
+            .map(|entry| entry.map(examine))
+            .collect()
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
@@ -45,7 +65,10 @@ impl FileSystem for Local {
     }
 
     fn create(&self, path: &Path) -> io::Result<Box<dyn CreatedFile>> {
-        Ok(Box::new(LocalFile { file: File::create_new(path)?, size: 0 }))
+        Ok(Box::new(LocalFile {
+            file: File::create_new(path)?,
+            size: 0,
+        }))
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
@@ -71,7 +94,14 @@ impl FileSystem for Local {
         };
         let folder = match File::open(path) {
             // Another process has just removed it, or it is another user's.
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => return Ok(None),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    ErrorKind::NotFound | ErrorKind::PermissionDenied
+                ) =>
+            {
+                return Ok(None);
+            }
             opened => opened?,
         };
         let is_locked = match folder.try_lock() {
@@ -156,5 +186,7 @@ pub(crate) fn is_mount_point(folder: &Path) -> bool {
 
 /// Gives `path` the group of `model`, and says whether it has that group now.
 pub(crate) fn copy_group(model: &Path, path: &Path) -> bool {
-    fs::metadata(model).and_then(|model| std::os::unix::fs::chown(path, None, Some(model.gid()))).is_ok()
+    fs::metadata(model)
+        .and_then(|model| std::os::unix::fs::chown(path, None, Some(model.gid())))
+        .is_ok()
 }

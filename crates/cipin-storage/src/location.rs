@@ -27,16 +27,25 @@ impl<P: AsRef<Path>> From<P> for Location {
         let path = path.as_ref();
         let text = path.to_str().unwrap_or_default();
         // Hadoop itself prints a path without a host as `hdfs:/user` or `file:/tmp`.
-        let after = |scheme| text.strip_prefix(scheme).filter(|rest: &&str| rest.starts_with('/'));
+        let after = |scheme| {
+            text.strip_prefix(scheme)
+                .filter(|rest: &&str| rest.starts_with('/'))
+        };
         if let Some(rest) = after("hdfs:") {
             let (host, path) = match rest.strip_prefix("//") {
                 Some(rest) => rest.split_once('/').unwrap_or((rest, "")),
                 None => ("", rest),
             };
             let path = Path::new("/").join(path).components().collect();
-            return Self::Hdfs { server: format!("hdfs://{host}"), path };
+            return Self::Hdfs {
+                server: format!("hdfs://{host}"),
+                path,
+            };
         }
-        match ["file://localhost", "file://", "file:"].into_iter().find_map(after) {
+        match ["file://localhost", "file://", "file:"]
+            .into_iter()
+            .find_map(after)
+        {
             Some(rest) if !rest.starts_with("//") => Self::Local(rest.into()),
             _ => Self::Local(path.into()),
         }
@@ -73,7 +82,10 @@ impl Location {
     pub fn with_path(&self, path: impl Into<PathBuf>) -> Self {
         match self {
             Self::Local(_) => Self::Local(path.into()),
-            Self::Hdfs { server, .. } => Self::Hdfs { server: server.clone(), path: path.into() },
+            Self::Hdfs { server, .. } => Self::Hdfs {
+                server: server.clone(),
+                path: path.into(),
+            },
         }
     }
 
@@ -91,7 +103,9 @@ impl Location {
 
     /// The same place by a name that depends on neither the working folder nor links. It need not exist.
     pub fn resolve(&self) -> io::Result<Self> {
-        let Self::Local(_) = self else { return Ok(self.clone()) };
+        let Self::Local(_) = self else {
+            return Ok(self.clone());
+        };
         let path = self.call("find", |_, path| std::path::absolute(path))?;
         for above in path.ancestors() {
             if let (Ok(existing), Ok(rest)) = (above.canonicalize(), path.strip_prefix(above)) {
@@ -103,7 +117,16 @@ impl Location {
 
     /// Names this location in an error, and keeps the error's kind.
     pub(crate) fn context<T>(&self, action: &'static str, result: io::Result<T>) -> io::Result<T> {
-        result.map_err(|cause| io::Error::new(cause.kind(), Failure { action, location: self.clone(), cause }))
+        result.map_err(|cause| {
+            io::Error::new(
+                cause.kind(),
+                Failure {
+                    action,
+                    location: self.clone(),
+                    cause,
+                },
+            )
+        })
     }
 
     /// Does something on this location's file system.
@@ -115,12 +138,18 @@ impl Location {
         let unsupported = |why| Err(io::Error::new(ErrorKind::Unsupported, why));
         let done = match self {
             // Otherwise `s3a://bucket/out` would become a local folder named `s3a:`.
-            Self::Local(path) if is_url(path) => unsupported("only local paths and hdfs:// URLs are supported"),
+            Self::Local(path) if is_url(path) => {
+                unsupported("only local paths and hdfs:// URLs are supported")
+            }
             Self::Local(path) => work(&Local, path),
             #[cfg(feature = "hdfs")]
-            Self::Hdfs { server, path } => crate::hdfs::Hdfs::connect(server).and_then(|hdfs| work(&hdfs, path)),
+            Self::Hdfs { server, path } => {
+                crate::hdfs::Hdfs::connect(server).and_then(|hdfs| work(&hdfs, path))
+            }
             #[cfg(not(feature = "hdfs"))]
-            Self::Hdfs { .. } => unsupported("this program was built without cipin's `hdfs` feature"),
+            Self::Hdfs { .. } => {
+                unsupported("this program was built without cipin's `hdfs` feature")
+            }
         };
         self.context(action, done)
     }
@@ -178,7 +207,10 @@ impl Location {
     /// Creates a new file, and the folders above it.
     pub fn create(&self) -> io::Result<FileWriter> {
         self.create_parent()?;
-        Ok(FileWriter::new(self, self.call("write", |files, path| files.create(path))?))
+        Ok(FileWriter::new(
+            self,
+            self.call("write", |files, path| files.create(path))?,
+        ))
     }
 
     /// Creates a folder and those above it, unless they exist.
@@ -191,7 +223,8 @@ impl Location {
     }
 
     fn create_parent(&self) -> io::Result<()> {
-        self.parent().map_or(Ok(()), |parent| parent.create_folder())
+        self.parent()
+            .map_or(Ok(()), |parent| parent.create_folder())
     }
 
     /// Moves this to `target` on the same file system, creating the folders above it.

@@ -26,12 +26,20 @@ impl Staging {
     }
 
     fn begin(target: Location) -> io::Result<Self> {
-        let parent = target.parent().ok_or_else(|| io::Error::other("the root cannot be an output"))?;
+        let parent = target
+            .parent()
+            .ok_or_else(|| io::Error::other("the root cannot be an output"))?;
         parent.create_folder()?;
-        [&parent, &target].into_iter().for_each(Claim::remove_abandoned);
+        [&parent, &target]
+            .into_iter()
+            .for_each(Claim::remove_abandoned);
 
         let is_in_place = must_stay(&target);
-        let (home, other_home) = if is_in_place { (&target, &parent) } else { (&parent, &target) };
+        let (home, other_home) = if is_in_place {
+            (&target, &parent)
+        } else {
+            (&parent, &target)
+        };
         let claim = Claim::take(&Claim::folder_for(&target, home))?;
         // A run with another working folder may have chosen the other place.
         let other = Claim::folder_for(&target, other_home);
@@ -41,7 +49,12 @@ impl Staging {
         access::hide_while_building(&target, &claim.folder);
         let folder = claim.folder.join(format!("{:016x}", fastrand::u64(..)));
         folder.create_folder()?;
-        Ok(Self { target, is_in_place, folder, _claim: claim })
+        Ok(Self {
+            target,
+            is_in_place,
+            folder,
+            _claim: claim,
+        })
     }
 
     /// Whether a folder of this name belongs to some `Staging`.
@@ -70,7 +83,8 @@ impl Staging {
         if self.target.local().is_none() {
             return Ok(());
         }
-        self.target.context("write", Walk::each_under(&self.draft(), sync))
+        self.target
+            .context("write", Walk::each_under(&self.draft(), sync))
     }
 
     /// Gives the draft the target's name. Without `replace`, only an empty folder may be there already.
@@ -97,7 +111,11 @@ impl Staging {
         } else {
             self.replace_folder()?;
         }
-        let changed = if self.is_in_place { Some(target.clone()) } else { target.parent() };
+        let changed = if self.is_in_place {
+            Some(target.clone())
+        } else {
+            target.parent()
+        };
         changed.map_or(Ok(()), |folder| target.context("write", sync(&folder)))
     }
 
@@ -142,7 +160,9 @@ fn aside_ending() -> String {
 /// Whether `target` is a folder that another one cannot replace: a shell may be in it, or a disk is mounted there.
 /// An empty folder was made for the output, perhaps in a place where the user may not write, so it stays too.
 fn must_stay(target: &Location) -> bool {
-    let Some(path) = target.local().filter(|path| path.is_dir()) else { return false };
+    let Some(path) = target.local().filter(|path| path.is_dir()) else {
+        return false;
+    };
     let is_working_folder = std::env::current_dir().is_ok_and(|working| working.starts_with(path));
     is_working_folder || local::is_mount_point(path) || Staging::is_vacant(target).unwrap_or(false)
 }
@@ -154,5 +174,7 @@ fn names_in(folder: &Location) -> io::Result<Vec<Box<OsStr>>> {
 }
 
 fn sync(location: &Location) -> io::Result<()> {
-    location.local().map_or(Ok(()), |path| File::open(path)?.sync_all())
+    location
+        .local()
+        .map_or(Ok(()), |path| File::open(path)?.sync_all())
 }

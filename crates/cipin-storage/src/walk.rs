@@ -23,7 +23,10 @@ impl Entry {
 
     /// The bytes that sort entries as their whole paths would sort.
     fn sort_key(&self) -> impl Iterator<Item = &u8> {
-        self.name.as_encoded_bytes().iter().chain(self.is_folder().then_some(&b'/'))
+        self.name
+            .as_encoded_bytes()
+            .iter()
+            .chain(self.is_folder().then_some(&b'/'))
     }
 }
 
@@ -45,8 +48,16 @@ impl Found {
 
     /// Its path from the folder that was entered first.
     pub fn within(&self) -> &Path {
-        let top = self.location.path().ancestors().nth(self.depth).unwrap_or(Path::new(""));
-        self.location.path().strip_prefix(top).unwrap_or(self.location.path())
+        let top = self
+            .location
+            .path()
+            .ancestors()
+            .nth(self.depth)
+            .unwrap_or(Path::new(""));
+        self.location
+            .path()
+            .strip_prefix(top)
+            .unwrap_or(self.location.path())
     }
 }
 
@@ -94,7 +105,11 @@ impl Walk {
         }
         let mut entries = folder.list()?;
         entries.sort_by(|a, b| a.sort_key().cmp(b.sort_key()));
-        self.open.push(OpenFolder { location: folder.clone(), resolved, entries: entries.into_iter() });
+        self.open.push(OpenFolder {
+            location: folder.clone(),
+            resolved,
+            entries: entries.into_iter(),
+        });
         Ok(self.open.last().map(|open| open.entries.as_slice()))
     }
 
@@ -104,12 +119,23 @@ impl Walk {
     }
 
     /// Gives `top` and everything under it to `each`.
-    pub(crate) fn each_under(top: &Location, mut each: impl FnMut(&Location) -> io::Result<()>) -> io::Result<()> {
+    pub(crate) fn each_under(
+        top: &Location,
+        mut each: impl FnMut(&Location) -> io::Result<()>,
+    ) -> io::Result<()> {
         let mut walk = Self::default();
-        let mut next = Some(Found { location: top.clone(), kind: top.kind(), depth: 0 });
+        let mut next = Some(Found {
+            location: top.clone(),
+            kind: top.kind(),
+            depth: 0,
+        });
         while let Some(Found { location, kind, .. }) = next {
             let is_folder = matches!(kind, Ok(Kind::Folder));
-            let entered = if is_folder { walk.enter(&location).map(drop) } else { Ok(()) };
+            let entered = if is_folder {
+                walk.enter(&location).map(drop)
+            } else {
+                Ok(())
+            };
             match entered.and_then(|()| each(&location)) {
                 // A job may still be at work in the tree, and move its files.
                 Err(error) if error.kind() == io::ErrorKind::NotFound => {}
@@ -129,7 +155,13 @@ impl Iterator for Walk {
             let depth = self.open.len();
             let folder = self.open.last_mut()?;
             match folder.entries.next() {
-                Some(Entry { name, kind }) => return Some(Found { location: folder.location.join(&*name), kind, depth }),
+                Some(Entry { name, kind }) => {
+                    return Some(Found {
+                        location: folder.location.join(&*name),
+                        kind,
+                        depth,
+                    });
+                }
                 None => self.leave(),
             }
         }

@@ -8,7 +8,10 @@ use crate::ngram::Ngrams;
 use crate::normalize::Normalizer;
 use crate::segment::{self, Words};
 use crate::terms::Span;
-use crate::{ContentWords, Error, Kind, MAX_WORD_BYTES, Segmenter, Settings, TermFilter, Terms, built_in_stop_words};
+use crate::{
+    ContentWords, Error, Kind, MAX_WORD_BYTES, Segmenter, Settings, TermFilter, Terms,
+    built_in_stop_words,
+};
 
 /// A long text is cut in stretches of about this size, which keeps the buffers small and in the cache.
 const STRETCH: usize = 16 << 10;
@@ -34,13 +37,23 @@ impl Default for Analyzer {
 
 impl Analyzer {
     /// An analyzer with a built-in segmenter.
-pub fn new(settings: Settings) -> Result<Self, Error> {
+    pub fn new(settings: Settings) -> Result<Self, Error> {
         Self::build(settings, None)
     }
 
     /// An analyzer with a segmenter of your own. `name` goes into results, so put a version in it too.
-    pub fn with_segmenter(settings: Settings, name: &str, segmenter: impl Segmenter + 'static) -> Result<Self, Error> {
-        Self::build(Settings { name: Kind::Custom(name.into()), ..settings }, Some(Arc::new(segmenter)))
+    pub fn with_segmenter(
+        settings: Settings,
+        name: &str,
+        segmenter: impl Segmenter + 'static,
+    ) -> Result<Self, Error> {
+        Self::build(
+            Settings {
+                name: Kind::Custom(name.into()),
+                ..settings
+            },
+            Some(Arc::new(segmenter)),
+        )
     }
 
     fn build(mut settings: Settings, segmenter: Option<Arc<dyn Segmenter>>) -> Result<Self, Error> {
@@ -54,28 +67,43 @@ pub fn new(settings: Settings) -> Result<Self, Error> {
         let segmenter = segmenter.map_or_else(|| segment::built_in(&settings, &normalizer), Ok)?;
         let stemmer = settings.stem.as_deref().map(stemmer).transpose()?;
         let filter = TermFilter {
-            stop_words: settings.stop_words.iter().map(|word| normalizer.word(word)).collect(),
+            stop_words: settings
+                .stop_words
+                .iter()
+                .map(|word| normalizer.word(word))
+                .collect(),
             min_length: settings.min_length,
             max_length: settings.max_length,
             ngrams: false,
         };
-        Ok(Self(Arc::new(Parts { settings, normalizer, segmenter, filter, stemmer })))
+        Ok(Self(Arc::new(Parts {
+            settings,
+            normalizer,
+            segmenter,
+            filter,
+            stemmer,
+        })))
     }
 
     /// What it was built from, with the lists in a fixed order.
-pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &Settings {
         &self.0.settings
     }
 
     /// Buffers for one thread to cut texts with.
-pub fn cutter(&self) -> Cutter {
-        Cutter { analyzer: self.clone(), words: Terms::default(), ngrams: Ngrams::default() }
+    pub fn cutter(&self) -> Cutter {
+        Cutter {
+            analyzer: self.clone(),
+            words: Terms::default(),
+            ngrams: Ngrams::default(),
+        }
     }
 
     /// The terms of one text. For many texts, a [`Cutter`] is faster.
     pub fn terms(&self, text: &str) -> Result<Vec<String>, Error> {
         let mut all = Vec::new();
-        self.cutter().cut(text, |terms| all.extend(terms.iter().map(String::from)))?;
+        self.cutter()
+            .cut(text, |terms| all.extend(terms.iter().map(String::from)))?;
         Ok(all)
     }
 
@@ -86,34 +114,61 @@ pub fn cutter(&self) -> Cutter {
 
     /// How `word` is spelled as a term: normalized and stemmed, but not segmented.
     pub fn spell(&self, word: &str) -> String {
-        self.normalize(word).split(' ').map(|word| self.stem(word)).collect::<Vec<_>>().join(" ")
+        self.normalize(word)
+            .split(' ')
+            .map(|word| self.stem(word))
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// A filter for terms that this analyzer has already made.
     pub fn filter(&self, stop_words: &[String], min_length: usize) -> TermFilter {
         let stop_words = stop_words.iter().map(|word| self.spell(word)).collect();
-        TermFilter { stop_words, min_length, max_length: None, ngrams: self.settings().ngram.1 > 1 }
+        TermFilter {
+            stop_words,
+            min_length,
+            max_length: None,
+            ngrams: self.settings().ngram.1 > 1,
+        }
     }
 
     /// The content words among terms that this analyzer has made.
     pub fn content_words(&self) -> ContentWords {
-        let stop_words = ["zh", "en"].into_iter().flat_map(built_in_stop_words).flatten();
-        ContentWords { stop_words: stop_words.map(|word| self.spell(&word)).collect() }
+        let stop_words = ["zh", "en"]
+            .into_iter()
+            .flat_map(built_in_stop_words)
+            .flatten();
+        ContentWords {
+            stop_words: stop_words.map(|word| self.spell(&word)).collect(),
+        }
     }
 
     fn stem<'a>(&self, word: &'a str) -> Cow<'a, str> {
         // URLs, codes and Han words have no stem.
-        let is_plain = || word.chars().all(|c| is_word_char(c) && !crate::chars::is_number(c) || matches!(c, '\'' | '-'));
-        let stem = self.0.stemmer.as_ref().filter(|_| is_plain()).map(|stemmer| stemmer.stem(word));
+        let is_plain = || {
+            word.chars()
+                .all(|c| is_word_char(c) && !crate::chars::is_number(c) || matches!(c, '\'' | '-'))
+        };
+        let stem = self
+            .0
+            .stemmer
+            .as_ref()
+            .filter(|_| is_plain())
+            .map(|stemmer| stemmer.stem(word));
         stem.filter(|stem| !stem.is_empty()).unwrap_or(word.into())
     }
 }
 
 fn stemmer(language: &str) -> Result<Stemmer, Error> {
-    Algorithm::from_name(language).map(Stemmer::new).map_err(|_| {
-        let names: Vec<_> = Algorithm::all().iter().map(|algorithm| algorithm.name()).collect();
-        crate::SettingsError::UnknownStemmer(language.into(), names.join(", ")).into()
-    })
+    Algorithm::from_name(language)
+        .map(Stemmer::new)
+        .map_err(|_| {
+            let names: Vec<_> = Algorithm::all()
+                .iter()
+                .map(|algorithm| algorithm.name())
+                .collect();
+            crate::SettingsError::UnknownStemmer(language.into(), names.join(", ")).into()
+        })
 }
 
 /// One thread's buffers for an [`Analyzer`].
@@ -164,15 +219,23 @@ impl Cutter {
             Kind::Whitespace | Kind::Tagged => &['\n', ' '],
             Kind::Custom(_) => &['\n'],
         };
-        let (near, far) =
-            text[from..].split_at(text[from..].ceil_char_boundary(LONGEST_STRETCH.min(text.len() - from)));
+        let (near, far) = text[from..]
+            .split_at(text[from..].ceil_char_boundary(LONGEST_STRETCH.min(text.len() - from)));
         // A space may be inside a user word, so it is the last resort, for a huge text on one line.
         let last_resort = || far.find([' ', '\r', '\n']).map(|at| near.len() + at);
-        near.find(marks).or_else(last_resort).map_or(text.len(), |at| from + at)
+        near.find(marks)
+            .or_else(last_resort)
+            .map_or(text.len(), |at| from + at)
     }
 
     fn cut_stretch(&mut self, stretch: &str) -> Result<&Terms, Error> {
-        let Parts { settings, normalizer, segmenter, filter, stemmer } = &*self.analyzer.0;
+        let Parts {
+            settings,
+            normalizer,
+            segmenter,
+            filter,
+            stemmer,
+        } = &*self.analyzer.0;
         let Terms { text, spans } = &mut self.words;
         let joins = settings.ngram.1 > 1;
 
@@ -182,7 +245,13 @@ impl Cutter {
         if !needs_case {
             normalizer.fold_ascii_case(text);
         }
-        let mut words = Words { text, spans, len: 0, tags: &settings.tags, joins };
+        let mut words = Words {
+            text,
+            spans,
+            len: 0,
+            tags: &settings.tags,
+            joins,
+        };
         segmenter.cut(text, &mut words);
         let len = words.len;
         spans.truncate(len);
@@ -211,7 +280,11 @@ impl Cutter {
         if joins {
             self.ngrams.join(&self.words, settings.ngram);
         }
-        let terms = if joins { &mut self.ngrams.terms } else { &mut self.words };
+        let terms = if joins {
+            &mut self.ngrams.terms
+        } else {
+            &mut self.words
+        };
         terms.text.push_str(Terms::PADDING);
         Ok(terms)
     }

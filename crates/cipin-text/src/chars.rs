@@ -17,12 +17,20 @@ pub(crate) fn is_han_sign(c: char) -> bool {
 }
 
 pub(crate) fn is_letter(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_alphabetic() } else { is_in(Group::Letter.union(Group::LetterNumber), c) }
+    if c.is_ascii() {
+        c.is_ascii_alphabetic()
+    } else {
+        is_in(Group::Letter.union(Group::LetterNumber), c)
+    }
 }
 
 /// The standard library's own test would change with the compiler, and so change the terms.
 pub(crate) fn is_number(c: char) -> bool {
-    if c.is_ascii() { c.is_ascii_digit() } else { is_in(Group::Number, c) }
+    if c.is_ascii() {
+        c.is_ascii_digit()
+    } else {
+        is_in(Group::Number, c)
+    }
 }
 
 pub(crate) fn is_mark(c: char) -> bool {
@@ -40,7 +48,8 @@ pub(crate) fn is_word_char(c: char) -> bool {
 
 /// A term needs a letter or a digit.
 pub(crate) fn is_term(word: &str) -> bool {
-    word.chars().any(|c| is_han(c) || is_letter(c) || is_number(c))
+    word.chars()
+        .any(|c| is_han(c) || is_letter(c) || is_number(c))
 }
 
 /// One bit for each character of [`prose_len`], by its code point.
@@ -51,7 +60,9 @@ static PROSE: [u64; 1024] = {
         bits[word] = u64::MAX;
         word += 1;
     }
-    let marks = ['，', '。', '、', '“', '”', '《', '》', '「', '」', '【', '】', '—', '…'];
+    let marks = [
+        '，', '。', '、', '“', '”', '《', '》', '「', '」', '【', '】', '—', '…',
+    ];
     let mut i = 0;
     while i < marks.len() {
         bits[marks[i] as usize / 64] |= 1 << (marks[i] as usize % 64);
@@ -70,7 +81,12 @@ pub(crate) fn prose_len(bytes: &[u8]) -> usize {
         let word = usize::from(a & 0x0f) << 6 | usize::from(b & 0x3f);
         (a >> 4 == 0xe) & (PROSE[word] >> (c & 0x3f) & 1 == 1)
     };
-    3 * bytes.as_chunks().0.iter().take_while(|c| is_prose(c)).count()
+    3 * bytes
+        .as_chunks()
+        .0
+        .iter()
+        .take_while(|c| is_prose(c))
+        .count()
 }
 
 /// Whether a token that is either Han characters or a mark of prose is the former.

@@ -21,14 +21,20 @@ impl TermFilter {
     #[inline]
     pub(crate) fn keeps_word(&self, word: &str) -> bool {
         (self.min_length <= 1 || word.chars().nth(self.min_length - 1).is_some())
-            && self.max_length.is_none_or(|max| word.chars().nth(max).is_none())
+            && self
+                .max_length
+                .is_none_or(|max| word.chars().nth(max).is_none())
             && !self.stop_words.contains(word)
     }
 
     /// An n-gram goes with any of its words, as it would in a count with this filter.
     pub fn keeps(&self, term: &str) -> bool {
         self.keeps_all()
-            || if self.ngrams { term.split(' ').all(|word| self.keeps_word(word)) } else { self.keeps_word(term) }
+            || if self.ngrams {
+                term.split(' ').all(|word| self.keeps_word(word))
+            } else {
+                self.keeps_word(term)
+            }
     }
 }
 
@@ -40,8 +46,10 @@ pub struct ContentWords {
 
 impl ContentWords {
     /// Whether `term` is a content word.
-pub fn contains(&self, term: &str) -> bool {
+    pub fn contains(&self, term: &str) -> bool {
         let is_stop_word = |word: &str| self.stop_words.contains(&word.to_lowercase());
-        term.chars().nth(1).is_some() && term.chars().any(is_letter) && !term.split(' ').any(is_stop_word)
+        term.chars().nth(1).is_some()
+            && term.chars().any(is_letter)
+            && !term.split(' ').any(is_stop_word)
     }
 }

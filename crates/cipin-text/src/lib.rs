@@ -38,4 +38,3 @@ pub const MAX_WORD_BYTES: usize = 64 << 10;
 
 /// The most words that an n-gram may have.
 pub const MAX_NGRAM: usize = 8;
-

@@ -12,7 +12,7 @@ pub struct UserWord {
     /// 0 takes a Han word out of the dictionary.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub frequency: Option<u32>,
-/// Its part of speech.
+    /// Its part of speech.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tag: Option<String>,
 }
@@ -26,14 +26,14 @@ impl UserWord {
 #[derive(Debug, Default)]
 pub struct Dictionary {
     /// In the order of their lines.
-pub words: Vec<UserWord>,
+    pub words: Vec<UserWord>,
     /// The number of each line that can have no effect, and why.
     pub unusable: Vec<(usize, String)>,
 }
 
 impl Dictionary {
     /// Reads the text of a dictionary file.
-pub fn parse(text: &str) -> Self {
+    pub fn parse(text: &str) -> Self {
         let mut dictionary = Self::default();
         for (number, line) in lines(text) {
             let entry = parse_entry(line);
@@ -47,7 +47,9 @@ pub fn parse(text: &str) -> Self {
                     continue;
                 }
             };
-            dictionary.unusable.push((number, format!("{:?} {problem}", entry.word)));
+            dictionary
+                .unusable
+                .push((number, format!("{:?} {problem}", entry.word)));
         }
         dictionary
     }
@@ -64,31 +66,48 @@ fn parse_entry(line: &str) -> UserWord {
     // jieba has the frequency first, and HanLP the tag.
     let (word, last_tag) = split_tag(line.trim_end());
     let (word, frequency) = split_frequency(word);
-    let (word, tag) = if last_tag.is_none() && frequency.is_some() { split_tag(word) } else { (word, last_tag) };
-    UserWord { word: word.into(), frequency, tag: tag.map(Into::into) }
+    let (word, tag) = if last_tag.is_none() && frequency.is_some() {
+        split_tag(word)
+    } else {
+        (word, last_tag)
+    };
+    UserWord {
+        word: word.into(),
+        frequency,
+        tag: tag.map(Into::into),
+    }
 }
 
 fn split_last(text: &str) -> Option<(&str, &str)> {
-    text.rsplit_once(char::is_whitespace).map(|(rest, last)| (rest.trim_end(), last))
+    text.rsplit_once(char::is_whitespace)
+        .map(|(rest, last)| (rest.trim_end(), last))
 }
 
 fn split_frequency(text: &str) -> (&str, Option<u32>) {
     // After Latin letters a fraction is a version, as in `Python 3.11`.
-    let is_number =
-        |&(rest, last): &(&str, &str)| last.bytes().all(|b| b.is_ascii_digit() || b == b'.' && rest.ends_with(is_han));
-    let split = split_last(text).filter(is_number).and_then(|(rest, number)| Some((rest, number.parse::<f64>().ok()?)));
-    split.map_or((text, None), |(rest, number)| (rest, Some(number.ceil() as u32)))
+    let is_number = |&(rest, last): &(&str, &str)| {
+        last.bytes()
+            .all(|b| b.is_ascii_digit() || b == b'.' && rest.ends_with(is_han))
+    };
+    let split = split_last(text)
+        .filter(is_number)
+        .and_then(|(rest, number)| Some((rest, number.parse::<f64>().ok()?)));
+    split.map_or((text, None), |(rest, number)| {
+        (rest, Some(number.ceil() as u32))
+    })
 }
 
 /// jieba takes any last word in small letters for a tag, and so loses half of `machine learning`.
 fn split_tag(text: &str) -> (&str, Option<&str>) {
     let is_tag = |&(rest, tag): &(&str, &str)| {
-        let is_likely =
-            (rest.ends_with(is_han) || split_frequency(rest).1.is_some()) && !tag.contains(char::is_uppercase);
+        let is_likely = (rest.ends_with(is_han) || split_frequency(rest).1.is_some())
+            && !tag.contains(char::is_uppercase);
         tag.bytes().all(|b| b.is_ascii_alphabetic())
             && (is_likely || is_known_tag(tag) || text[rest.len()..].contains('\t'))
     };
-    split_last(text).filter(is_tag).map_or((text, None), |(rest, tag)| (rest, Some(tag)))
+    split_last(text)
+        .filter(is_tag)
+        .map_or((text, None), |(rest, tag)| (rest, Some(tag)))
 }
 
 /// The tags of jieba's own dictionary that are not also English words.
@@ -102,9 +121,16 @@ pub fn parse_stop_words(text: &str) -> Vec<String> {
     let words = |line: &str| {
         // A table of words has figures after a tab, and some lists put many Chinese words on a line.
         let word = line.split('\t').next().unwrap_or(line).trim();
-        let parts: Vec<_> =
-            word.split([',', '，', '、', ' ']).filter(|part| !part.is_empty()).map(String::from).collect();
-        if parts.len() > 1 && parts.iter().all(|part| part.chars().all(is_han)) { parts } else { vec![word.into()] }
+        let parts: Vec<_> = word
+            .split([',', '，', '、', ' '])
+            .filter(|part| !part.is_empty())
+            .map(String::from)
+            .collect();
+        if parts.len() > 1 && parts.iter().all(|part| part.chars().all(is_han)) {
+            parts
+        } else {
+            vec![word.into()]
+        }
     };
     lines(text).flat_map(|(_, line)| words(line)).collect()
 }
@@ -117,7 +143,10 @@ pub fn built_in_stop_words(language: &str) -> Option<Vec<String>> {
 
 /// The lines that are not blank, trimmed and numbered, whatever ends them.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    let trimmed = lines.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
+    let lines = text
+        .split('\n')
+        .flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    let trimmed =
+        lines.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
     (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
 }

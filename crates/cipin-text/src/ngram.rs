@@ -17,10 +17,16 @@ impl Ngrams {
     /// Replaces `self.terms` with the n-grams that end at each of `words`, shortest first.
     pub fn join(&mut self, words: &Terms, (low, high): (usize, usize)) {
         let Terms { text, spans } = &mut self.terms;
-        let kept = self.window.first().zip(self.window.last()).map_or(0..0, |(a, b)| a.range().start..b.range().end);
+        let kept = self
+            .window
+            .first()
+            .zip(self.window.last())
+            .map_or(0..0, |(a, b)| a.range().start..b.range().end);
         text.truncate(kept.end);
         text.drain(..kept.start);
-        self.window.iter_mut().for_each(|word| word.start -= kept.start as u32);
+        self.window
+            .iter_mut()
+            .for_each(|word| word.start -= kept.start as u32);
         spans.clear();
         for word in words.iter() {
             if word.is_empty() {
@@ -32,8 +38,13 @@ impl Ngrams {
             }
             text.push(' ');
             self.window.push(Terms::append(text, word));
-            spans
-                .extend(self.window.iter().rev().skip(low - 1).map(|first| Span::new(first.range().start..text.len())));
+            spans.extend(
+                self.window
+                    .iter()
+                    .rev()
+                    .skip(low - 1)
+                    .map(|first| Span::new(first.range().start..text.len())),
+            );
         }
     }
 }

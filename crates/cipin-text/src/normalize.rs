@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
+use crate::Settings;
 use crate::chars::{is_letter, is_mark, prose_len};
 use crate::simplify::Simplifier;
-use crate::Settings;
 
 #[derive(Clone)]
 pub(crate) struct Normalizer {
@@ -18,7 +18,10 @@ pub(crate) struct Normalizer {
 
 impl Normalizer {
     pub fn new(settings: &Settings) -> Self {
-Self { keep_case: settings.keep_case, simplifier: settings.simplify.then(|| Arc::new(Simplifier::new())) }
+        Self {
+            keep_case: settings.keep_case,
+            simplifier: settings.simplify.then(|| Arc::new(Simplifier::new())),
+        }
     }
 
     /// A word from a list or a query, as it would be in text.
@@ -55,14 +58,19 @@ Self { keep_case: settings.keep_case, simplifier: settings.simplify.then(|| Arc:
             let kept = unchanged_len(&text.as_bytes()[at..]);
             out.push_str(&text[at..at + kept]);
             at += kept;
-            let Some(c) = text[at..].chars().next() else { break };
+            let Some(c) = text[at..].chars().next() else {
+                break;
+            };
             let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
             at += c.len_utf8();
             match c {
                 '０'..='９' => {
                     out.push(narrow(c));
                     // Elsewhere this comma is Chinese punctuation, which `prose_len` keeps.
-                    if after.strip_prefix('，').is_some_and(|rest| rest.starts_with(|c| matches!(c, '０'..='９'))) {
+                    if after
+                        .strip_prefix('，')
+                        .is_some_and(|rest| rest.starts_with(|c| matches!(c, '０'..='９')))
+                    {
                         out.push(',');
                         at += '，'.len_utf8();
                     }
@@ -93,7 +101,9 @@ Self { keep_case: settings.keep_case, simplifier: settings.simplify.then(|| Arc:
                 }
                 // The second range is Kangxi radicals, which text copied from a PDF has in place of Han characters.
                 _ if is_letter(c) || is_mark(c) || matches!(c, '\u{2f00}'..='\u{2fd5}') => {
-                    for c in ComposingNormalizerBorrowed::new_nfkc().normalize_iter(std::iter::once(c)) {
+                    for c in
+                        ComposingNormalizerBorrowed::new_nfkc().normalize_iter(std::iter::once(c))
+                    {
                         has_marks |= is_mark(c) || matches!(c, '\u{1100}'..='\u{11ff}');
                         self.push_cased(c, out);
                     }
@@ -102,7 +112,9 @@ Self { keep_case: settings.keep_case, simplifier: settings.simplify.then(|| Arc:
             }
         }
         if has_marks {
-            *out = ComposingNormalizerBorrowed::new_nfc().normalize(out).into_owned();
+            *out = ComposingNormalizerBorrowed::new_nfc()
+                .normalize(out)
+                .into_owned();
         }
     }
 
@@ -139,8 +151,12 @@ fn unchanged_len(bytes: &[u8]) -> usize {
         if !bytes.get(at).is_some_and(u8::is_ascii_graphic) {
             return at;
         }
-        let follows = |pair: &[u8]| pair[1].is_ascii_graphic() | ((pair[1] == b' ') & (pair[0] != b' '));
-        at += 1 + bytes[at..].windows(2).take_while(|pair| follows(pair)).count();
+        let follows =
+            |pair: &[u8]| pair[1].is_ascii_graphic() | ((pair[1] == b' ') & (pair[0] != b' '));
+        at += 1 + bytes[at..]
+            .windows(2)
+            .take_while(|pair| follows(pair))
+            .count();
     }
 }
 
@@ -152,10 +168,19 @@ fn decode_references(text: &str) -> Option<String> {
     let (mut decoded, mut copied) = (String::new(), 0);
     for at in memchr::memchr_iter(b'&', text.as_bytes()) {
         let rest = &text[at..];
-        let name = rest.bytes().skip(1).take(LONGEST).take_while(|&b| b.is_ascii_alphanumeric() || b == b'#').count();
-        let reference = rest.get(..name + 2).filter(|reference| reference.ends_with(';'));
+        let name = rest
+            .bytes()
+            .skip(1)
+            .take(LONGEST)
+            .take_while(|&b| b.is_ascii_alphanumeric() || b == b'#')
+            .count();
+        let reference = rest
+            .get(..name + 2)
+            .filter(|reference| reference.ends_with(';'));
         let (len, meaning) = match reference {
-            Some(named) if htmlize::ENTITIES.contains_key(named.as_bytes()) => (named.len(), htmlize::unescape(named)),
+            Some(named) if htmlize::ENTITIES.contains_key(named.as_bytes()) => {
+                (named.len(), htmlize::unescape(named))
+            }
             Some(number) if number.starts_with("&#") => (number.len(), htmlize::unescape(number)),
             _ if rest.starts_with("&nbsp") => ("&nbsp".len(), " ".into()),
             _ => continue,

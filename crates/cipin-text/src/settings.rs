@@ -26,8 +26,11 @@ impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let mut built_in = [Self::Jieba, Self::Standard, Self::Whitespace, Self::Tagged].into_iter();
-        Ok(built_in.find(|kind| kind.to_string() == name).ok_or_else(|| SettingsError::UnknownAnalyzer(name.into()))?)
+        let mut built_in =
+            [Self::Jieba, Self::Standard, Self::Whitespace, Self::Tagged].into_iter();
+        Ok(built_in
+            .find(|kind| kind.to_string() == name)
+            .ok_or_else(|| SettingsError::UnknownAnalyzer(name.into()))?)
     }
 }
 
@@ -55,7 +58,7 @@ pub struct Settings {
     pub ngram: (usize, usize),
     /// Words to add to jieba's dictionary.
     pub dict: Vec<UserWord>,
-/// Words to drop.
+    /// Words to drop.
     pub stop_words: Vec<String>,
 }
 
@@ -83,7 +86,11 @@ impl Settings {
     pub fn version(&self) -> &'static str {
         // Version 1 gave a new Han word no tag, so `tags` always dropped it.
         let has_untagged = self.dict.iter().any(|entry| entry.tag.is_none());
-        if has_untagged && !self.tags.is_empty() { "2 (jieba-rs 0.12.1)" } else { "1 (jieba-rs 0.12.1)" }
+        if has_untagged && !self.tags.is_empty() {
+            "2 (jieba-rs 0.12.1)"
+        } else {
+            "1 (jieba-rs 0.12.1)"
+        }
     }
 
     /// Tagged text implies the tagged analyzer, unless the user has asked for one that cannot have been the default.
@@ -101,7 +108,10 @@ impl Settings {
         let (low, high) = self.ngram;
         let error = if low == 0 || low > high || high > MAX_NGRAM {
             SettingsError::NgramRange(low, high)
-        } else if let Some(most) = self.max_length.filter(|&most| most < self.min_length.max(1)) {
+        } else if let Some(most) = self
+            .max_length
+            .filter(|&most| most < self.min_length.max(1))
+        {
             SettingsError::NoLengthLeft(most)
         } else if !self.dict.is_empty() && self.name != Kind::Jieba {
             SettingsError::DictionaryUnused(self.name.clone())

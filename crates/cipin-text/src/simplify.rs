@@ -5,8 +5,6 @@
 
 use ferrous_opencc::{OpenCC, config::BuiltinConfig};
 
-
-
 /// The characters that some phrase of the pinned OpenCC converts otherwise than when they stand alone.
 const AMBIGUOUS: &str = "么乾俱吒噁彷徵於昇沈濛牴畫瞭薹藉衹覆鉅鍊鍾麼麽";
 
@@ -22,10 +20,18 @@ pub(crate) struct Simplifier {
 
 impl Simplifier {
     pub fn new() -> Self {
-let opencc = OpenCC::from_config(BuiltinConfig::T2s).expect("the crate's feature builds this table in");
+        let opencc = OpenCC::from_config(BuiltinConfig::T2s)
+            .expect("the crate's feature builds this table in");
         let apart: String = (FIRST..=LAST_COMMON).flat_map(|c| [c, ' ']).collect();
-        let mut alone: Vec<_> = opencc.convert(&apart).chars().step_by(2).map(Some).collect();
-        AMBIGUOUS.chars().for_each(|c| alone[c as usize - FIRST as usize] = None);
+        let mut alone: Vec<_> = opencc
+            .convert(&apart)
+            .chars()
+            .step_by(2)
+            .map(Some)
+            .collect();
+        AMBIGUOUS
+            .chars()
+            .for_each(|c| alone[c as usize - FIRST as usize] = None);
         Self { opencc, alone }
     }
 
@@ -33,7 +39,11 @@ let opencc = OpenCC::from_config(BuiltinConfig::T2s).expect("the crate's feature
         let mut out = String::with_capacity(text.len());
         for run in text.split_inclusive(ends_run) {
             let start = out.len();
-            if run.chars().try_for_each(|c| self.alone(c).map(|simple| out.push(simple))).is_none() {
+            if run
+                .chars()
+                .try_for_each(|c| self.alone(c).map(|simple| out.push(simple)))
+                .is_none()
+            {
                 out.truncate(start);
                 out += &self.opencc.convert(run);
             }
@@ -43,7 +53,11 @@ let opencc = OpenCC::from_config(BuiltinConfig::T2s).expect("the crate's feature
 
     #[inline]
     fn alone(&self, c: char) -> Option<char> {
-        if ends_run(c) { Some(c) } else { *self.alone.get(c as usize - FIRST as usize)? }
+        if ends_run(c) {
+            Some(c)
+        } else {
+            *self.alone.get(c as usize - FIRST as usize)?
+        }
     }
 }
 

@@ -8,9 +8,18 @@ pub const LINE_ID_LEN: usize = 19;
 /// The article, such as `19980127-09-003`, of a line that begins with a line id.
 pub fn article(line: &[u8]) -> Option<&[u8]> {
     const SHAPE: &[u8; LINE_ID_LEN] = b"00000000-00-000-000";
-    let fits = |(byte, shape): (&u8, &u8)| if *shape == b'0' { byte.is_ascii_digit() } else { byte == shape };
+    let fits = |(byte, shape): (&u8, &u8)| {
+        if *shape == b'0' {
+            byte.is_ascii_digit()
+        } else {
+            byte == shape
+        }
+    };
     let id = line.get(..LINE_ID_LEN)?;
-    id.iter().zip(SHAPE).all(fits).then(|| &id[..LINE_ID_LEN - "-000".len()])
+    id.iter()
+        .zip(SHAPE)
+        .all(fits)
+        .then(|| &id[..LINE_ID_LEN - "-000".len()])
 }
 
 /// One word of tagged text.
@@ -36,10 +45,18 @@ impl<'a> Token<'a> {
                 rest = &closing[leading_tag(closing).len()..];
             }
             if !tag.is_empty() && (rest.is_empty() || begins_next_word(word, tag, rest)) {
-                return Self { word, tag, len: text.len() - rest.len() };
+                return Self {
+                    word,
+                    tag,
+                    len: text.len() - rest.len(),
+                };
             }
         }
-        Self { word: text, tag: "", len: text.len() }
+        Self {
+            word: text,
+            tag: "",
+            len: text.len(),
+        }
     }
 }
 
@@ -58,11 +75,15 @@ fn leading_tag(text: &str) -> &str {
     if !text.starts_with(|c: char| c.is_ascii_alphabetic()) {
         return "";
     }
-    let len = text.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'_').count();
+    let len = text
+        .bytes()
+        .take_while(|&b| b.is_ascii_alphanumeric() || b == b'_')
+        .count();
     let tag = &text[..len];
     // Only NLPIR's `ude1` and its like end in a digit. In `于/p2008年/t` the digits begin the next word.
     let letters = tag.trim_end_matches(|c: char| c.is_ascii_digit());
-    let keeps_digit = len == text.len() || text[len..].starts_with(']') || letters == "ude" && len == 4;
+    let keeps_digit =
+        len == text.len() || text[len..].starts_with(']') || letters == "ude" && len == 4;
     if keeps_digit { tag } else { letters }
 }
 
@@ -85,7 +106,10 @@ mod tests {
 
     #[test]
     fn an_article_is_a_line_id_without_its_last_part() {
-        assert_eq!(article(b"19980127-09-003-006/m"), Some(&b"19980127-09-003"[..]));
+        assert_eq!(
+            article(b"19980127-09-003-006/m"),
+            Some(&b"19980127-09-003"[..])
+        );
         assert_eq!(article(b"19980127-09-003"), None);
     }
 }

@@ -10,7 +10,10 @@ pub(crate) struct Span {
 impl Span {
     #[inline]
     pub fn new(range: Range<usize>) -> Self {
-        Self { start: range.start as u32, len: (range.end - range.start) as u32 }
+        Self {
+            start: range.start as u32,
+            len: (range.end - range.start) as u32,
+        }
     }
 
     #[inline]
@@ -31,22 +34,22 @@ impl Terms {
     pub(crate) const PADDING: &str = "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0";
 
     /// How many terms there are.
-pub fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.spans.len()
     }
 
     /// Whether there is no term.
-pub fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.spans.is_empty()
     }
 
     /// The term at `index`, which must be below [`len`](Self::len).
-pub fn get(&self, index: usize) -> &str {
+    pub fn get(&self, index: usize) -> &str {
         &self.text[self.spans[index].range()]
     }
 
     /// The terms in order.
-pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         self.spans.iter().map(|span| &self.text[span.range()])
     }
 
@@ -64,7 +67,9 @@ pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         };
         let bytes = self.text.as_bytes();
         self.spans.iter().map(|span| {
-            let window = bytes[span.start as usize..].first_chunk().expect("the text is padded");
+            let window = bytes[span.start as usize..]
+                .first_chunk()
+                .expect("the text is padded");
             u128::from_le_bytes(*window) & MASKS[span.len.min(17) as usize]
         })
     }

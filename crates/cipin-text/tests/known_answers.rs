@@ -6,26 +6,64 @@ use cipin_text::{Analyzer, Kind, Settings, built_in_stop_words};
 /// Every character alone, and between letters, digits and Han characters.
 fn every_character() -> String {
     let in_use = ('\0'..='\u{33fff}').chain('\u{e0000}'..='\u{e01ef}');
-    in_use.map(|c| format!("{c} a{c}b 1{c}2 中{c}国\n")).collect()
+    in_use
+        .map(|c| format!("{c} a{c}b 1{c}2 中{c}国\n"))
+        .collect()
 }
 
 fn digest(settings: Settings, text: &str) -> u32 {
     assert_eq!(settings.version(), "1 (jieba-rs 0.12.1)");
-    crc32fast::hash(Analyzer::new(settings).unwrap().terms(text).unwrap().join("\n").as_bytes())
+    crc32fast::hash(
+        Analyzer::new(settings)
+            .unwrap()
+            .terms(text)
+            .unwrap()
+            .join("\n")
+            .as_bytes(),
+    )
 }
 
 #[test]
 fn the_terms_of_version_1_stay_as_they_are() {
     let characters = every_character();
-    let mut entities: Vec<_> = htmlize::ENTITIES.keys().map(|name| format!("a{}b\n", name.escape_ascii())).collect();
+    let mut entities: Vec<_> = htmlize::ENTITIES
+        .keys()
+        .map(|name| format!("a{}b\n", name.escape_ascii()))
+        .collect();
     entities.sort();
-    let english = built_in_stop_words("en").unwrap().join(" ") + " generously relational ponies skies dying agreed";
+    let english = built_in_stop_words("en").unwrap().join(" ")
+        + " generously relational ponies skies dying agreed";
     let digests = [
         digest(Settings::default(), &characters),
-        digest(Settings { name: Kind::Standard, simplify: true, ..Settings::default() }, &characters),
-        digest(Settings { name: Kind::Whitespace, ..Settings::default() }, &entities.concat()),
-        digest(Settings { stem: Some("english".into()), ..Settings::default() }, &english),
-        digest(Settings::default(), &built_in_stop_words("zh").unwrap().concat()),
+        digest(
+            Settings {
+                name: Kind::Standard,
+                simplify: true,
+                ..Settings::default()
+            },
+            &characters,
+        ),
+        digest(
+            Settings {
+                name: Kind::Whitespace,
+                ..Settings::default()
+            },
+            &entities.concat(),
+        ),
+        digest(
+            Settings {
+                stem: Some("english".into()),
+                ..Settings::default()
+            },
+            &english,
+        ),
+        digest(
+            Settings::default(),
+            &built_in_stop_words("zh").unwrap().concat(),
+        ),
     ];
-    assert_eq!(digests, [2603386265, 1637940531, 2927342474, 2568130625, 1311843654]);
+    assert_eq!(
+        digests,
+        [2603386265, 1637940531, 2927342474, 2568130625, 1311843654]
+    );
 }

@@ -10,7 +10,12 @@ fn text_of(pieces: &'static [&'static str]) -> impl Strategy<Value = String> {
 }
 
 fn analyzer(name: Kind, ngram: (usize, usize)) -> Analyzer {
-    Analyzer::new(Settings { name, ngram, ..Settings::default() }).unwrap()
+    Analyzer::new(Settings {
+        name,
+        ngram,
+        ..Settings::default()
+    })
+    .unwrap()
 }
 
 /// Text on which jieba needs no mending.
@@ -149,13 +154,27 @@ proptest! {
 
 #[test]
 fn simplifying_is_openccs_on_every_character_and_phrase() {
-    let opencc = ferrous_opencc::OpenCC::from_config(ferrous_opencc::config::BuiltinConfig::T2s).unwrap();
-    let (plain, simplifying) = (Analyzer::default(), Settings { simplify: true, ..Settings::default() });
+    let opencc =
+        ferrous_opencc::OpenCC::from_config(ferrous_opencc::config::BuiltinConfig::T2s).unwrap();
+    let (plain, simplifying) = (
+        Analyzer::default(),
+        Settings {
+            simplify: true,
+            ..Settings::default()
+        },
+    );
     let simplifying = Analyzer::new(simplifying).unwrap();
     // The converter does not show its phrases, so they come from another crate with OpenCC's tables.
-    let phrases: Vec<_> = hanconv::RawDictionary::TSPhrases.iter().map(|(phrase, _)| phrase).collect();
+    let phrases: Vec<_> = hanconv::RawDictionary::TSPhrases
+        .iter()
+        .map(|(phrase, _)| phrase)
+        .collect();
     assert!(phrases.len() > 250);
-    for text in [phrases.join("，"), phrases.concat(), ('!'..='\u{323af}').flat_map(|c| [c, '。']).collect()] {
+    for text in [
+        phrases.join("，"),
+        phrases.concat(),
+        ('!'..='\u{323af}').flat_map(|c| [c, '。']).collect(),
+    ] {
         assert!(simplifying.spell(&text) == opencc.convert(&plain.spell(&text)));
     }
 }
@@ -165,24 +184,38 @@ fn ngrams_go_on_across_the_stretches_of_a_long_text() {
     let words: Vec<_> = (0..20_000).map(|n| format!("w{n}")).collect();
     let expected: Vec<_> = words.windows(3).map(|words| words.join(" ")).collect();
     for name in [Kind::Jieba, Kind::Standard, Kind::Whitespace] {
-        assert_eq!(analyzer(name, (3, 3)).terms(&words.join("\n")).unwrap(), expected);
+        assert_eq!(
+            analyzer(name, (3, 3)).terms(&words.join("\n")).unwrap(),
+            expected
+        );
     }
 }
 
 #[test]
 fn a_word_past_the_limit_is_refused_unless_it_is_dropped() {
     let text = format!("猫 {}", "x".repeat(MAX_WORD_BYTES + 1));
-    assert!(matches!(Analyzer::default().terms(&text), Err(Error::LongWord { .. })));
-    let dropping = Analyzer::new(Settings { max_length: Some(100), ..Settings::default() }).unwrap();
+    assert!(matches!(
+        Analyzer::default().terms(&text),
+        Err(Error::LongWord { .. })
+    ));
+    let dropping = Analyzer::new(Settings {
+        max_length: Some(100),
+        ..Settings::default()
+    })
+    .unwrap();
     assert_eq!(dropping.terms(&text).unwrap(), ["猫"]);
 }
 
 #[test]
 fn dictionary_lines_are_read_as_their_writers_meant() {
-    let dictionary =
-        Dictionary::parse("云计算 5\r\r\n 凱特琳 nz\n\nEdu Trust认证 2000\nnew york\nvitamin c\nx y\t7\tabc\n★★ 3\n");
-    let entries: Vec<_> =
-        dictionary.words.iter().map(|entry| (entry.word.as_str(), entry.frequency, entry.tag.as_deref())).collect();
+    let dictionary = Dictionary::parse(
+        "云计算 5\r\r\n 凱特琳 nz\n\nEdu Trust认证 2000\nnew york\nvitamin c\nx y\t7\tabc\n★★ 3\n",
+    );
+    let entries: Vec<_> = dictionary
+        .words
+        .iter()
+        .map(|entry| (entry.word.as_str(), entry.frequency, entry.tag.as_deref()))
+        .collect();
     let expected = [
         ("云计算", Some(5), None),
         ("凱特琳", None, Some("nz")),
@@ -192,5 +225,12 @@ fn dictionary_lines_are_read_as_their_writers_meant() {
         ("x y", Some(7), Some("abc")),
     ];
     assert_eq!(entries, expected);
-    assert_eq!(dictionary.unusable.iter().map(|(line, _)| *line).collect::<Vec<_>>(), [8]);
+    assert_eq!(
+        dictionary
+            .unusable
+            .iter()
+            .map(|(line, _)| *line)
+            .collect::<Vec<_>>(),
+        [8]
+    );
 }

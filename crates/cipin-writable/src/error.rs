@@ -51,7 +51,9 @@ pub enum Error {
     #[error("a MapWritable has more entries than the limit of {0}: write smaller ones")]
     TooManyEntries(usize),
     /// No [`Codec`](crate::seq::Codec) has this name.
-    #[error("the codec {0:?} is unknown: the known ones are deflate, gzip, bzip2, snappy, lz4 and zstd")]
+    #[error(
+        "the codec {0:?} is unknown: the known ones are deflate, gzip, bzip2, snappy, lz4 and zstd"
+    )]
     UnknownCodec(String),
     /// The file does not begin with `SEQ`.
     #[error("it is not a SequenceFile")]

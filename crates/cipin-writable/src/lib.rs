@@ -72,7 +72,14 @@ pub trait Writable: Sized {
     #[inline]
     fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
         let value = Self::read(&mut bytes)?;
-        if bytes.is_empty() { Ok(value) } else { Err(Error::LeftOver { bytes: bytes.len(), class: Self::CLASS }) }
+        if bytes.is_empty() {
+            Ok(value)
+        } else {
+            Err(Error::LeftOver {
+                bytes: bytes.len(),
+                class: Self::CLASS,
+            })
+        }
     }
 }
 

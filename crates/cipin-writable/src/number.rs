@@ -82,7 +82,11 @@ impl Writable for VLong {
         if (-112..=127).contains(&self.0) {
             return out.push(self.0 as u8);
         }
-        let (base, magnitude) = if self.0 < 0 { (-120i8, !self.0) } else { (-112, self.0) };
+        let (base, magnitude) = if self.0 < 0 {
+            (-120i8, !self.0)
+        } else {
+            (-112, self.0)
+        };
         let zeros = magnitude.leading_zeros() as usize / 8;
         out.push((base - (8 - zeros) as i8) as u8);
         // Writing all eight bytes and taking some back is quicker than a copy of unknown length.
@@ -97,7 +101,9 @@ impl Writable for VLong {
             return Ok(Self(first.into()));
         }
         let bytes = take(input, Self::size(first as u8) as i64 - 1)?;
-        let magnitude = bytes.iter().fold(0, |sum, &byte| sum << 8 | i64::from(byte));
+        let magnitude = bytes
+            .iter()
+            .fold(0, |sum, &byte| sum << 8 | i64::from(byte));
         Ok(Self(if first < -120 { !magnitude } else { magnitude }))
     }
 
@@ -110,21 +116,47 @@ fn narrow<T: TryFrom<i64>>(VLong(n): VLong) -> Result<T> {
     T::try_from(n).map_err(|_| Error::OutOfRange(n))
 }
 
-stored_as!(VInt, VLong, "VIntWritable", |n: VInt| VLong(n.0.into()), |n| narrow(n).map(VInt));
-stored_as!(u32, VLong, "VLongWritable", |n: u32| VLong(n.into()), narrow);
-stored_as!(u64, VLong, "VLongWritable", |n: u64| VLong(n as i64), |n| Ok(n.0 as u64));
+stored_as!(
+    VInt,
+    VLong,
+    "VIntWritable",
+    |n: VInt| VLong(n.0.into()),
+    |n| narrow(n).map(VInt)
+);
+stored_as!(
+    u32,
+    VLong,
+    "VLongWritable",
+    |n: u32| VLong(n.into()),
+    narrow
+);
+stored_as!(u64, VLong, "VLongWritable", |n: u64| VLong(n as i64), |n| {
+    Ok(n.0 as u64)
+});
 
 /// Java writes every NaN with the same bits.
 fn float_bits(x: f32) -> i32 {
-    if x.is_nan() { 0x7fc0_0000 } else { x.to_bits() as i32 }
+    if x.is_nan() {
+        0x7fc0_0000
+    } else {
+        x.to_bits() as i32
+    }
 }
 
 fn double_bits(x: f64) -> i64 {
-    if x.is_nan() { 0x7ff8 << 48 } else { x.to_bits() as i64 }
+    if x.is_nan() {
+        0x7ff8 << 48
+    } else {
+        x.to_bits() as i64
+    }
 }
 
-stored_as!(f32, i32, "FloatWritable", float_bits, |bits| Ok(f32::from_bits(bits as u32)));
-stored_as!(f64, i64, "DoubleWritable", double_bits, |bits| Ok(f64::from_bits(bits as u64)));
+stored_as!(f32, i32, "FloatWritable", float_bits, |bits| Ok(
+    f32::from_bits(bits as u32)
+));
+stored_as!(f64, i64, "DoubleWritable", double_bits, |bits| Ok(
+    f64::from_bits(bits as u64)
+));
 
 macro_rules! ordered_float {
     ($name:ident, $float:ty, $class:literal, $bits:ident) => {

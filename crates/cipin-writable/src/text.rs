@@ -16,7 +16,9 @@ pub struct Bytes(pub Vec<u8>);
 const TEXT: &str = "org.apache.hadoop.io.Text";
 
 fn hash_bytes(bytes: &[u8]) -> i32 {
-    bytes.iter().fold(1i32, |hash, &byte| hash.wrapping_mul(31).wrapping_add((byte as i8).into()))
+    bytes.iter().fold(1i32, |hash, &byte| {
+        hash.wrapping_mul(31).wrapping_add((byte as i8).into())
+    })
 }
 
 #[inline]

@@ -103,7 +103,10 @@ impl Value {
         if bytes.is_empty() {
             Ok(value)
         } else {
-            Err(Error::LeftOver { bytes: bytes.len(), class: Self::check_class(class)? })
+            Err(Error::LeftOver {
+                bytes: bytes.len(),
+                class: Self::check_class(class)?,
+            })
         }
     }
 
@@ -120,34 +123,55 @@ impl Value {
 impl Map {
     /// Reads a map that holds classes of your own. A value has no length, so `other` must take it from the input,
     /// given its class.
-    pub fn read_with(input: &mut &[u8], other: impl Fn(&str, &mut &[u8]) -> Result<()>) -> Result<Self> {
+    pub fn read_with(
+        input: &mut &[u8],
+        other: impl Fn(&str, &mut &[u8]) -> Result<()>,
+    ) -> Result<Self> {
         Self::read_nested(input, 1, &mut { MAX_ENTRIES }, &other)
     }
 
-    fn read_nested(input: &mut &[u8], depth: usize, room: &mut usize, other: &ReadOther) -> Result<Self> {
+    fn read_nested(
+        input: &mut &[u8],
+        depth: usize,
+        room: &mut usize,
+        other: &ReadOther,
+    ) -> Result<Self> {
         if depth > MAX_DEPTH {
             return Err(Error::TooDeep(MAX_DEPTH));
         }
         let mut named = Vec::new();
         for _ in 0..i8::read(input)? {
             let (id, len) = (i8::read(input)?, i16::read(input)? as u16);
-            named.push((str::from_utf8(take(input, len.into())?).map_err(|_| Error::NotUtf8)?, Some(id)));
+            named.push((
+                str::from_utf8(take(input, len.into())?).map_err(|_| Error::NotUtf8)?,
+                Some(id),
+            ));
         }
         let count = to_count(i32::read(input)?)?;
         // A count beyond the input's length is damage, which running out of input will show.
-        *room = room.checked_sub(count.min(input.len())).ok_or(Error::TooManyEntries(MAX_ENTRIES))?;
+        *room = room
+            .checked_sub(count.min(input.len()))
+            .ok_or(Error::TooManyEntries(MAX_ENTRIES))?;
         let mut value = || {
             let id = i8::read(input)?;
-            let class = CLASSES.iter().chain(&named).find(|(_, known)| *known == Some(id));
+            let class = CLASSES
+                .iter()
+                .chain(&named)
+                .find(|(_, known)| *known == Some(id));
             Value::read(
-                class.ok_or_else(|| Error::UnknownClass(format!("number {id} of a MapWritable")))?.0,
+                class
+                    .ok_or_else(|| Error::UnknownClass(format!("number {id} of a MapWritable")))?
+                    .0,
                 input,
                 depth,
                 room,
                 other,
             )
         };
-        (0..count).map(|_| Ok((value()?, value()?))).collect::<Result<_>>().map(Self)
+        (0..count)
+            .map(|_| Ok((value()?, value()?)))
+            .collect::<Result<_>>()
+            .map(Self)
     }
 }
 
@@ -172,7 +196,12 @@ impl Writable for Map {
         for value in values() {
             value
                 .id()
-                .unwrap_or_else(|| 1 + named.iter().take_while(|class| **class != value.class()).count() as i8)
+                .unwrap_or_else(|| {
+                    1 + named
+                        .iter()
+                        .take_while(|class| **class != value.class())
+                        .count() as i8
+                })
                 .write(out);
             value.write(out);
         }
@@ -183,6 +212,8 @@ impl Writable for Map {
     }
 
     fn hash_code(&self) -> i32 {
-        self.0.iter().fold(1, |sum: i32, (key, value)| sum.wrapping_add(key.hash_code() ^ value.hash_code()))
+        self.0.iter().fold(1, |sum: i32, (key, value)| {
+            sum.wrapping_add(key.hash_code() ^ value.hash_code())
+        })
     }
 }

@@ -4,7 +4,9 @@ use std::fmt::Debug;
 use std::io::Cursor;
 
 use cipin_writable::seq::Reader;
-use cipin_writable::{Bytes, Double, Float, Map, RawText, Text, VInt, VLong, Value, Writable, hash_partition};
+use cipin_writable::{
+    Bytes, Double, Float, Map, RawText, Text, VInt, VLong, Value, Writable, hash_partition,
+};
 use serde_json::{Value as Json, json};
 
 #[derive(Writable, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,11 +26,18 @@ enum TermValue {
 }
 
 fn file(name: &str) -> Vec<u8> {
-    std::fs::read(format!("{}/tests/golden/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read(format!(
+        "{}/tests/golden/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 fn lines(name: &str) -> Vec<Json> {
-    serde_json::Deserializer::from_slice(&file(name)).into_iter().map(Result::unwrap).collect()
+    serde_json::Deserializer::from_slice(&file(name))
+        .into_iter()
+        .map(Result::unwrap)
+        .collect()
 }
 
 fn hex(json: &Json) -> Vec<u8> {
@@ -110,7 +119,10 @@ fn value(json: &Json) -> Value {
         T::from_json(&json["value"]).into()
     }
     by_type!(json, convert, |name| match name {
-        "TfPair" => Value::Other { class: "oracle.TfPair".into(), bytes: TfPair::from_json(&json["value"]).to_bytes() },
+        "TfPair" => Value::Other {
+            class: "oracle.TfPair".into(),
+            bytes: TfPair::from_json(&json["value"]).to_bytes()
+        },
         _ => convert::<Map>(json),
     })
 }
@@ -130,11 +142,16 @@ fn bytes_and_hashes_are_hadoops() {
         }
     }
     fn check_map(line: &Json) {
-        let read = |mut bytes: &[u8]| Map::read_with(&mut bytes, |_, input| TfPair::read(input).map(drop)).unwrap();
+        let read = |mut bytes: &[u8]| {
+            Map::read_with(&mut bytes, |_, input| TfPair::read(input).map(drop)).unwrap()
+        };
         let (map, bytes) = (Map::from_json(&line["value"]), hex(&line["hex"]));
         assert_eq!([&read(&bytes), &read(&map.to_bytes())], [&map; 2], "{line}");
         // Java numbers a map's named classes in the order they were put, which the wire's order need not show.
-        assert!(map.to_bytes() == bytes || bytes[0] > 1 && map.to_bytes().len() == bytes.len(), "{line}");
+        assert!(
+            map.to_bytes() == bytes || bytes[0] > 1 && map.to_bytes().len() == bytes.len(),
+            "{line}"
+        );
     }
     for line in &lines("writables.jsonl") {
         by_type!(line, check, |name| match name {
@@ -152,9 +169,16 @@ fn bytes_and_hashes_are_hadoops() {
 #[test]
 fn order_is_hadoops() {
     fn check<T: Golden + Ord>(line: &Json) {
-        let values: Vec<T> =
-            line["sorted"].as_array().unwrap().iter().map(|entry| T::from_json(&entry["value"])).collect();
-        let signs: Vec<Vec<i8>> = values.iter().map(|a| values.iter().map(|b| a.cmp(b) as i8).collect()).collect();
+        let values: Vec<T> = line["sorted"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| T::from_json(&entry["value"]))
+            .collect();
+        let signs: Vec<Vec<i8>> = values
+            .iter()
+            .map(|a| values.iter().map(|b| a.cmp(b) as i8).collect())
+            .collect();
         assert_eq!(json!(signs), line["cmp"], "{}", line["type"]);
     }
     for line in &lines("sort.jsonl") {
@@ -167,9 +191,13 @@ fn sequence_files_and_their_splits_read_as_in_hadoop() {
     fn check<K: Golden, V: Golden>(line: &Json) {
         let bytes = file(&format!("seq/{}", line["file"].as_str().unwrap()));
         let expected = lines(&format!("seq/{}", line["expected"].as_str().unwrap()));
-        let expected: Vec<_> =
-            expected.iter().map(|record| (K::from_json(&record["key"]), V::from_json(&record["value"]))).collect();
-        let all = |mut reader: Reader<_>| std::iter::from_fn(|| reader.read::<K, V>().unwrap()).collect::<Vec<_>>();
+        let expected: Vec<_> = expected
+            .iter()
+            .map(|record| (K::from_json(&record["key"]), V::from_json(&record["value"])))
+            .collect();
+        let all = |mut reader: Reader<_>| {
+            std::iter::from_fn(|| reader.read::<K, V>().unwrap()).collect::<Vec<_>>()
+        };
 
         let reader = Reader::new(Cursor::new(&bytes)).unwrap();
         let header = reader.header();
@@ -178,12 +206,16 @@ fn sequence_files_and_their_splits_read_as_in_hadoop() {
             Vec::from_iter(&header.metadata),
             reader.position()
         ]);
-        assert_eq!(found, json!([line["codec"], line["metadata"], line["header_len"]]));
+        assert_eq!(
+            found,
+            json!([line["codec"], line["metadata"], line["header_len"]])
+        );
         assert_eq!(all(reader), expected);
 
         let mut rest = &expected[..];
         for split in line["splits"].as_array().unwrap() {
-            let [start, end, records] = ["start", "end", "records"].map(|name| split[name].as_u64().unwrap());
+            let [start, end, records] =
+                ["start", "end", "records"].map(|name| split[name].as_u64().unwrap());
             let records = rest.split_off(..records as usize).unwrap();
             assert_eq!(
                 all(Reader::split(Cursor::new(&bytes), start..end).unwrap()),

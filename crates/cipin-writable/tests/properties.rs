@@ -11,25 +11,35 @@ use proptest::test_runner::RngSeed;
 enum Mixed<T> {
     Nothing,
     Numbers(i8, i16, u32, u64, Option<T>),
-    Named { text: String, list: Vec<(bool, i64)> },
+    Named {
+        text: String,
+        list: Vec<(bool, i64)>,
+    },
 }
 
 fn mixed() -> impl Strategy<Value = Mixed<i32>> {
     prop_oneof![
         Just(Mixed::Nothing),
-        any::<(i8, i16, u32, u64, Option<i32>)>().prop_map(|(a, b, c, d, e)| Mixed::Numbers(a, b, c, d, e)),
+        any::<(i8, i16, u32, u64, Option<i32>)>()
+            .prop_map(|(a, b, c, d, e)| Mixed::Numbers(a, b, c, d, e)),
         any::<(String, Vec<(bool, i64)>)>().prop_map(|(text, list)| Mixed::Named { text, list }),
     ]
 }
 
 fn compression() -> impl Strategy<Value = Compression> {
     let codec = || prop::sample::select(&Codec::ALL[..]);
-    prop_oneof![Just(Compression::None), codec().prop_map(Compression::Record), codec().prop_map(Compression::Block)]
+    prop_oneof![
+        Just(Compression::None),
+        codec().prop_map(Compression::Record),
+        codec().prop_map(Compression::Block)
+    ]
 }
 
 fn write<V: Writable>(records: &[(Text, V)], compression: Compression) -> Vec<u8> {
     let mut writer = Writer::new(Vec::new(), Header::new::<Text, V>(compression)).unwrap();
-    records.iter().for_each(|(key, value)| writer.write(key, value).unwrap());
+    records
+        .iter()
+        .for_each(|(key, value)| writer.write(key, value).unwrap());
     writer.finish().unwrap()
 }
 
@@ -78,12 +88,24 @@ proptest! {
 
 #[test]
 fn splits_of_a_large_file_give_each_record_once() {
-    let records: Vec<_> =
-        (0..40u8).map(|n| (Text::from(n.to_string()), Bytes([n, 0xff, 0xff, 0xff, 0xff].repeat(16_000)))).collect();
-    for compression in [Compression::None, Compression::Record(Codec::Lz4), Compression::Block(Codec::Snappy)] {
+    let records: Vec<_> = (0..40u8)
+        .map(|n| {
+            (
+                Text::from(n.to_string()),
+                Bytes([n, 0xff, 0xff, 0xff, 0xff].repeat(16_000)),
+            )
+        })
+        .collect();
+    for compression in [
+        Compression::None,
+        Compression::Record(Codec::Lz4),
+        Compression::Block(Codec::Snappy),
+    ] {
         let bytes = write(&records, compression);
         let step = bytes.len() as u64 / 23 + 1;
-        let splits: Vec<_> = (0..23).map(|n| read::<Bytes>(&bytes, n * step..(n + 1) * step).unwrap()).collect();
+        let splits: Vec<_> = (0..23)
+            .map(|n| read::<Bytes>(&bytes, n * step..(n + 1) * step).unwrap())
+            .collect();
         assert!(splits.concat() == records);
     }
 }
@@ -91,12 +113,29 @@ fn splits_of_a_large_file_give_each_record_once() {
 #[test]
 fn what_cannot_be_read_is_named() {
     let empty = write::<i32>(&[], Compression::None);
-    assert!(matches!(read::<i64>(&empty, 0..u64::MAX), Err(Error::WrongClass { .. })));
-    assert!(matches!(read::<i32>(&[&empty[..], &[0x7f; 8]].concat(), 0..u64::MAX), Err(Error::TooLarge)));
-    assert!(matches!("com.hadoop.LzoCodec".parse::<Codec>(), Err(Error::UnknownCodec(_))));
-    assert!(matches!(Vec::<i64>::from_bytes(&[0x7f; 4]), Err(Error::Cut)));
-    let deep = (0..100).fold(Map::default(), |inner, _| Map(vec![(Value::Null(()), inner.into())]));
-    assert!(matches!(Map::from_bytes(&deep.to_bytes()), Err(Error::TooDeep(_))));
+    assert!(matches!(
+        read::<i64>(&empty, 0..u64::MAX),
+        Err(Error::WrongClass { .. })
+    ));
+    assert!(matches!(
+        read::<i32>(&[&empty[..], &[0x7f; 8]].concat(), 0..u64::MAX),
+        Err(Error::TooLarge)
+    ));
+    assert!(matches!(
+        "com.hadoop.LzoCodec".parse::<Codec>(),
+        Err(Error::UnknownCodec(_))
+    ));
+    assert!(matches!(
+        Vec::<i64>::from_bytes(&[0x7f; 4]),
+        Err(Error::Cut)
+    ));
+    let deep = (0..100).fold(Map::default(), |inner, _| {
+        Map(vec![(Value::Null(()), inner.into())])
+    });
+    assert!(matches!(
+        Map::from_bytes(&deep.to_bytes()),
+        Err(Error::TooDeep(_))
+    ));
 }
 
 #[test]
@@ -107,12 +146,23 @@ fn a_record_that_is_too_large_leaves_the_file_sound() {
         assert!(writer.write(&1, &huge).is_err());
         writer.write(&2, &Bytes(vec![7])).unwrap();
         let bytes = writer.finish().unwrap();
-        assert_eq!(Reader::new(&bytes[..]).unwrap().read().unwrap(), Some((2, Bytes(vec![7]))));
+        assert_eq!(
+            Reader::new(&bytes[..]).unwrap().read().unwrap(),
+            Some((2, Bytes(vec![7])))
+        );
     }
 }
 
 #[test]
 fn a_map_with_too_many_entries_is_refused_before_they_are_read() {
-    let bytes = [&[0][..], &5_000_000i32.to_be_bytes(), &vec![-119i8 as u8; 10_000_000]].concat();
-    assert!(matches!(cipin_writable::Map::from_bytes(&bytes), Err(cipin_writable::Error::TooManyEntries(_))));
+    let bytes = [
+        &[0][..],
+        &5_000_000i32.to_be_bytes(),
+        &vec![-119i8 as u8; 10_000_000],
+    ]
+    .concat();
+    assert!(matches!(
+        cipin_writable::Map::from_bytes(&bytes),
+        Err(cipin_writable::Error::TooManyEntries(_))
+    ));
 }

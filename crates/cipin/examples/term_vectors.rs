@@ -26,9 +26,16 @@ enum Seen {
 }
 
 fn job((inputs, name): (Vec<PathBuf>, Kind)) -> Result<Job<'static>> {
-    let mut cutter = Analyzer::new(Settings { name, ..Settings::default() })?.cutter();
+    let mut cutter = Analyzer::new(Settings {
+        name,
+        ..Settings::default()
+    })?
+    .cutter();
     let mut marked = HashSet::<Text, foldhash::fast::RandomState>::default();
-    let (tf, df) = (Output::sequence_file("tf", Compression::None), Output::text("df"));
+    let (tf, df) = (
+        Output::sequence_file("tf", Compression::None),
+        Output::text("df"),
+    );
     Ok(Job::read(Documents::new(inputs, Options::default())?)
         .map(move |record, out| {
             let document = out.position();
@@ -49,13 +56,18 @@ fn job((inputs, name): (Vec<PathBuf>, Kind)) -> Result<Job<'static>> {
             for value in values {
                 match value {
                     Seen::Document => documents += 1,
-                    Seen::Token { document, weight } => match (task.number(document) as i64, vector.last_mut()) {
-                        (doc, Some((last, tf))) if doc == *last => *tf += weight as i32,
-                        (doc, _) => vector.push((doc, weight as i32)),
-                    },
+                    Seen::Token { document, weight } => {
+                        match (task.number(document) as i64, vector.last_mut()) {
+                            (doc, Some((last, tf))) if doc == *last => *tf += weight as i32,
+                            (doc, _) => vector.push((doc, weight as i32)),
+                        }
+                    }
                 }
             }
-            let vector = Map(vector.into_iter().map(|(doc, tf)| (Value::Long(doc), Value::Int(tf))).collect());
+            let vector = Map(vector
+                .into_iter()
+                .map(|(doc, tf)| (Value::Long(doc), Value::Int(tf)))
+                .collect());
             task.to(&tf)?.write(term, &vector)?;
             task.to(&df)?.write(term, &documents)
         }))
@@ -80,7 +92,10 @@ fn main() -> Result {
     recipe.serve();
     let args = Args::parse();
     let runner = args.engine.apply(args.run.runner())?;
-let report = runner.run(recipe.job((args.inputs, args.analyzer))?, args.output)?;
-report.command.iter().for_each(|dry_run| println!("{dry_run}"));
+    let report = runner.run(recipe.job((args.inputs, args.analyzer))?, args.output)?;
+    report
+        .command
+        .iter()
+        .for_each(|dry_run| println!("{dry_run}"));
     Ok(())
 }

@@ -19,5 +19,8 @@ pub(crate) fn job_runner(runner: &Runner, held: usize) -> Result<Runner> {
     if runner.memory < needed {
         return Err(Usage::LittleMemory(needed.div_ceil(1 << 20)).into());
     }
-    Ok(Runner { memory: runner.memory - RESERVED - held, ..runner.clone() })
+    Ok(Runner {
+        memory: runner.memory - RESERVED - held,
+        ..runner.clone()
+    })
 }

@@ -166,16 +166,40 @@ impl Error {
             Self::Input(error) => return error.advice(),
             Self::Usage(Usage::Input(problem)) => return problem.advice(),
             Self::WordList(error) => {
-                let about_encoding = error.advice().into_iter().filter(|advice| advice.option == "encoding");
-                return about_encoding.map(|advice| Advice { option: "list_encoding", ..advice }).collect();
+                let about_encoding = error
+                    .advice()
+                    .into_iter()
+                    .filter(|advice| advice.option == "encoding");
+                return about_encoding
+                    .map(|advice| Advice {
+                        option: "list_encoding",
+                        ..advice
+                    })
+                    .collect();
             }
-            Self::Text(cipin_text::Error::LongWord { .. }) => Advice::new("Drop such words, as with", "max_length", Number(100)),
-            Self::Usage(Usage::LittleMemory(least)) => Advice::new("Give it", "memory", &*format!("{least}M")),
-            Self::Usage(Usage::OtherFields(_)) => Advice::new("Name their columns with", "fields", Unstated),
-            Self::OutputExists(_, Obstacle::Replaceable) => Advice::new("To replace it, add", "overwrite", On),
-            Self::Incompatible(Mismatch::FewLabels) => Advice::new("Count class folders, or name a column with", "label", "COLUMN"),
-            Self::Incompatible(Mismatch::ManyLabels(_)) => Advice::new("Count again with another", "label", "COLUMN"),
-            Self::Incompatible(Mismatch::ManyColumns) => Advice::new("Prune the terms, as with", "min_df", Number(2)),
+            Self::Text(cipin_text::Error::LongWord { .. }) => {
+                Advice::new("Drop such words, as with", "max_length", Number(100))
+            }
+            Self::Usage(Usage::LittleMemory(least)) => {
+                Advice::new("Give it", "memory", &*format!("{least}M"))
+            }
+            Self::Usage(Usage::OtherFields(_)) => {
+                Advice::new("Name their columns with", "fields", Unstated)
+            }
+            Self::OutputExists(_, Obstacle::Replaceable) => {
+                Advice::new("To replace it, add", "overwrite", On)
+            }
+            Self::Incompatible(Mismatch::FewLabels) => Advice::new(
+                "Count class folders, or name a column with",
+                "label",
+                "COLUMN",
+            ),
+            Self::Incompatible(Mismatch::ManyLabels(_)) => {
+                Advice::new("Count again with another", "label", "COLUMN")
+            }
+            Self::Incompatible(Mismatch::ManyColumns) => {
+                Advice::new("Prune the terms, as with", "min_df", Number(2))
+            }
             _ => return Vec::new(),
         };
         vec![advice]
@@ -184,8 +208,15 @@ impl Error {
     /// The message, and then a line for each piece of advice. `spell` writes an option as the front end's users do,
     /// and gives `None` for one that they do not have.
     pub fn describe(&self, spell: impl Fn(&str, &OptionValue) -> Option<String>) -> String {
-        let line = |advice: Advice| Some(format!("{} {}", advice.action, spell(advice.option, &advice.value)?));
-        let lines = std::iter::once(self.to_string()).chain(self.advice().into_iter().filter_map(line));
+        let line = |advice: Advice| {
+            Some(format!(
+                "{} {}",
+                advice.action,
+                spell(advice.option, &advice.value)?
+            ))
+        };
+        let lines =
+            std::iter::once(self.to_string()).chain(self.advice().into_iter().filter_map(line));
         lines.collect::<Vec<_>>().join("\n")
     }
 
@@ -252,7 +283,9 @@ impl From<cipin_writable::Error> for Error {
 /// Recovers an error's type after it has passed through a job.
 impl From<Cause> for Error {
     fn from(cause: Cause) -> Self {
-        fn as_a<E: std::error::Error + Into<Error> + 'static>(cause: Cause) -> Result<Error, Cause> {
+        fn as_a<E: std::error::Error + Into<Error> + 'static>(
+            cause: Cause,
+        ) -> Result<Error, Cause> {
             cause.downcast::<E>().map(|error| (*error).into())
         }
         as_a::<Self>(cause)

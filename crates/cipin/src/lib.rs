@@ -44,7 +44,10 @@ pub use output::wording::{grouped, is_invisible, plural};
 pub use query::keywords::{Keyword, Keywords};
 pub use query::lookup::Lookup;
 pub use query::top::{Rank, Top};
-pub use result::{DocumentRow, Field, InputSummary, Manifest, NoticeGroup, Notices, PostingsRow, ResultFolder, TermCounts, TermRow};
+pub use result::{
+    DocumentRow, Field, InputSummary, Manifest, NoticeGroup, Notices, PostingsRow, ResultFolder,
+    TermCounts, TermRow,
+};
 pub use vectors::matrix::Matrix;
 pub use vectors::pruning::{Bound, Pruning};
 pub use vectors::vocabulary::{Tallied, Vocabulary};

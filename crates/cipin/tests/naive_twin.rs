@@ -32,7 +32,9 @@ fn naive(documents: &[[String; 2]], analyzer: &Analyzer, weights: [i32; 2]) -> T
                 *tfs.entry(term).or_insert(0) += weights[field];
             }
         }
-        tables.documents.push((fields[0].trim().into(), tfs.values().sum::<i32>() as u64));
+        tables
+            .documents
+            .push((fields[0].trim().into(), tfs.values().sum::<i32>() as u64));
         for (term, tf) in tfs {
             let totals = tables.terms.get_mut(&term).unwrap();
             (totals[0], totals[1]) = (totals[0] + 1, totals[1] + i64::from(tf));
@@ -43,7 +45,13 @@ fn naive(documents: &[[String; 2]], analyzer: &Analyzer, weights: [i32; 2]) -> T
         let total: i64 = tables.terms.values().map(|totals| totals[column]).sum();
         let present = tables.terms.iter().filter(|(_, totals)| totals[column] > 0);
         let mut rows: Vec<_> = present
-            .map(|(term, totals)| (term.clone(), totals[column], totals[column] as f64 / total as f64))
+            .map(|(term, totals)| {
+                (
+                    term.clone(),
+                    totals[column],
+                    totals[column] as f64 / total as f64,
+                )
+            })
             .collect();
         rows.sort_by_key(|row| -row.1);
         rows
@@ -55,13 +63,20 @@ fn naive(documents: &[[String; 2]], analyzer: &Analyzer, weights: [i32; 2]) -> T
 fn each_row(folder: &Path, mut each: impl FnMut(&str, &[arrow_array::ArrayRef], usize)) {
     for part in fs::read_dir(folder).unwrap() {
         let mut last = String::new();
-        for batch in ParquetRecordBatchReaderBuilder::try_new(File::open(part.unwrap().path()).unwrap())
-            .unwrap()
-            .build()
-            .unwrap()
+        for batch in
+            ParquetRecordBatchReaderBuilder::try_new(File::open(part.unwrap().path()).unwrap())
+                .unwrap()
+                .build()
+                .unwrap()
         {
             let batch = batch.unwrap();
-            for (row, term) in batch.column(0).as_string::<i32>().iter().flatten().enumerate() {
+            for (row, term) in batch
+                .column(0)
+                .as_string::<i32>()
+                .iter()
+                .flatten()
+                .enumerate()
+            {
                 assert!(*last <= *term);
                 last = term.into();
                 each(term, batch.columns(), row);
@@ -73,14 +88,22 @@ fn each_row(folder: &Path, mut each: impl FnMut(&str, &[arrow_array::ArrayRef], 
 fn stored(folder: &Path) -> Tables {
     let mut tables = Tables::default();
     each_row(&folder.join("terms"), |term, columns, row| {
-        let totals = [1, 2, 3, 4].map(|column| columns[column].as_primitive::<Int64Type>().value(row));
+        let totals =
+            [1, 2, 3, 4].map(|column| columns[column].as_primitive::<Int64Type>().value(row));
         assert!(tables.terms.insert(term.into(), totals).is_none());
     });
     each_row(&folder.join("postings"), |term, columns, row| {
         let [docs, tfs] = [1, 2].map(|column| columns[column].as_list::<i32>().value(row));
-        let pairs =
-            docs.as_primitive::<Int64Type>().iter().flatten().zip(tfs.as_primitive::<Int32Type>().iter().flatten());
-        tables.postings.entry(term.into()).or_default().extend(pairs);
+        let pairs = docs
+            .as_primitive::<Int64Type>()
+            .iter()
+            .flatten()
+            .zip(tfs.as_primitive::<Int32Type>().iter().flatten());
+        tables
+            .postings
+            .entry(term.into())
+            .or_default()
+            .extend(pairs);
     });
     let push = |row: cipin::DocumentRow| {
         assert_eq!(row.doc, tables.documents.len() as u64);
@@ -88,10 +111,13 @@ fn stored(folder: &Path) -> Tables {
         Ok(())
     };
     let result = ResultFolder::open(folder).unwrap();
-result.each_document(push).unwrap();
+    result.each_document(push).unwrap();
     let mut streamed = BTreeMap::<_, Vec<_>>::new();
     let extend = |row: cipin::PostingsRow| {
-        streamed.entry(row.term.to_string()).or_default().extend(row.docs.iter().copied().zip(row.tfs.iter().copied()));
+        streamed
+            .entry(row.term.to_string())
+            .or_default()
+            .extend(row.docs.iter().copied().zip(row.tfs.iter().copied()));
         Ok(())
     };
     result.each_postings_row(extend).unwrap();
@@ -99,26 +125,44 @@ result.each_document(push).unwrap();
     tables.fields = ["title.tsv", "body.tsv"].map(|name| {
         let parse = |line: &str| {
             let cells: Vec<_> = line.split('\t').collect();
-            (cells[0].to_string(), cells[1].parse().unwrap(), cells[2].parse().unwrap())
+            (
+                cells[0].to_string(),
+                cells[1].parse().unwrap(),
+                cells[2].parse().unwrap(),
+            )
         };
-        fs::read_to_string(folder.join(name)).unwrap().lines().skip(1).map(parse).collect()
+        fs::read_to_string(folder.join(name))
+            .unwrap()
+            .lines()
+            .skip(1)
+            .map(parse)
+            .collect()
     });
     tables
 }
 
 fn sogou(documents: &[[String; 2]]) -> String {
     let record = |[title, body]: &[String; 2]| {
-        format!("<doc>\n<docno>x</docno>\n<contenttitle>{title}</contenttitle>\n<content>{body}</content>\n</doc>\n")
+        format!(
+            "<doc>\n<docno>x</docno>\n<contenttitle>{title}</contenttitle>\n<content>{body}</content>\n</doc>\n"
+        )
     };
     documents.iter().map(record).collect()
 }
 
 fn jsonl(documents: &[[String; 2]]) -> String {
-    documents.iter().map(|[title, body]| format!("{}\n", serde_json::json!({"title": title, "body": body}))).collect()
+    documents
+        .iter()
+        .map(|[title, body]| format!("{}\n", serde_json::json!({"title": title, "body": body})))
+        .collect()
 }
 
 fn csv(documents: &[[String; 2]]) -> String {
-    documents.iter().fold("id,title,body\n".into(), |all, [title, body]| all + &format!("x,\"{title}\",\"{body}\"\n"))
+    documents
+        .iter()
+        .fold("id,title,body\n".into(), |all, [title, body]| {
+            all + &format!("x,\"{title}\",\"{body}\"\n")
+        })
 }
 
 fn check(
@@ -133,9 +177,20 @@ fn check(
     count.input.encoding = Some(encoding.name().into());
     count.run([&input], &output).unwrap();
     let weight = |name: &str, default| {
-        count.weights.iter().find(|(field, _)| field == name).map_or(default, |&(_, weight)| weight as i32)
+        count
+            .weights
+            .iter()
+            .find(|(field, _)| field == name)
+            .map_or(default, |&(_, weight)| weight as i32)
     };
-    assert!(stored(&output) == naive(documents, &count.analyzer, [weight("title", 2), weight("body", 1)]));
+    assert!(
+        stored(&output)
+            == naive(
+                documents,
+                &count.analyzer,
+                [weight("title", 2), weight("body", 1)]
+            )
+    );
 }
 
 const PIECES: &[&str] = &[
@@ -182,15 +237,42 @@ proptest! {
 #[test]
 fn the_least_budget_gives_the_same_tables() {
     let document = |n: usize| {
-        [format!("t{}", n % 1000), format!("all w{n} x{} a-term-longer-than-sixteen-bytes-{}", n / 3, n % 7)]
+        [
+            format!("t{}", n % 1000),
+            format!(
+                "all w{n} x{} a-term-longer-than-sixteen-bytes-{}",
+                n / 3,
+                n % 7
+            ),
+        ]
     };
     let documents: Vec<_> = (0..150_000).map(document).collect();
-    let analyzer = Analyzer::new(Settings { name: Kind::Whitespace, ..Settings::default() }).unwrap();
-    for (write, threads, memory) in
-        [(jsonl as fn(&_) -> _, 4, cipin::LEAST_MEMORY), (csv, 3, cipin::LEAST_MEMORY), (jsonl, 1, 1 << 30)]
-    {
-        let runner = Runner { threads, memory, split_size: Some(1 << 30), ..Runner::default() };
-        check(&documents, write, encoding_rs::UTF_8, Count { runner, analyzer: analyzer.clone(), ..Count::default() });
+    let analyzer = Analyzer::new(Settings {
+        name: Kind::Whitespace,
+        ..Settings::default()
+    })
+    .unwrap();
+    for (write, threads, memory) in [
+        (jsonl as fn(&_) -> _, 4, cipin::LEAST_MEMORY),
+        (csv, 3, cipin::LEAST_MEMORY),
+        (jsonl, 1, 1 << 30),
+    ] {
+        let runner = Runner {
+            threads,
+            memory,
+            split_size: Some(1 << 30),
+            ..Runner::default()
+        };
+        check(
+            &documents,
+            write,
+            encoding_rs::UTF_8,
+            Count {
+                runner,
+                analyzer: analyzer.clone(),
+                ..Count::default()
+            },
+        );
     }
 }
 
@@ -205,11 +287,27 @@ fn a_results_postings_and_documents_are_inputs_of_a_job() {
         task.count("length", length);
         Ok(())
     };
-    let tfs = Job::read(Rows::postings(result).unwrap()).map_only(|row, task| add(row.tfs.iter().sum::<u32>().into(), task));
-    let lengths = Job::read(Rows::documents(result).unwrap()).map_only(|row, task| add(row.length, task));
-    let fields = ResultFolder::open(result).unwrap().manifest().fields.clone();
+    let tfs = Job::read(Rows::postings(result).unwrap())
+        .map_only(|row, task| add(row.tfs.iter().sum::<u32>().into(), task));
+    let lengths =
+        Job::read(Rows::documents(result).unwrap()).map_only(|row, task| add(row.length, task));
+    let fields = ResultFolder::open(result)
+        .unwrap()
+        .manifest()
+        .fields
+        .clone();
     for (job, name) in [(tfs, "tfs"), (lengths, "lengths")] {
-        let sum = Runner::default().run(job, dir.path().join(name)).unwrap().counters.get("length");
-        assert_eq!(sum, fields.iter().map(|field| field.count * u64::from(field.weight)).sum::<u64>());
+        let sum = Runner::default()
+            .run(job, dir.path().join(name))
+            .unwrap()
+            .counters
+            .get("length");
+        assert_eq!(
+            sum,
+            fields
+                .iter()
+                .map(|field| field.count * u64::from(field.weight))
+                .sum::<u64>()
+        );
     }
 }

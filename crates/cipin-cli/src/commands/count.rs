@@ -40,19 +40,41 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let start = Instant::now();
-        let runner = self.engine.apply(self.run.resolve()).map_err(crate::errors::usage)?;
-        let Self { weights, overwrite, .. } = self;
-        let count =
-            Count { input: self.input.resolve(), analyzer: self.analyzer.resolve()?, weights, overwrite, runner };
+        let runner = self
+            .engine
+            .apply(self.run.resolve())
+            .map_err(crate::errors::usage)?;
+        let Self {
+            weights, overwrite, ..
+        } = self;
+        let count = Count {
+            input: self.input.resolve(),
+            analyzer: self.analyzer.resolve()?,
+            weights,
+            overwrite,
+            runner,
+        };
         if count.runner.dry_run {
-            return Ok(writeln!(std::io::stdout(), "{}", count.dry_run(self.inputs, self.output)?)?);
+            return Ok(writeln!(
+                std::io::stdout(),
+                "{}",
+                count.dry_run(self.inputs, self.output)?
+            )?);
         }
-let result = progress::watch(&count.runner, self.run.quiet, || count.run(self.inputs, self.output))?;
+        let result = progress::watch(&count.runner, self.run.quiet, || {
+            count.run(self.inputs, self.output)
+        })?;
         if result.manifest().settings().dict != count.analyzer.settings().dict {
             warn("the input is tagged text, which is already segmented, so --dict had no effect");
         }
-        let Options { fields, id, label, .. } = &count.input;
-        let mut formats = result.manifest().inputs.iter().flat_map(|input| input.formats.keys());
+        let Options {
+            fields, id, label, ..
+        } = &count.input;
+        let mut formats = result
+            .manifest()
+            .inputs
+            .iter()
+            .flat_map(|input| input.formats.keys());
         if (!fields.is_empty() || id.is_some() || label.is_some())
             && result.manifest().documents > 0
             && formats.all(|format| matches!(&**format, "lines" | "text" | "tagged"))
@@ -68,7 +90,10 @@ let result = progress::watch(&count.runner, self.run.quiet, || count.run(self.in
         if self.run.quiet {
             return Ok(());
         }
-        result.cluster_report().into_iter().for_each(summary::show_cluster);
+        result
+            .cluster_report()
+            .into_iter()
+            .for_each(summary::show_cluster);
         summary::show(&result, start.elapsed())
     }
 }

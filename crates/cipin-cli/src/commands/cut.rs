@@ -37,19 +37,26 @@ impl Args {
     pub fn run(self) -> Result {
         let analyzer = self.analyzer.resolve()?;
         let default = Runner::default();
-let job = Cut {
+        let job = Cut {
             analyzer,
             json: self.json,
             encoding: self.encoding,
-            threads: Runner { threads: self.threads.unwrap_or(default.threads), ..default }.workers(),
-is_terminal: io::stdout().is_terminal(),
+            threads: Runner {
+                threads: self.threads.unwrap_or(default.threads),
+                ..default
+            }
+            .workers(),
+            is_terminal: io::stdout().is_terminal(),
         };
         for path in &self.files {
             let location = Location::from(path);
             match location.local() {
                 // Someone who is typing wants each line's answer at once, not when a block is full.
                 Some(path) if path == "-" && io::stdin().is_terminal() => {
-                    io::stdin().lock().split(b'\n').try_for_each(|line| job.run(&line?[..], "<stdin>"))?;
+                    io::stdin()
+                        .lock()
+                        .split(b'\n')
+                        .try_for_each(|line| job.run(&line?[..], "<stdin>"))?;
                 }
                 Some(path) if path == "-" => job.run(io::stdin(), "<stdin>")?,
                 _ => job.run(location.stream()?, &location.to_string())?,
@@ -64,26 +71,35 @@ struct Cut {
     json: bool,
     encoding: Option<String>,
     threads: usize,
-is_terminal: bool,
+    is_terminal: bool,
 }
 
 impl Cut {
     fn run(&self, stream: impl Read, name: &str) -> Result {
         let read = |each: &mut pool::Submit<String, Error>| {
             let repairs = read_lines(stream, name, self.encoding.as_deref(), |lines| {
-                Ok(each(lines.into_iter().flat_map(|line| [line, "\n"]).collect())?)
+                Ok(each(
+                    lines.into_iter().flat_map(|line| [line, "\n"]).collect(),
+                )?)
             })?;
             if repairs.invalid > 0 {
-                warn(format!("{name}: {} invalid byte sequences were replaced", repairs.invalid));
+                warn(format!(
+                    "{name}: {} invalid byte sequences were replaced",
+                    repairs.invalid
+                ));
             }
             Ok(())
         };
         let cut = |cutter: &mut Option<Cutter>, text: String| {
             let cutter = cutter.get_or_insert_with(|| self.analyzer.cutter());
             let mut out = Vec::with_capacity(2 * text.len());
-            text.split_terminator('\n').try_for_each(|line| self.write_line(cutter, line, &mut out)).map(|()| out)
+            text.split_terminator('\n')
+                .try_for_each(|line| self.write_line(cutter, line, &mut out))
+                .map(|()| out)
         };
-        pool::in_order(self.threads, read, cut, |bytes| Ok(io::stdout().write_all(&bytes)?))
+        pool::in_order(self.threads, read, cut, |bytes| {
+            Ok(io::stdout().write_all(&bytes)?)
+        })
     }
 
     fn write_line(&self, cutter: &mut Cutter, line: &str, out: &mut Vec<u8>) -> Result {

@@ -35,16 +35,31 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
-        let by = if self.by_record { Compression::Record } else { Compression::Block };
+        let by = if self.by_record {
+            Compression::Record
+        } else {
+            Compression::Block
+        };
         let compression = self.codec.parse().map_or(Compression::None, by);
         let left_out = progress::watch(&runner.clone(), self.run.quiet, || match &*self.to {
-            "seq" => SeqExport { compression, runner }.write(&result, &self.output).map(|()| 0),
-            _ => IdfExport { overwrite: self.overwrite, runner }.write(&result, &self.output),
+            "seq" => SeqExport {
+                compression,
+                runner,
+            }
+            .write(&result, &self.output)
+            .map(|()| 0),
+            _ => IdfExport {
+                overwrite: self.overwrite,
+                runner,
+            }
+            .write(&result, &self.output),
         })?;
         if left_out > 0 {
-            warn(format!("jieba's format has no room for terms with a space, so {left_out} were left out"));
+            warn(format!(
+                "jieba's format has no room for terms with a space, so {left_out} were left out"
+            ));
         }
-if !self.run.quiet {
+        if !self.run.quiet {
             summary::line("Wrote", self.output.to_string_lossy());
         }
         Ok(())

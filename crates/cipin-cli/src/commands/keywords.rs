@@ -35,14 +35,36 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let (result, runner, style) = (ResultFolder::open(&self.dir)?, self.run.resolve(), self.table.style());
-        let (pruning, text) = (self.pruning.resolve(&result)?, self.text.count(&result, &runner, self.run.quiet)?);
-        let keywords = Keywords { n: self.n, pruning, text: text.as_deref(), runner };
-        let owner: &[&str] = if self.by_label { &["label"] } else { &["doc", "id"] };
+        let (result, runner, style) = (
+            ResultFolder::open(&self.dir)?,
+            self.run.resolve(),
+            self.table.style(),
+        );
+        let (pruning, text) = (
+            self.pruning.resolve(&result)?,
+            self.text.count(&result, &runner, self.run.quiet)?,
+        );
+        let keywords = Keywords {
+            n: self.n,
+            pruning,
+            text: text.as_deref(),
+            runner,
+        };
+        let owner: &[&str] = if self.by_label {
+            &["label"]
+        } else {
+            &["doc", "id"]
+        };
         let mut table = Table::new(style, owner.iter().chain(&["term", "tf", "score"]).copied());
         let mut write = |mut owner: Vec<Value>, keywords: &[Keyword]| {
             for Keyword { term, tf, score } in keywords {
-                table.row(owner.iter().cloned().chain([term.as_str().into(), json!(tf), json!(score)]).collect())?;
+                table.row(
+                    owner
+                        .iter()
+                        .cloned()
+                        .chain([term.as_str().into(), json!(tf), json!(score)])
+                        .collect(),
+                )?;
                 // On a terminal, the gaps show where each list begins.
                 if style == Style::Aligned {
                     owner.fill(Value::Null);
@@ -51,12 +73,19 @@ impl Args {
             Ok(())
         };
         // A bar would be drawn among the rows.
-        progress::watch(&keywords.runner, self.run.quiet || style == Style::Aligned, || match self.by_label {
-            true => keywords.by_label(&result)?
-                .into_iter()
-                .try_for_each(|(label, best)| write(vec![label.into()], &best)),
-            false => keywords.by_document(&result, |doc, id, best| write(vec![doc.into(), id.into()], best)),
-        })?;
+        progress::watch(
+            &keywords.runner,
+            self.run.quiet || style == Style::Aligned,
+            || match self.by_label {
+                true => keywords
+                    .by_label(&result)?
+                    .into_iter()
+                    .try_for_each(|(label, best)| write(vec![label.into()], &best)),
+                false => keywords.by_document(&result, |doc, id, best| {
+                    write(vec![doc.into(), id.into()], best)
+                }),
+            },
+        )?;
         Ok(table.finish()?)
     }
 }

@@ -26,9 +26,24 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (start, runner) = (Instant::now(), self.run.resolve());
-        let results = self.dirs.iter().map(ResultFolder::open).collect::<Result<Vec<_>>>()?;
-        let merge = || cipin::merge(&Vec::from_iter(&results), &self.output, self.overwrite, &runner);
+        let results = self
+            .dirs
+            .iter()
+            .map(ResultFolder::open)
+            .collect::<Result<Vec<_>>>()?;
+        let merge = || {
+            cipin::merge(
+                &Vec::from_iter(&results),
+                &self.output,
+                self.overwrite,
+                &runner,
+            )
+        };
         let merged = progress::watch(&runner, self.run.quiet, merge)?;
-        if self.run.quiet { Ok(()) } else { summary::show(&merged, start.elapsed()) }
+        if self.run.quiet {
+            Ok(())
+        } else {
+            summary::show(&merged, start.elapsed())
+        }
     }
 }

@@ -26,8 +26,14 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
-        let report = HtmlReport { filter: self.filter.resolve(&result)?, overwrite: self.overwrite, runner };
-        progress::watch(&report.runner, self.run.quiet, || report.write(&result, &self.output))?;
+        let report = HtmlReport {
+            filter: self.filter.resolve(&result)?,
+            overwrite: self.overwrite,
+            runner,
+        };
+        progress::watch(&report.runner, self.run.quiet, || {
+            report.write(&result, &self.output)
+        })?;
         if !self.run.quiet {
             summary::line("Wrote", self.output.to_string_lossy());
         }

@@ -49,43 +49,84 @@ impl Args {
 /// A folder stands for the parts in it.
 fn parts(paths: &[PathBuf]) -> Vec<Location> {
     let expand = |location: Location| {
-        let names = location.list().into_iter().flatten().map(|entry| entry.name);
+        let names = location
+            .list()
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.name);
         let names = names.filter(|name| name.as_encoded_bytes().starts_with(b"part-"));
         let parts: Vec<_> = names.map(|name| location.join(&*name)).collect();
-        if parts.is_empty() { vec![location] } else { parts }
+        if parts.is_empty() {
+            vec![location]
+        } else {
+            parts
+        }
     };
-paths.iter().map(Location::from).flat_map(expand).collect()
+    paths.iter().map(Location::from).flat_map(expand).collect()
 }
 
 fn named(file: &Location) -> impl Fn(cipin_writable::Error) -> Error {
     move |error| {
-        let advice =
-            if matches!(error, cipin_writable::Error::UnknownClass(_)) { ": add --raw to see its bytes" } else { "" };
+        let advice = if matches!(error, cipin_writable::Error::UnknownClass(_)) {
+            ": add --raw to see its bytes"
+        } else {
+            ""
+        };
         Error::Other(format!("{file}: {error}{advice}").into())
     }
 }
 
 fn open(file: &Location) -> Result<Reader<Box<dyn Read + Send>>> {
-    Reader::new(if file.path() == "-" { Box::new(io::stdin()) } else { file.stream()? }).map_err(named(file))
+    Reader::new(if file.path() == "-" {
+        Box::new(io::stdin())
+    } else {
+        file.stream()?
+    })
+    .map_err(named(file))
 }
 
 fn cat(file: &Location, raw: bool) -> Result {
-    let (mut reader, mut out) = (open(file)?, BufWriter::with_capacity(64 << 10, io::stdout().lock()));
+    let (mut reader, mut out) = (
+        open(file)?,
+        BufWriter::with_capacity(64 << 10, io::stdout().lock()),
+    );
     loop {
         let record = match raw {
-            true => reader.read_raw().map(|record| record.map(|(key, value)| (hex(key), hex(value)))),
-            false => reader.read_values().map(|record| record.map(|(key, value)| (to_json(key), to_json(value)))),
+            true => reader
+                .read_raw()
+                .map(|record| record.map(|(key, value)| (hex(key), hex(value)))),
+            false => reader
+                .read_values()
+                .map(|record| record.map(|(key, value)| (to_json(key), to_json(value)))),
         };
-        let Some((key, value)) = record.map_err(named(file))? else { return Ok(out.flush()?) };
+        let Some((key, value)) = record.map_err(named(file))? else {
+            return Ok(out.flush()?);
+        };
         write_json(&mut out, &Json::from_iter([("key", key), ("value", value)]))?;
-out.write_all(b"\n")?;
+        out.write_all(b"\n")?;
     }
 }
 
 fn info(files: &[Location], style: Style) -> Result {
-    const COLUMNS: [&str; 7] = ["file", "key_class", "value_class", "compression", "codec", "metadata", "sync_marker"];
-    let mut table =
-        Table::new(style, if style == Style::Aligned { &["property", "value"][..] } else { &COLUMNS }.iter().copied());
+    const COLUMNS: [&str; 7] = [
+        "file",
+        "key_class",
+        "value_class",
+        "compression",
+        "codec",
+        "metadata",
+        "sync_marker",
+    ];
+    let mut table = Table::new(
+        style,
+        if style == Style::Aligned {
+            &["property", "value"][..]
+        } else {
+            &COLUMNS
+        }
+        .iter()
+        .copied(),
+    );
     for file in files {
         let header = open(file)?.header().clone();
         let compression = match header.compression {
@@ -93,8 +134,15 @@ fn info(files: &[Location], style: Style) -> Result {
             Compression::Record(_) => "record",
             Compression::Block(_) => "block",
         };
-        let (codec, metadata) = (header.compression.codec().map(|codec| codec.class()), json!(header.metadata));
-        let metadata = if style == Style::Json { metadata } else { metadata.to_string().into() };
+        let (codec, metadata) = (
+            header.compression.codec().map(|codec| codec.class()),
+            json!(header.metadata),
+        );
+        let metadata = if style == Style::Json {
+            metadata
+        } else {
+            metadata.to_string().into()
+        };
         let cells = [
             json!(file.to_string()),
             json!(header.key_class),
@@ -105,9 +153,10 @@ fn info(files: &[Location], style: Style) -> Result {
             hex(&header.sync),
         ];
         match style {
-            Style::Aligned => {
-                COLUMNS.into_iter().zip(cells).try_for_each(|(name, cell)| table.row(vec![name.into(), cell]))?
-            }
+            Style::Aligned => COLUMNS
+                .into_iter()
+                .zip(cells)
+                .try_for_each(|(name, cell)| table.row(vec![name.into(), cell]))?,
             _ => table.row(cells.into())?,
         }
     }
@@ -116,14 +165,18 @@ fn info(files: &[Location], style: Style) -> Result {
 
 fn hex(bytes: &[u8]) -> Json {
     let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    digits.map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])).collect::<String>().into()
+    digits
+        .map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)]))
+        .collect::<String>()
+        .into()
 }
 
 fn to_json(value: Value) -> Json {
     match value {
-        Value::Text(RawText(bytes)) => {
-            String::from_utf8(bytes).map_or_else(|error| json!({"invalid_utf8": hex(error.as_bytes())}), Json::from)
-        }
+        Value::Text(RawText(bytes)) => String::from_utf8(bytes).map_or_else(
+            |error| json!({"invalid_utf8": hex(error.as_bytes())}),
+            Json::from,
+        ),
         Value::Bytes(Bytes(bytes)) | Value::Other { bytes, .. } => hex(&bytes),
         Value::Null(()) => Json::Null,
         Value::Boolean(value) => value.into(),
@@ -143,7 +196,12 @@ fn to_json(value: Value) -> Json {
                 Json::String(name) => name,
                 other => other.to_string(),
             };
-            Json::Object(entries.into_iter().map(|(key, value)| (name(key), to_json(value))).collect())
+            Json::Object(
+                entries
+                    .into_iter()
+                    .map(|(key, value)| (name(key), to_json(value)))
+                    .collect(),
+            )
         }
     }
 }

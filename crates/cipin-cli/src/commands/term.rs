@@ -30,9 +30,21 @@ const POSTING: [&str; 5] = ["doc", "tf", "id", "label", "title"];
 impl Args {
     pub fn run(self) -> Result {
         let (result, style) = (ResultFolder::open(&self.dir)?, self.table.style());
-        let limit = self.n.unwrap_or(if style == Style::Aligned { 20 } else { usize::MAX });
-        let counts = result.manifest().fields.iter().map(|field| format!("count_{}", field.name));
-        let totals: Vec<String> = ["term", "df", "count"].map(String::from).into_iter().chain(counts).collect();
+        let limit = self.n.unwrap_or(if style == Style::Aligned {
+            20
+        } else {
+            usize::MAX
+        });
+        let counts = result
+            .manifest()
+            .fields
+            .iter()
+            .map(|field| format!("count_{}", field.name));
+        let totals: Vec<String> = ["term", "df", "count"]
+            .map(String::from)
+            .into_iter()
+            .chain(counts)
+            .collect();
         // In one flat table, each posting repeats its term's totals.
         let mut flat = Table::new(style, totals.iter().map(String::as_str).chain(POSTING));
         for word in &self.words {
@@ -44,8 +56,15 @@ impl Args {
             cells.extend(term.counts.iter().map(|&count| Value::from(count)));
             match style {
                 Style::Aligned => show(&result, &term, limit)?,
-                Style::Json => write_json(&result, &term, totals.iter().cloned().zip(cells).collect(), limit)?,
-                _ if term.df == 0 || limit == 0 => flat.row([cells, vec![Value::Null; POSTING.len()]].concat())?,
+                Style::Json => write_json(
+                    &result,
+                    &term,
+                    totals.iter().cloned().zip(cells).collect(),
+                    limit,
+                )?,
+                _ if term.df == 0 || limit == 0 => {
+                    flat.row([cells, vec![Value::Null; POSTING.len()]].concat())?
+                }
                 _ => each_posting(&result, &term, limit, |posting| {
                     flat.row(cells.iter().cloned().chain(posting).collect())
                 })?,
@@ -60,13 +79,21 @@ impl Args {
 
 /// A df of 0 is an answer, not a failure. But the likeliest cause is that the word was cut otherwise.
 fn absent(result: &ResultFolder, word: &str) -> TermCounts {
-    match result.analyzer().and_then(|analyzer| analyzer.terms(word).map_err(Error::from)) {
-        Ok(terms) if terms.len() > 1 => {
-            warn(format!("{word} is not a term here; the analyzer cuts it into {}", terms.join(" / ")))
-        }
+    match result
+        .analyzer()
+        .and_then(|analyzer| analyzer.terms(word).map_err(Error::from))
+    {
+        Ok(terms) if terms.len() > 1 => warn(format!(
+            "{word} is not a term here; the analyzer cuts it into {}",
+            terms.join(" / ")
+        )),
         _ => warn(format!("{word} is in no document")),
     }
-    TermCounts { term: word.into(), counts: vec![0; result.manifest().fields.len()], ..TermCounts::default() }
+    TermCounts {
+        term: word.into(),
+        counts: vec![0; result.manifest().fields.len()],
+        ..TermCounts::default()
+    }
 }
 
 fn each_posting(
@@ -76,7 +103,13 @@ fn each_posting(
     mut each: impl FnMut([Value; 5]) -> io::Result<()>,
 ) -> Result {
     Lookup(result).each_posting(&term.term, limit, |tf, row| {
-        Ok(each([json!(row.doc), json!(tf), json!(row.id), json!(row.label), json!(row.title)])?)
+        Ok(each([
+            json!(row.doc),
+            json!(tf),
+            json!(row.id),
+            json!(row.label),
+            json!(row.title),
+        ])?)
     })
 }
 
@@ -85,10 +118,23 @@ fn show(result: &ResultFolder, term: &TermCounts, limit: usize) -> Result {
         return Ok(());
     }
     let fields = result.manifest().fields.iter().zip(&term.counts);
-    let fields: Vec<_> = fields.map(|(field, &count)| format!("{} {}", field.name, grouped(count))).collect();
-    let (df, all) = (grouped(term.df), plural(result.manifest().documents, "document"));
-    let (name, tf, count) = (style(printable(&term.term)).bold().cyan(), grouped(term.tf), grouped(term.count()));
-    writeln!(io::stdout(), "{name}  df {df} of {all}, tf {tf}, count {count} ({})", fields.join(", "))?;
+    let fields: Vec<_> = fields
+        .map(|(field, &count)| format!("{} {}", field.name, grouped(count)))
+        .collect();
+    let (df, all) = (
+        grouped(term.df),
+        plural(result.manifest().documents, "document"),
+    );
+    let (name, tf, count) = (
+        style(printable(&term.term)).bold().cyan(),
+        grouped(term.tf),
+        grouped(term.count()),
+    );
+    writeln!(
+        io::stdout(),
+        "{name}  df {df} of {all}, tf {tf}, count {count} ({})",
+        fields.join(", ")
+    )?;
     let mut table = Table::new(Style::Aligned, POSTING);
     each_posting(result, term, limit, |posting| table.row(posting.into()))?;
     table.finish()?;
@@ -96,7 +142,11 @@ fn show(result: &ResultFolder, term: &TermCounts, limit: usize) -> Result {
     Ok(writeln!(
         io::stdout(),
         "{}",
-        if rest > 0 { format!("and {} more; -n shows them\n", grouped(rest)) } else { String::new() }
+        if rest > 0 {
+            format!("and {} more; -n shows them\n", grouped(rest))
+        } else {
+            String::new()
+        }
     )?)
 }
 
@@ -117,7 +167,11 @@ fn write_json(
     out.write_all(b",\"postings\":[")?;
     let mut is_first = true;
     each_posting(result, term, limit, |posting| {
-        out.write_all(if std::mem::take(&mut is_first) { b"" } else { b"," })?;
+        out.write_all(if std::mem::take(&mut is_first) {
+            b""
+        } else {
+            b","
+        })?;
         let mut before = "{";
         for (name, cell) in POSTING.iter().zip(&posting) {
             write!(out, "{}\"{name}\":", std::mem::replace(&mut before, ","))?;
@@ -125,6 +179,6 @@ fn write_json(
         }
         out.write_all(b"}")
     })?;
-writeln!(out, "]}}")?;
+    writeln!(out, "]}}")?;
     Ok(out.flush()?)
 }

@@ -37,7 +37,11 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let by = Rank::new(self.by.as_deref(), self.field.as_deref(), self.label.is_some())?;
+        let by = Rank::new(
+            self.by.as_deref(),
+            self.field.as_deref(),
+            self.label.is_some(),
+        )?;
         let result = ResultFolder::open(self.dir)?;
         let top = Top {
             n: self.n,
@@ -47,8 +51,12 @@ impl Args {
             content_words: self.content_words,
         };
         let rows = result.top(&top)?;
-        let field =
-            result.manifest().fields.iter().enumerate().find(|(_, field)| Some(&field.name) == self.field.as_ref());
+        let field = result
+            .manifest()
+            .fields
+            .iter()
+            .enumerate()
+            .find(|(_, field)| Some(&field.name) == self.field.as_ref());
         let columns: &[&str] = match field {
             Some(_) => &["term", "count", "frequency"],
             None if top.label.is_some() => &["term", "df", "tf"],
@@ -62,7 +70,9 @@ impl Args {
                 "count" => count.into(),
                 "df" => row.df.into(),
                 "tf" => row.tf.into(),
-                _ => field.map(|(_, field)| count as f64 / field.count as f64).into(),
+                _ => field
+                    .map(|(_, field)| count as f64 / field.count as f64)
+                    .into(),
             };
             table.row(columns.iter().map(cell).collect())?;
         }

@@ -58,14 +58,35 @@ struct WeightingArgs {
 impl Args {
     pub fn run(self) -> Result {
         let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
-        let WeightingArgs { weighting: scheme, norm, sublinear, binary, k1, b } = self.weighting;
-        let (weighting, pruning) =
-            (Weighting { scheme, norm, sublinear, binary, k1, b }, self.pruning.resolve(&result)?);
+        let WeightingArgs {
+            weighting: scheme,
+            norm,
+            sublinear,
+            binary,
+            k1,
+            b,
+        } = self.weighting;
+        let (weighting, pruning) = (
+            Weighting {
+                scheme,
+                norm,
+                sublinear,
+                binary,
+                k1,
+                b,
+            },
+            self.pruning.resolve(&result)?,
+        );
         if scheme != Scheme::Bm25 && (k1, b) != (Weighting::default().k1, Weighting::default().b) {
             warn("--k1 and --b have an effect only with --weighting bm25");
         }
         let text = self.text.count(&result, &runner, self.run.quiet)?;
-        let vectors = Vectors { weighting, pruning, text: text.as_deref(), runner };
+        let vectors = Vectors {
+            weighting,
+            pruning,
+            text: text.as_deref(),
+            runner,
+        };
         let shape = progress::watch(&vectors.runner, self.run.quiet, || {
             vectors.write(&result, &self.output, self.overwrite)
         })?;
@@ -73,12 +94,18 @@ impl Args {
             warn("no term is left, so the matrix has no columns");
         }
         if !self.run.quiet {
-            let [rows, columns, weights] =
-                [(shape.rows, "row"), (shape.columns.into(), "column"), (shape.entries, "weight")]
-                    .map(|(n, noun)| plural(n, noun));
+            let [rows, columns, weights] = [
+                (shape.rows, "row"),
+                (shape.columns.into(), "column"),
+                (shape.entries, "weight"),
+            ]
+            .map(|(n, noun)| plural(n, noun));
             line(
                 "Wrote",
-                format!("{0}: {rows}, {columns}, {weights}; the terms are in {0}.terms.txt", self.output.display()),
+                format!(
+                    "{0}: {rows}, {columns}, {weights}; the terms are in {0}.terms.txt",
+                    self.output.display()
+                ),
             );
         }
         Ok(())

@@ -50,30 +50,60 @@ impl<'a> Members<'a> {
         read: impl FnOnce(&mut Self) -> Result,
     ) -> Result {
         let (parents, held, last_hidden) = Default::default();
-        let mut members = Self { archive, globs, each, parents, held, held_bytes: 0, last_hidden };
+        let mut members = Self {
+            archive,
+            globs,
+            each,
+            parents,
+            held,
+            held_bytes: 0,
+            last_hidden,
+        };
         let done = read(&mut members);
         members.release().and(done)
     }
 
     /// Takes note of the paths that will come, for an archive that lists them ahead.
     pub fn expect<'p>(&mut self, paths: impl Iterator<Item = &'p str>) {
-        for path in paths.filter(|path| path.len() <= LONGEST_NAME && !path.split('/').any(is_hidden)) {
+        for path in
+            paths.filter(|path| path.len() <= LONGEST_NAME && !path.split('/').any(is_hidden))
+        {
             self.note_parents(path);
         }
     }
 
     fn origin(&self, path: &str) -> Origin {
         let folder = folder(path);
-        let label = if self.parents.contains(folder) { "" } else { folder.rsplit('/').next().unwrap_or_default() };
+        let label = if self.parents.contains(folder) {
+            ""
+        } else {
+            folder.rsplit('/').next().unwrap_or_default()
+        };
         let name = format!("{}/{path}", self.archive.name).into();
-        let &Origin { input, within, depth, .. } = self.archive;
+        let &Origin {
+            input,
+            within,
+            depth,
+            ..
+        } = self.archive;
         let within = path.len() + if within == 0 { 0 } else { within + 1 };
-        Origin { input, name, within, label: label.into(), is_named: false, depth: depth + 1 }
+        Origin {
+            input,
+            name,
+            within,
+            label: label.into(),
+            is_named: false,
+            depth: depth + 1,
+        }
     }
 
     fn note_parents(&mut self, path: &str) {
         let above = std::iter::successors(Some(folder(folder(path))), |&above| Some(folder(above)));
-        self.parents.extend(above.take_while(|above| !above.is_empty()).map(String::from));
+        self.parents.extend(
+            above
+                .take_while(|above| !above.is_empty())
+                .map(String::from),
+        );
     }
 
     pub fn pass_over(&mut self, path: &str, reason: &str) -> Result {
@@ -86,12 +116,19 @@ impl<'a> Members<'a> {
         if path.len() > LONGEST_NAME {
             return Err(self.archive.bad(Problem::LongMemberName(LONGEST_NAME)));
         }
-        let parts: Vec<_> = path.split('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
+        let parts: Vec<_> = path
+            .split('/')
+            .filter(|part| !matches!(*part, "" | "." | ".."))
+            .collect();
         if let Some(at) = parts.iter().position(|part| is_hidden(part)) {
             // A hidden folder gets one notice, however many files it holds.
             let hidden = parts[..=at].join("/");
             let is_new = std::mem::replace(&mut self.last_hidden, hidden.clone()) != hidden;
-            return if is_new { self.pass_over(&hidden, "hidden") } else { Ok(()) };
+            return if is_new {
+                self.pass_over(&hidden, "hidden")
+            } else {
+                Ok(())
+            };
         }
         let path = parts.join("/");
         self.note_parents(&path);
@@ -99,14 +136,22 @@ impl<'a> Members<'a> {
         if !self.globs.admit(origin.path_within()) {
             return Ok(());
         }
-        let leaves_folder = self.held.last().is_some_and(|(last, _)| folder(last) != folder(&path));
+        let leaves_folder = self
+            .held
+            .last()
+            .is_some_and(|(last, _)| folder(last) != folder(&path));
         if size > SMALL || self.held_bytes > LOOKAHEAD || leaves_folder {
             self.release()?;
         }
         let mut bytes = Vec::with_capacity(size.min(SMALL) as usize);
         let read = match stream {
-            Ok(stream) if size > SMALL => return (self.each)(Member::Large(origin, Box::new(stream))),
-            Ok(stream) => stream.take(SMALL + 1).read_to_end(&mut bytes).map_err(|error| origin.unreadable(error)),
+            Ok(stream) if size > SMALL => {
+                return (self.each)(Member::Large(origin, Box::new(stream)));
+            }
+            Ok(stream) => stream
+                .take(SMALL + 1)
+                .read_to_end(&mut bytes)
+                .map_err(|error| origin.unreadable(error)),
             Err(problem) => Err(origin.bad(problem)),
         };
         if let Err(error) = read {

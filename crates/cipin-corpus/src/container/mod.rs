@@ -12,13 +12,16 @@ use crate::decode::blocks::Blocks;
 pub(crate) fn decompress(blocks: &mut Blocks) -> bool {
     let buffered = |stream| BufReader::with_capacity(64 << 10, stream);
     match blocks.head(10) {
-        [0x1f, 0x8b, ..] => blocks.wrap(|s| Ok(Box::new(flate2::bufread::MultiGzDecoder::new(buffered(s))))),
+        [0x1f, 0x8b, ..] => {
+            blocks.wrap(|s| Ok(Box::new(flate2::bufread::MultiGzDecoder::new(buffered(s)))))
+        }
         // A zstd file may begin with a frame that is to be skipped.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
             blocks.wrap(|s| Ok(Box::new(zstd::Decoder::new(s)?)))
         }
         // Text can begin with `BZh` too, so the mark of a block, or of the end, must follow.
-        [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..] | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, ..] => {
+        [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..]
+        | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, ..] => {
             blocks.wrap(|s| Ok(Box::new(bzip2::read::MultiBzDecoder::new(s))));
         }
         [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
@@ -41,7 +44,9 @@ pub(crate) enum Container {
 impl Container {
     /// The marks of the last three are plain letters, so each is trusted only beside a byte that text would not have.
     pub fn of(blocks: &mut Blocks) -> Option<Self> {
-        let is_tar = |head: &[u8]| matches!(&head[257..263], b"ustar\0" | b"ustar ") && head[99..148].contains(&0);
+        let is_tar = |head: &[u8]| {
+            matches!(&head[257..263], b"ustar\0" | b"ustar ") && head[99..148].contains(&0)
+        };
         match blocks.head(512) {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
             [b'S', b'E', b'Q', ..=6, ..] => Some(Self::Seq),

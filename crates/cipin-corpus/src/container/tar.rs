@@ -18,15 +18,29 @@ pub(crate) fn read(stream: impl Read, members: &mut Members) -> Result {
     for entry in archive.entries().map_err(damaged)? {
         let mut entry = entry.map_err(damaged)?;
         // The tar crate cannot read an extended name with a line end in it, and gives `?` for each Han character.
-        let is_unread = entry.pax_extensions().map_err(damaged)?.is_some_and(|mut all| all.any(|one| one.is_err()));
+        let is_unread = entry
+            .pax_extensions()
+            .map_err(damaged)?
+            .is_some_and(|mut all| all.any(|one| one.is_err()));
         if is_unread && entry.path_bytes().contains(&b'?') {
             return Err(origin.unsuitable(Problem::BrokenMemberName));
         }
-        let (path, size, kind) = (names::decode(&entry.path_bytes()), entry.size(), entry.header().entry_type());
+        let (path, size, kind) = (
+            names::decode(&entry.path_bytes()),
+            entry.size(),
+            entry.header().entry_type(),
+        );
         let stored_size = entry.header().entry_size().map_err(damaged)?;
         last_member_end = entry.raw_file_position() + stored_size.next_multiple_of(RECORD);
         if kind.is_file() || kind.is_gnu_sparse() || kind.is_contiguous() {
-            members.add(&path, size, Ok(Whole { stream: entry, left: size }))?;
+            members.add(
+                &path,
+                size,
+                Ok(Whole {
+                    stream: entry,
+                    left: size,
+                }),
+            )?;
         } else if kind.is_symlink() || kind.is_hard_link() {
             members.pass_over(&path, "a link")?;
         }
@@ -48,7 +62,11 @@ impl<R: Read> Read for Whole<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let len = self.stream.read(buffer)?;
         self.left = self.left.saturating_sub(len as u64);
-        if len == 0 && self.left > 0 && !buffer.is_empty() { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(len) }
+        if len == 0 && self.left > 0 && !buffer.is_empty() {
+            Err(io::ErrorKind::UnexpectedEof.into())
+        } else {
+            Ok(len)
+        }
     }
 }
 
@@ -59,6 +77,8 @@ struct Counted<R> {
 
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stream.read(buffer).inspect(|&len| self.bytes += len as u64)
+        self.stream
+            .read(buffer)
+            .inspect(|&len| self.bytes += len as u64)
     }
 }

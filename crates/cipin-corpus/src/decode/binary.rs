@@ -20,7 +20,9 @@ impl NotText {
         let name = kind.and_then(|kind| match (kind.matcher_type(), kind.extension()) {
             (_, "pdf") => Some("a PDF file"),
             (_, "rtf") => Some("an RTF file"),
-            (_, "doc" | "xls" | "ppt" | "msi") => Some("a Word, Excel or PowerPoint file of the old kind"),
+            (_, "doc" | "xls" | "ppt" | "msi") => {
+                Some("a Word, Excel or PowerPoint file of the old kind")
+            }
             (_, "rar") => Some("a RAR archive"),
             (_, "7z") => Some("a 7z archive"),
             (_, "zip") => Some("a zip archive"),
@@ -28,7 +30,12 @@ impl NotText {
             (MatcherType::Audio | MatcherType::Video, _) => Some("a recording"),
             _ => None,
         });
-        let is_sure = kind.is_some_and(|kind| matches!(kind.extension(), "pdf" | "rtf" | "png" | "jpg" | "rar" | "7z"));
+        let is_sure = kind.is_some_and(|kind| {
+            matches!(
+                kind.extension(),
+                "pdf" | "rtf" | "png" | "jpg" | "rar" | "7z"
+            )
+        });
         (is_sure || has_many_controls(head)).then_some(Self(name))
     }
 
@@ -43,8 +50,15 @@ impl NotText {
 
 fn has_many_controls(head: &[u8]) -> bool {
     // Real text files are padded with runs of NUL, so only a lone one counts, as in UTF-16 without a BOM.
-    let lone_nuls = head.windows(3).filter(|w| (w[0] != 0) & (w[1] == 0) & (w[2] != 0)).count();
-    let controls = lone_nuls + head.iter().filter(|byte| matches!(byte, 1..=8 | 14..=25 | 28..=31)).count();
+    let lone_nuls = head
+        .windows(3)
+        .filter(|w| (w[0] != 0) & (w[1] == 0) & (w[2] != 0))
+        .count();
+    let controls = lone_nuls
+        + head
+            .iter()
+            .filter(|byte| matches!(byte, 1..=8 | 14..=25 | 28..=31))
+            .count();
     let filled = head.iter().filter(|&&byte| byte != 0).count();
     // The fewer there are, the larger their share must be.
     let least_percent = match controls {

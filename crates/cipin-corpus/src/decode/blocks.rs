@@ -20,7 +20,7 @@ pub(crate) struct Block {
 pub(crate) struct Blocks<'a> {
     stream: Box<dyn Read + 'a>,
     buffer: Vec<u8>,
-/// A block ends at the first boundary after so many bytes.
+    /// A block ends at the first boundary after so many bytes.
     pub block_size: usize,
     end: Option<io::Result<()>>,
     pub lines: u64,
@@ -33,14 +33,31 @@ pub(crate) struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn new(stream: Box<dyn Read + 'a>) -> Self {
-        Self { stream, buffer: Vec::new(), block_size: BLOCK, end: None, lines: 0, blocks: 0, position: 0, is_adrift: false }
+        Self {
+            stream,
+            buffer: Vec::new(),
+            block_size: BLOCK,
+            end: None,
+            lines: 0,
+            blocks: 0,
+            position: 0,
+            is_adrift: false,
+        }
     }
 
     /// The next `len` bytes, or fewer at the end, without taking them.
     pub fn head(&mut self, len: usize) -> &[u8] {
-        if let Some(missing @ 1..) = len.checked_sub(self.buffer.len()).filter(|_| self.end.is_none()) {
+        if let Some(missing @ 1..) = len
+            .checked_sub(self.buffer.len())
+            .filter(|_| self.end.is_none())
+        {
             self.buffer.reserve(missing.min(2 * BLOCK));
-            match self.stream.by_ref().take(missing as u64).read_to_end(&mut self.buffer) {
+            match self
+                .stream
+                .by_ref()
+                .take(missing as u64)
+                .read_to_end(&mut self.buffer)
+            {
                 Ok(read) if read == missing => {}
                 end => self.end = Some(end.map(drop)),
             }
@@ -60,7 +77,10 @@ impl<'a> Blocks<'a> {
     }
 
     /// Puts a decoder between the stream and the buffer.
-    pub fn wrap(&mut self, decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<Box<dyn Read + 'a>>) {
+    pub fn wrap(
+        &mut self,
+        decoder: impl FnOnce(Box<dyn Read + 'a>) -> io::Result<Box<dyn Read + 'a>>,
+    ) {
         let inner = std::mem::replace(self, Self::new(Box::new(io::empty())));
         (self.lines, self.block_size) = (inner.lines, inner.block_size);
         match decoder(inner.into_stream()) {
@@ -79,11 +99,16 @@ impl<'a> Blocks<'a> {
 
     /// The error that ended the stream, if one has.
     pub fn take_error(&mut self) -> Option<io::Error> {
-        self.end.as_mut().and_then(|end| std::mem::replace(end, Ok(())).err())
+        self.end
+            .as_mut()
+            .and_then(|end| std::mem::replace(end, Ok(())).err())
     }
 
     /// The next block. `boundary(bytes, from)` finds a place after `from` where one record ends and the next begins.
-    pub fn next(&mut self, boundary: impl Fn(&[u8], usize) -> Option<usize>) -> io::Result<Option<Block>> {
+    pub fn next(
+        &mut self,
+        boundary: impl Fn(&[u8], usize) -> Option<usize>,
+    ) -> io::Result<Option<Block>> {
         if self.is_adrift {
             self.skip_rest_of_record(&boundary);
         }
@@ -110,11 +135,16 @@ impl<'a> Blocks<'a> {
             }
             wanted = (2 * wanted).min(MAX_DOCUMENT_BYTES + 2 * BLOCK);
         };
-let (lines_before, bytes) = (self.lines, self.take(len));
+        let (lines_before, bytes) = (self.lines, self.take(len));
         self.blocks += 1;
-        let is_whole = self.blocks == 1 && self.buffer.is_empty() && matches!(self.end, Some(Ok(())));
+        let is_whole =
+            self.blocks == 1 && self.buffer.is_empty() && matches!(self.end, Some(Ok(())));
         // An empty file is one empty block, since as `text` it is a document.
-        Ok((len > 0 || self.blocks == 1).then_some(Block { bytes, lines_before, is_whole }))
+        Ok((len > 0 || self.blocks == 1).then_some(Block {
+            bytes,
+            lines_before,
+            is_whole,
+        }))
     }
 
     fn skip_rest_of_record(&mut self, boundary: impl Fn(&[u8], usize) -> Option<usize>) {

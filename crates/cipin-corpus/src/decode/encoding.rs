@@ -4,8 +4,8 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, DecoderResult, Encoding, GB18030, GBK, UTF_8};
 use serde::{Deserialize, Serialize};
 
-use crate::decode::blocks::Blocks;
 use super::binary::{NotText, OrBinary};
+use crate::decode::blocks::Blocks;
 use crate::{Error, Problem, Result};
 
 /// The detector is slow, and one invalid sequence changes its answer. So it is shown only this much.
@@ -19,7 +19,7 @@ const LONGEST_SEARCH: usize = 16 << 20;
 pub struct Repairs {
     /// The sequences that were replaced.
     pub invalid: u64,
-/// The characters beyond ASCII, those sequences among them.
+    /// The characters beyond ASCII, those sequences among them.
     pub non_ascii: u64,
 }
 
@@ -37,7 +37,10 @@ impl Repairs {
         if invalid <= 3 || invalid * 100 <= non_ascii {
             return Ok(());
         }
-        Err(Error::Unsuitable { file: file.into(), problem: Problem::WrongEncoding(encoding.into(), invalid, non_ascii) })
+        Err(Error::Unsuitable {
+            file: file.into(),
+            problem: Problem::WrongEncoding(encoding.into(), invalid, non_ascii),
+        })
     }
 }
 
@@ -51,11 +54,18 @@ pub(crate) struct Decoding {
 impl Decoding {
     fn new(encoding: &'static Encoding) -> Self {
         // Sogou's paragraph mark is outside strict GBK.
-        Self { encoding: if encoding == GBK { GB18030 } else { encoding }, is_transcoded: false }
+        Self {
+            encoding: if encoding == GBK { GB18030 } else { encoding },
+            is_transcoded: false,
+        }
     }
 
     pub fn name(self) -> &'static str {
-        if self.encoding == GB18030 { "GB18030" } else { self.encoding.name() }
+        if self.encoding == GB18030 {
+            "GB18030"
+        } else {
+            self.encoding.name()
+        }
     }
 
     /// Turns the stream into UTF-8 before it is cut, for when its bytes could be taken for ASCII marks.
@@ -69,7 +79,12 @@ impl Decoding {
 
     /// Replaces `text` with the decoded `bytes`.
     pub fn decode(self, mut bytes: &[u8], text: &mut String) -> Repairs {
-        let mut decoder = if self.is_transcoded { UTF_8 } else { self.encoding }.new_decoder_without_bom_handling();
+        let mut decoder = if self.is_transcoded {
+            UTF_8
+        } else {
+            self.encoding
+        }
+        .new_decoder_without_bom_handling();
         let mut invalid = 0;
         text.clear();
         loop {
@@ -89,8 +104,12 @@ impl Decoding {
             invalid = text.matches(char::REPLACEMENT_CHARACTER).count() as u64;
         }
         // Short sums of bytes let the compiler count 16 or more at a time.
-        let lead_bytes = |chunk: &[u8]| u64::from(chunk.iter().map(|&byte| u8::from(byte >= 0xc0)).sum::<u8>());
-        Repairs { invalid, non_ascii: text.as_bytes().chunks(224).map(lead_bytes).sum() }
+        let lead_bytes =
+            |chunk: &[u8]| u64::from(chunk.iter().map(|&byte| u8::from(byte >= 0xc0)).sum::<u8>());
+        Repairs {
+            invalid,
+            non_ascii: text.as_bytes().chunks(224).map(lead_bytes).sum(),
+        }
     }
 }
 
@@ -103,8 +122,7 @@ pub(crate) fn by_label(label: &str) -> Result<&'static Encoding> {
         "latin-1" => Some(encoding_rs::WINDOWS_1252),
         _ => Encoding::for_label_no_replacement(label.as_bytes()),
     };
-    encoding
-        .ok_or_else(|| Error::Options(Problem::UnknownEncoding(label.into())))
+    encoding.ok_or_else(|| Error::Options(Problem::UnknownEncoding(label.into())))
 }
 
 /// Takes off any BOM, and finds the encoding: the BOM's, the one `given`, or the detector's answer.
@@ -117,7 +135,10 @@ pub(crate) fn find(
     if let Some(wrong) = given.filter(|given| is_utf8_instead(blocks, given)) {
         // Among files that need --encoding there is often one in UTF-8. Named by itself, it is the option that is wrong.
         if is_named {
-            return Err(Error::Unsuitable { file: file.into(), problem: Problem::Utf8Instead(wrong.name()) });
+            return Err(Error::Unsuitable {
+                file: file.into(),
+                problem: Problem::Utf8Instead(wrong.name()),
+            });
         }
         given = Some(UTF_8);
     }
@@ -129,7 +150,8 @@ pub(crate) fn find(
 }
 
 fn declared(blocks: &mut Blocks, given: Option<&'static Encoding>) -> Option<Decoding> {
-    let (encoding, bom) = Encoding::for_bom(blocks.head(3)).or(given.map(|encoding| (encoding, 0)))?;
+    let (encoding, bom) =
+        Encoding::for_bom(blocks.head(3)).or(given.map(|encoding| (encoding, 0)))?;
     blocks.skip(bom);
     let mut decoding = Decoding::new(encoding);
     if !encoding.is_ascii_compatible() {
@@ -143,7 +165,10 @@ fn is_utf8_instead(blocks: &mut Blocks, given: &'static Encoding) -> bool {
     let head = blocks.head(8 << 10);
     let valid = &head[..Encoding::utf8_valid_up_to(head)];
     let long_characters = valid.iter().filter(|&&byte| byte >= 0xe0).count();
-    given != UTF_8 && Encoding::for_bom(head).is_none() && valid.len() + 3 >= head.len() && long_characters >= 3
+    given != UTF_8
+        && Encoding::for_bom(head).is_none()
+        && valid.len() + 3 >= head.len()
+        && long_characters >= 3
 }
 
 fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
@@ -158,11 +183,17 @@ fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
     };
     let sample = &blocks.head(first + SAMPLE)[first..];
     // Old files often end in half a character and a line end. Unfinished, that half is no fault.
-    let sample = &sample[..sample.iter().rposition(|byte| !byte.is_ascii()).map_or(0, |last| last + 1)];
+    let sample = &sample[..sample
+        .iter()
+        .rposition(|byte| !byte.is_ascii())
+        .map_or(0, |last| last + 1)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, false);
     match detector.guess(None, Utf8Detection::Allow) {
         guess if [UTF_8, GBK, BIG5].contains(&guess) => Ok(Decoding::new(guess)),
-        guess => Err(Error::Unsuitable { file: file.into(), problem: Problem::OtherEncoding(guess.name()) }),
+        guess => Err(Error::Unsuitable {
+            file: file.into(),
+            problem: Problem::OtherEncoding(guess.name()),
+        }),
     }
 }

@@ -4,11 +4,11 @@ use std::io::Read;
 
 use cipin_storage::Location;
 
+use crate::Problem;
+use crate::container::decompress;
 use crate::decode::blocks::Blocks;
 use crate::decode::encoding;
 use crate::decode::lines;
-use crate::container::decompress;
-use crate::Problem;
 use crate::list::origin::stream_problem;
 use crate::{Cause, Error, MAX_DOCUMENT_BYTES, Repairs, Result};
 
@@ -19,13 +19,24 @@ pub fn read_lines(
     encoding: Option<&str>,
     mut each: impl FnMut(Vec<&str>) -> Result<(), Cause>,
 ) -> Result<Repairs> {
-    let unsuitable = |problem| Error::Unsuitable { file: file.into(), problem };
+    let unsuitable = |problem| Error::Unsuitable {
+        file: file.into(),
+        problem,
+    };
     let mut blocks = Blocks::new(Box::new(stream));
     decompress(&mut blocks);
-    let decoding = encoding::find(&mut blocks, file, encoding.map(encoding::by_label).transpose()?, true)?;
+    let decoding = encoding::find(
+        &mut blocks,
+        file,
+        encoding.map(encoding::by_label).transpose()?,
+        true,
+    )?;
     let decoding = decoding.map_err(|kind| unsuitable(kind.problem()))?;
     let (mut text, mut repairs) = (String::new(), Repairs::default());
-    while let Some(block) = blocks.next(lines::next_start).map_err(|error| unsuitable(stream_problem(&error)))? {
+    while let Some(block) = blocks
+        .next(lines::next_start)
+        .map_err(|error| unsuitable(stream_problem(&error)))?
+    {
         repairs += decoding.decode(&block.bytes, &mut text);
         // Lines that were given cannot be taken back, so each block is judged with all that came before it.
         repairs.check(file, decoding.name())?;
@@ -41,9 +52,14 @@ pub fn read_lines(
 /// The whole of a small text file, with `\n` after each line, and what was repaired in it.
 pub fn read_text(location: &Location, encoding: Option<&str>) -> Result<(String, Repairs)> {
     let mut text = String::new();
-    let repairs = read_lines(&location.read()?[..], &location.to_string(), encoding, |lines| {
-        text.extend(lines.into_iter().flat_map(|line| [line, "\n"]));
-        Ok(())
-    })?;
+    let repairs = read_lines(
+        &location.read()?[..],
+        &location.to_string(),
+        encoding,
+        |lines| {
+            text.extend(lines.into_iter().flat_map(|line| [line, "\n"]));
+            Ok(())
+        },
+    )?;
     Ok((text, repairs))
 }

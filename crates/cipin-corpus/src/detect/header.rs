@@ -14,7 +14,10 @@ pub(crate) fn header_row(rows: &[Vec<String>], columns: &Columns) -> Option<usiz
         rows[row].iter().any(|cell| columns.is_known(cell)) && rows[..row].iter().all(is_title)
     };
     let mut headers = (0..rows.len().min(TITLE_ROWS)).filter(is_header);
-    headers.clone().find(|&row| columns.require(&rows[row]).is_ok()).or(headers.next())
+    headers
+        .clone()
+        .find(|&row| columns.require(&rows[row]).is_ok())
+        .or(headers.next())
 }
 
 /// The likeliest way to read a text as a table.
@@ -34,27 +37,62 @@ impl Header {
     /// `--format` suggests, if either says that it is a table.
     pub fn find(text: &str, declared: Option<u8>, given: &[String], columns: &Columns) -> Self {
         let preferred = declared.unwrap_or(b',');
-        let others = [b',', b'\t', b';', b'|'].into_iter().filter(|&other| other != preferred);
-        let mut likeliest =
-            (0, Self { delimiter: preferred, names: given.into(), end: 0, is_found: true, is_sure: false });
+        let others = [b',', b'\t', b';', b'|']
+            .into_iter()
+            .filter(|&other| other != preferred);
+        let mut likeliest = (
+            0,
+            Self {
+                delimiter: preferred,
+                names: given.into(),
+                end: 0,
+                is_found: true,
+                is_sure: false,
+            },
+        );
         for delimiter in [preferred].into_iter().chain(others) {
             let (rows, ends) = first_rows(text, delimiter);
             let found = header_row(&rows, columns).filter(|_| given.is_empty());
-            let Some(first) = rows.get(found.unwrap_or(0)) else { continue };
-            let (names, end) = if given.is_empty() { (&first[..], ends[found.unwrap_or(0)]) } else { (given, 0) };
+            let Some(first) = rows.get(found.unwrap_or(0)) else {
+                continue;
+            };
+            let (names, end) = if given.is_empty() {
+                (&first[..], ends[found.unwrap_or(0)])
+            } else {
+                (given, 0)
+            };
             let fitting = rows.iter().filter(|row| row.len() == names.len()).count();
             // Prose can begin `text, …`, so in an undeclared table the row under the header must fit it too.
             let is_sure = found.is_some_and(|row| {
-                let next_fits = rows.get(row + 1).is_some_and(|next| next.len() == names.len());
+                let next_fits = rows
+                    .get(row + 1)
+                    .is_some_and(|next| next.len() == names.len());
                 let all_known = names.iter().all(|name| columns.is_known(name));
-                names.len() > 1 && (declared.is_some() || all_known || next_fits && fitting * 3 >= rows.len() * 2)
+                names.len() > 1
+                    && (declared.is_some()
+                        || all_known
+                        || next_fits && fitting * 3 >= rows.len() * 2)
             });
-            let delimiter = if names.len() == 1 { NO_DELIMITER } else { delimiter };
-            let header = Self { delimiter, names: names.into(), end, is_found: found.is_some(), is_sure };
+            let delimiter = if names.len() == 1 {
+                NO_DELIMITER
+            } else {
+                delimiter
+            };
+            let header = Self {
+                delimiter,
+                names: names.into(),
+                end,
+                is_found: found.is_some(),
+                is_sure,
+            };
             if is_sure {
                 return header;
             }
-            let score = if header.is_found { usize::MAX } else { 1 + fitting * names.len().min(2).pow(2) };
+            let score = if header.is_found {
+                usize::MAX
+            } else {
+                1 + fitting * names.len().min(2).pow(2)
+            };
             if score > likeliest.0 {
                 likeliest = (score, header);
             }
@@ -81,7 +119,11 @@ fn first_rows(text: &str, delimiter: u8) -> (Vec<Vec<String>>, Vec<usize>) {
             rows.push(cells.iter().map(|cell| cell.to_string()).collect());
             ends.push(span.end);
         }
-        if rows.len() > TITLE_ROWS { Err(crate::Error::Stopped("enough".into())) } else { Ok(()) }
+        if rows.len() > TITLE_ROWS {
+            Err(crate::Error::Stopped("enough".into()))
+        } else {
+            Ok(())
+        }
     });
     (rows, ends)
 }

@@ -58,7 +58,8 @@ impl Cell<'_> {
     pub fn text(&self) -> Result<Cow<'_, str>, Problem> {
         match &self.value {
             Value::Text(text) => Ok(Cow::Borrowed(text)),
-            Value::Json(json) => json::text(json).map_err(|problem| Problem::InColumn(self.name.to_string(), problem.into())),
+            Value::Json(json) => json::text(json)
+                .map_err(|problem| Problem::InColumn(self.name.to_string(), problem.into())),
             Value::Markup(markup) => Ok(xml::text(markup)),
         }
     }
@@ -111,9 +112,8 @@ impl Layout {
     pub fn parse(self, text: &str, columns: &Columns, each: &mut Each) -> Result {
         match self {
             Self::Text => each(0..text.len(), Record::Fixed(["", "", "", text])),
-            Self::Lines => {
-                lines::filled(text).try_for_each(|(span, line)| each(span, Record::Fixed(["", "", "", line])))
-            }
+            Self::Lines => lines::filled(text)
+                .try_for_each(|(span, line)| each(span, Record::Fixed(["", "", "", line]))),
             Self::JsonLines => json::parse_lines(text, each),
             Self::Json => json::parse_objects(text, each),
             Self::Sogou | Self::Xml => xml::parse(text, self == Self::Sogou, columns, each),

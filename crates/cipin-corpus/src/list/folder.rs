@@ -28,10 +28,22 @@ pub(crate) struct FolderFile {
 
 impl FolderFile {
     pub fn whereabouts(self) -> (Origin, Location) {
-        let Folder { input, location, within, label } = &*self.folder;
+        let Folder {
+            input,
+            location,
+            within,
+            label,
+        } = &*self.folder;
         let location = location.join(&*self.name);
         let within = within + decode(self.name.as_encoded_bytes()).len();
-        (Origin { within, label: label.clone(), ..Origin::new(*input, &display(&location), false) }, location)
+        (
+            Origin {
+                within,
+                label: label.clone(),
+                ..Origin::new(*input, &display(&location), false)
+            },
+            location,
+        )
     }
 
     /// The memory of its name, and of its share of its folder.
@@ -59,15 +71,25 @@ impl FolderListing<'_> {
             folders.truncate(found.depth);
             let within = decode(found.within().as_os_str().as_encoded_bytes());
             let name: Box<OsStr> = found.name().into();
-            let Found { location, kind, depth } = found;
+            let Found {
+                location,
+                kind,
+                depth,
+            } = found;
             match kind {
                 Ok(Kind::Folder) if self.is_own_work(&location) => {}
                 _ if is_hidden(&name.to_string_lossy()) => self.pass_over(&location, "hidden"),
                 Ok(Kind::Folder) if self.reader.globs.excludes(&within) => {}
-                Ok(Kind::Folder) => folders.extend(self.enter(&mut walk, &location, &(within + "/"))?),
+                Ok(Kind::Folder) => {
+                    folders.extend(self.enter(&mut walk, &location, &(within + "/"))?)
+                }
                 _ if !self.reader.globs.admit(&within) => {}
                 Ok(Kind::File(size)) => {
-                    self.listed.push(Listed::InFolder(FolderFile { folder: folders[depth - 1].clone(), name, size }));
+                    self.listed.push(Listed::InFolder(FolderFile {
+                        folder: folders[depth - 1].clone(),
+                        name,
+                        size,
+                    }));
                 }
                 Ok(Kind::Stream) => self.pass_over(&location, "a pipe or a device"),
                 Err(error) => self.unreadable(&location, error)?,
@@ -77,7 +99,12 @@ impl FolderListing<'_> {
     }
 
     /// Has the walk go into a folder, unless that is to be left out.
-    fn enter(&mut self, walk: &mut Walk, folder: &Location, within: &str) -> Result<Option<Arc<Folder>>> {
+    fn enter(
+        &mut self,
+        walk: &mut Walk,
+        folder: &Location,
+        within: &str,
+    ) -> Result<Option<Arc<Folder>>> {
         let entries = match walk.enter(folder) {
             Ok(Some(entries)) => entries,
             Ok(None) => {
@@ -97,15 +124,28 @@ impl FolderListing<'_> {
         }
         // Files that lie beside class folders belong to no class.
         let is_class = |entry: &Entry| {
-            entry.is_folder() && !is_hidden(&entry.name.to_string_lossy()) && !self.is_own_work(&folder.join(&*entry.name))
+            entry.is_folder()
+                && !is_hidden(&entry.name.to_string_lossy())
+                && !self.is_own_work(&folder.join(&*entry.name))
         };
-        let label = if entries.iter().any(is_class) { Arc::default() } else { folder_name(folder).into() };
-        Ok(Some(Arc::new(Folder { input: self.input, location: folder.clone(), within: within.len(), label })))
+        let label = if entries.iter().any(is_class) {
+            Arc::default()
+        } else {
+            folder_name(folder).into()
+        };
+        Ok(Some(Arc::new(Folder {
+            input: self.input,
+            location: folder.clone(),
+            within: within.len(),
+            label,
+        })))
     }
 
     fn is_own_work(&self, folder: &Location) -> bool {
         Staging::is_staging(folder.path().file_name().unwrap_or_default())
-            || folder.resolve().is_ok_and(|folder| Some(&folder) == self.output)
+            || folder
+                .resolve()
+                .is_ok_and(|folder| Some(&folder) == self.output)
     }
 
     fn origin(&self, location: &Location) -> Origin {
@@ -113,13 +153,21 @@ impl FolderListing<'_> {
     }
 
     fn pass_over(&mut self, location: &Location, reason: &str) {
-        self.listed.push(Listed::Notice(self.origin(location).passed_over(reason).into()));
+        self.listed.push(Listed::Notice(
+            self.origin(location).passed_over(reason).into(),
+        ));
     }
 
     fn unreadable(&mut self, location: &Location, error: io::Error) -> Result {
         let origin = self.origin(location);
-        let error = origin.bad(Problem::Unreadable(cipin_storage::Failure::of(&error).map_or(&error, |failure| &failure.cause).to_string()));
-        self.listed.push(Listed::Notice(self.reader.skip_file(&origin, error)?.into()));
+        let error = origin.bad(Problem::Unreadable(
+            cipin_storage::Failure::of(&error)
+                .map_or(&error, |failure| &failure.cause)
+                .to_string(),
+        ));
+        self.listed.push(Listed::Notice(
+            self.reader.skip_file(&origin, error)?.into(),
+        ));
         Ok(())
     }
 }

@@ -44,16 +44,28 @@ impl Corpus {
         let mut listed = Vec::new();
         for (input, source) in sources.into_iter().enumerate() {
             let mut origin = Origin::new(input, &source.name(), true);
-            match source.location().zip(source.location().map(Location::kind).transpose()?) {
+            match source
+                .location()
+                .zip(source.location().map(Location::kind).transpose()?)
+            {
                 Some((location, Kind::File(size))) => {
-                    let folder = location.with_path(location.path().parent().unwrap_or(location.path()));
+                    let folder =
+                        location.with_path(location.path().parent().unwrap_or(location.path()));
                     origin.label = names::folder_name(&folder).into();
                     listed.push(Listed::Named(Box::new((origin, location.clone())), size));
                 }
                 Some((location, Kind::Folder)) => {
-                    FolderListing { reader, input, output: output.as_ref(), listed: &mut listed }.list(location)?;
+                    FolderListing {
+                        reader,
+                        input,
+                        output: output.as_ref(),
+                        listed: &mut listed,
+                    }
+                    .list(location)?;
                 }
-                Some((_, Kind::Stream)) | None => listed.push(Listed::Once(Box::new((origin, source)))),
+                Some((_, Kind::Stream)) | None => {
+                    listed.push(Listed::Once(Box::new((origin, source))))
+                }
             }
         }
         listed.shrink_to_fit();
@@ -62,7 +74,10 @@ impl Corpus {
 
     /// The bytes of all files as they are stored, unless an input is a stream.
     pub fn size(&self) -> Option<u64> {
-        let has_stream = self.listed.iter().any(|listed| matches!(listed, Listed::Once(_)));
+        let has_stream = self
+            .listed
+            .iter()
+            .any(|listed| matches!(listed, Listed::Once(_)));
         (!has_stream).then(|| self.listed.iter().filter_map(Listed::size).sum())
     }
 
@@ -72,6 +87,9 @@ impl Corpus {
             Listed::InFolder(file) => file.bytes(),
             _ => 256,
         };
-        self.listed.iter().map(|listed| size_of::<Listed>() + beyond_itself(listed)).sum()
+        self.listed
+            .iter()
+            .map(|listed| size_of::<Listed>() + beyond_itself(listed))
+            .sum()
     }
 }

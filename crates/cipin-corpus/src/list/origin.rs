@@ -23,15 +23,28 @@ pub(crate) struct Origin {
 
 impl Origin {
     pub fn new(input: usize, name: &str, is_named: bool) -> Self {
-        Self { input, name: name.into(), within: 0, label: Arc::default(), is_named, depth: 0 }
+        Self {
+            input,
+            name: name.into(),
+            within: 0,
+            label: Arc::default(),
+            is_named,
+            depth: 0,
+        }
     }
 
     pub fn path_within(&self) -> &str {
-        &self.name[self.name.floor_char_boundary(self.name.len().saturating_sub(self.within))..]
+        &self.name[self
+            .name
+            .floor_char_boundary(self.name.len().saturating_sub(self.within))..]
     }
 
     pub fn bad(&self, problem: Problem) -> Error {
-        Error::Bad { file: self.name.to_string(), line: None, problem }
+        Error::Bad {
+            file: self.name.to_string(),
+            line: None,
+            problem,
+        }
     }
 
     pub fn damaged(&self, how: impl ToString) -> Error {
@@ -39,7 +52,10 @@ impl Origin {
     }
 
     pub fn unsuitable(&self, problem: Problem) -> Error {
-        Error::Unsuitable { file: self.name.to_string(), problem }
+        Error::Unsuitable {
+            file: self.name.to_string(),
+            problem,
+        }
     }
 
     /// The error for a stream of this file that failed.
@@ -51,7 +67,10 @@ impl Origin {
     }
 
     pub fn passed_over(&self, reason: &str) -> Notice {
-        Notice::PassedOver { file: self.name.to_string(), reason: reason.into() }
+        Notice::PassedOver {
+            file: self.name.to_string(),
+            reason: reason.into(),
+        }
     }
 }
 

@@ -28,15 +28,25 @@ impl<'a> Pipe<'a> {
                 let _ = sender.send(Err(error));
             }
         })?;
-        Ok(Self { chunks, chunk: Cursor::default(), check })
+        Ok(Self {
+            chunks,
+            chunk: Cursor::default(),
+            check,
+        })
     }
 }
 
 fn send_chunks(location: &Location, sender: &Sender<io::Result<Vec<u8>>>) -> io::Result<()> {
-    let mut stream = if location.path() == "-" { Box::new(io::stdin()) } else { location.stream()? };
+    let mut stream = if location.path() == "-" {
+        Box::new(io::stdin())
+    } else {
+        location.stream()?
+    };
     loop {
         let mut chunk = Vec::with_capacity(CHUNK as usize);
-        if stream.by_ref().take(CHUNK).read_to_end(&mut chunk)? == 0 || sender.send(Ok(chunk)).is_err() {
+        if stream.by_ref().take(CHUNK).read_to_end(&mut chunk)? == 0
+            || sender.send(Ok(chunk)).is_err()
+        {
             return Ok(());
         }
     }

@@ -18,12 +18,23 @@ pub(crate) struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     pub fn new(columns: &'a Columns) -> Self {
-        let document = Document { fields: vec![String::new(); columns.fields], ..Document::default() };
-        Self { columns, names: Vec::new(), mapping: Mapping::new(), document }
+        let document = Document {
+            fields: vec![String::new(); columns.fields],
+            ..Document::default()
+        };
+        Self {
+            columns,
+            names: Vec::new(),
+            mapping: Mapping::new(),
+            document,
+        }
     }
 
     /// The roles of columns with these names.
-    pub fn mapping<'n>(&mut self, names: impl Iterator<Item = &'n str> + Clone) -> Result<&Mapping, Problem> {
+    pub fn mapping<'n>(
+        &mut self,
+        names: impl Iterator<Item = &'n str> + Clone,
+    ) -> Result<&Mapping, Problem> {
         if !self.names.iter().eq(names.clone()) {
             let names: Vec<_> = names.map(String::from).collect();
             (self.mapping, self.names) = (self.columns.map(&names)?, names);
@@ -37,8 +48,14 @@ impl<'a> Builder<'a> {
         self.mapping(cells.iter().map(|cell| &*cell.name))?;
         // An empty record is a document. But text under a new name, with no body beside it, would be lost.
         // Beside a title, a new name for something short or for a URL is more likely an author, a date or a source.
-        let has_title = || self.mapping.iter().any(|&(_, role)| role == Role::Field(Options::TITLE));
-        let is_prose = |text: Cow<str>| text.chars().nth(20).is_some() && !text.bytes().all(|b| b.is_ascii_graphic());
+        let has_title = || {
+            self.mapping
+                .iter()
+                .any(|&(_, role)| role == Role::Field(Options::TITLE))
+        };
+        let is_prose = |text: Cow<str>| {
+            text.chars().nth(20).is_some() && !text.bytes().all(|b| b.is_ascii_graphic())
+        };
         let is_strange = |cell: &Cell| {
             !known.iter().any(|name| *name == cell.name)
                 && !self.columns.is_known(&cell.name)
@@ -47,7 +64,9 @@ impl<'a> Builder<'a> {
         if !Columns::has_body(&self.mapping) && cells.iter().any(is_strange) {
             self.columns.require(&self.names)?;
         }
-        fill(&mut self.document, &self.mapping, |column| cells.get(column).map(Cell::text).transpose())?;
+        fill(&mut self.document, &self.mapping, |column| {
+            cells.get(column).map(Cell::text).transpose()
+        })?;
         wiki::count_title_once(cells, &mut self.document);
         Ok(())
     }
@@ -67,10 +86,17 @@ fn fill<'t>(
     mapping: &[(usize, Role)],
     cell: impl Fn(usize) -> Result<Option<Cow<'t, str>>, Problem>,
 ) -> Result<(), Problem> {
-    let Document { id, label, fields, .. } = document;
-    fields.iter_mut().chain([&mut *id, &mut *label]).for_each(String::clear);
+    let Document {
+        id, label, fields, ..
+    } = document;
+    fields
+        .iter_mut()
+        .chain([&mut *id, &mut *label])
+        .for_each(String::clear);
     for &(column, role) in mapping {
-        let Some(text) = cell(column)? else { return Err(Problem::ShortRow(column + 1)) };
+        let Some(text) = cell(column)? else {
+            return Err(Problem::ShortRow(column + 1));
+        };
         let target = match role {
             Role::Id => &mut *id,
             Role::Label => &mut *label,

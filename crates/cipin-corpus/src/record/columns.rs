@@ -9,7 +9,10 @@ type Tiers = &'static [&'static [&'static str]];
 const ID: Tiers = &[&["id"], &["docno"]];
 const LABEL: Tiers = &[&["label", "category", "类别", "類別"], &["分类"]];
 const TITLE: Tiers = &[&["title", "标题", "標題"], &["contenttitle", "headline"]];
-const BODY: Tiers = &[&["body", "content", "text", "review", "正文", "内容", "內容"], &["abstract"]];
+const BODY: Tiers = &[
+    &["body", "content", "text", "review", "正文", "内容", "內容"],
+    &["abstract"],
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Role {
@@ -25,7 +28,7 @@ struct Wanted {
     role: Role,
     /// `id`, `label` or a field's name.
     name: String,
-/// The columns that the user gave it.
+    /// The columns that the user gave it.
     named: Vec<String>,
     usual: Tiers,
 }
@@ -59,11 +62,17 @@ impl Columns {
             named: named.iter().cloned().collect(),
             usual,
         };
-        let mut wanted =
-            vec![one(Role::Id, "id", &options.id, ID), one(Role::Label, "label", &options.label, LABEL)];
+        let mut wanted = vec![
+            one(Role::Id, "id", &options.id, ID),
+            one(Role::Label, "label", &options.label, LABEL),
+        ];
         let names = options.field_names();
         for (index, name) in names.iter().enumerate() {
-            let named = options.fields.iter().filter(|(field, _)| field == name).map(|(_, column)| column.clone());
+            let named = options
+                .fields
+                .iter()
+                .filter(|(field, _)| field == name)
+                .map(|(_, column)| column.clone());
             let usual = [TITLE, BODY].get(index).copied().unwrap_or_default();
             wanted.push(Wanted {
                 role: Role::Field(index),
@@ -72,15 +81,28 @@ impl Columns {
                 usual,
             });
         }
-        let all = wanted.iter().flat_map(|wanted| wanted.named.iter().map(String::as_str).chain(wanted.usual.concat()));
+        let all = wanted.iter().flat_map(|wanted| {
+            wanted
+                .named
+                .iter()
+                .map(String::as_str)
+                .chain(wanted.usual.concat())
+        });
         let known: Vec<String> = all.map(|name| lowercase(name).collect()).collect();
         let longest = known.iter().map(String::len).max().unwrap_or(0);
-        Self { wanted, known, longest, fields: names.len() }
+        Self {
+            wanted,
+            known,
+            longest,
+            fields: names.len(),
+        }
     }
 
     /// Whether there is a field other than the title.
     pub fn has_body(mapping: &[(usize, Role)]) -> bool {
-        mapping.iter().any(|(_, role)| matches!(role, Role::Field(Options::BODY..)))
+        mapping
+            .iter()
+            .any(|(_, role)| matches!(role, Role::Field(Options::BODY..)))
     }
 
     /// Whether a cell could be a header.
@@ -92,20 +114,33 @@ impl Columns {
 
     /// The roles of whichever columns are there.
     pub fn map<S: AsRef<str>>(&self, names: &[S]) -> Result<Mapping, Problem> {
-        let find =
-            |test: &dyn Fn(&str) -> bool| (0..names.len()).filter(|&i| test(names[i].as_ref())).collect::<Vec<_>>();
+        let find = |test: &dyn Fn(&str) -> bool| {
+            (0..names.len())
+                .filter(|&i| test(names[i].as_ref()))
+                .collect::<Vec<_>>()
+        };
         let mut mapping = Mapping::new();
         for Wanted { role, named, .. } in &self.wanted {
             for name in named {
                 let exact = find(&|column| column == name);
-                let found = if exact.is_empty() { find(&|column| is_named(column, name)) } else { exact };
+                let found = if exact.is_empty() {
+                    find(&|column| is_named(column, name))
+                } else {
+                    exact
+                };
                 mapping.extend(found.into_iter().map(|column| (column, *role)));
             }
         }
         // A column that was named for one field must not be counted again as another.
-        let taken: Vec<_> =
-            mapping.iter().filter(|(_, role)| matches!(role, Role::Field(_))).map(|&(column, _)| column).collect();
-        for Wanted { role, name, usual, .. } in self.wanted.iter().filter(|wanted| wanted.named.is_empty()) {
+        let taken: Vec<_> = mapping
+            .iter()
+            .filter(|(_, role)| matches!(role, Role::Field(_)))
+            .map(|&(column, _)| column)
+            .collect();
+        for Wanted {
+            role, name, usual, ..
+        } in self.wanted.iter().filter(|wanted| wanted.named.is_empty())
+        {
             let mut tiers = usual.iter().map(|tier| {
                 let mut found = find(&|column| tier.iter().any(|name| is_named(column, name)));
                 found.retain(|column| !taken.contains(column));
@@ -115,7 +150,12 @@ impl Columns {
                 Some(&[column]) => mapping.push((column, *role)),
                 Some(&[a, b, ..]) => {
                     let (a, b) = (names[a].as_ref().into(), names[b].as_ref().into());
-return Err(Problem::ColumnsCompete(name.clone(), a, b, Names::of(names)));
+                    return Err(Problem::ColumnsCompete(
+                        name.clone(),
+                        a,
+                        b,
+                        Names::of(names),
+                    ));
                 }
                 _ => {}
             }
@@ -126,13 +166,22 @@ return Err(Problem::ColumnsCompete(name.clone(), a, b, Names::of(names)));
     /// Refuses a file whose columns lack a body, or one that the user named.
     pub fn require<S: AsRef<str>>(&self, names: &[S]) -> Result<(), Problem> {
         let has = |name: &str| names.iter().any(|column| is_named(column.as_ref(), name));
-        for Wanted { name: role, named, .. } in &self.wanted {
+        for Wanted {
+            name: role, named, ..
+        } in &self.wanted
+        {
             if let Some(column) = named.iter().find(|column| !has(column)) {
-                return Err(Problem::NoSuchColumn(role.clone(), column.clone(), Names::of(names)));
+                return Err(Problem::NoSuchColumn(
+                    role.clone(),
+                    column.clone(),
+                    Names::of(names),
+                ));
             }
         }
-        let has_named_field =
-            self.wanted.iter().any(|w| matches!(w.role, Role::Field(Options::BODY..)) && !w.named.is_empty());
+        let has_named_field = self
+            .wanted
+            .iter()
+            .any(|w| matches!(w.role, Role::Field(Options::BODY..)) && !w.named.is_empty());
         if has_named_field || names.iter().any(|name| is_body_name(name.as_ref())) {
             return Ok(());
         }
@@ -144,4 +193,3 @@ return Err(Problem::ColumnsCompete(name.clone(), a, b, Names::of(names)));
         self.require(names).and_then(|()| self.map(names))
     }
 }
-

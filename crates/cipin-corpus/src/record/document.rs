@@ -28,18 +28,27 @@ pub struct Document {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     /// Within its split.
-pub number: u64,
-/// How many splits of the same file come before that one.
+    pub number: u64,
+    /// How many splits of the same file come before that one.
     pub splits_before: u32,
 }
 
 impl Document {
     pub(crate) fn bytes(&self) -> usize {
-        let text: usize = self.fields.iter().chain([&self.id, &self.label]).map(|text| text.len() + 32).sum();
+        let text: usize = self
+            .fields
+            .iter()
+            .chain([&self.id, &self.label])
+            .map(|text| text.len() + 32)
+            .sum();
         size_of::<Self>() + text
     }
 }
 
 pub(crate) fn check_size(bytes: usize) -> Result<(), Problem> {
-    if bytes <= MAX_DOCUMENT_BYTES { Ok(()) } else { Err(Problem::LargeDocument) }
+    if bytes <= MAX_DOCUMENT_BYTES {
+        Ok(())
+    } else {
+        Err(Problem::LargeDocument)
+    }
 }

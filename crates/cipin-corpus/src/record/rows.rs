@@ -1,9 +1,9 @@
 //! Gathering the documents of a table that is not text into items.
 
 use crate::format::Cell;
-use crate::record::columns::Columns;
-use crate::record::builder::Builder;
 use crate::list::origin::Origin;
+use crate::record::builder::Builder;
+use crate::record::columns::Columns;
 use crate::record::document::check_size;
 use crate::split::{EachItem, SplitItem};
 use crate::{Document, Format, Line, Notice, Problem, Reader, Repairs, Result};
@@ -56,19 +56,35 @@ impl<'a, 'p> Rows<'a, 'p> {
     /// Builds a document from a record that names its columns. The first must have those that are needed.
     pub fn build(&mut self, cells: &[Cell]) -> Result<Result<(), Problem>> {
         if self.known.is_none() {
-            let names = self.known.insert(cells.iter().map(|cell| cell.name.to_string()).collect());
-            self.columns.map_header(names).map_err(|cause| self.origin.unsuitable(cause))?;
+            let names = self
+                .known
+                .insert(cells.iter().map(|cell| cell.name.to_string()).collect());
+            self.columns
+                .map_header(names)
+                .map_err(|cause| self.origin.unsuitable(cause))?;
         }
-        Ok(self.builder.fill_by_name(cells, self.known.as_deref().unwrap_or_default()))
+        Ok(self
+            .builder
+            .fill_by_name(cells, self.known.as_deref().unwrap_or_default()))
     }
 
     /// Adds the builder's document as row `number`, or the reason why it could not be built.
     pub fn push(&mut self, number: u64, built: Result<(), Problem>) -> Result {
-        let document = Document { line: Some(Line { number, splits_before: 0 }), ..self.builder.document.clone() };
+        let document = Document {
+            line: Some(Line {
+                number,
+                splits_before: 0,
+            }),
+            ..self.builder.document.clone()
+        };
         self.bytes += document.bytes();
         let built = built.and(check_size(document.fields.iter().map(String::len).sum()));
         self.rows.push((document, built));
-        if self.bytes > 128 << 10 { self.flush() } else { Ok(()) }
+        if self.bytes > 128 << 10 {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     pub fn notice(&mut self, notice: Notice) -> Result {

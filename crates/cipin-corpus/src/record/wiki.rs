@@ -5,9 +5,14 @@ use crate::format::{Cell, Value};
 use crate::{Document, Options};
 
 pub(crate) fn count_title_once(cells: &[Cell], document: &mut Document) {
-    let names = cells.iter().map(|cell| &*cell.name).filter(|&name| name != "revid");
+    let names = cells
+        .iter()
+        .map(|cell| &*cell.name)
+        .filter(|&name| name != "revid");
     if names.clone().count() != 4
-        || !["id", "url", "title", "text"].iter().all(|own| names.clone().any(|name| name == *own))
+        || !["id", "url", "title", "text"]
+            .iter()
+            .all(|own| names.clone().any(|name| name == *own))
     {
         return;
     }

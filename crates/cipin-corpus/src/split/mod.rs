@@ -7,8 +7,8 @@ pub(crate) mod unpack;
 use std::ops::Range;
 use std::sync::Arc;
 
-use cipin_storage::{Location, Stamp};
 use crate::list::origin::Origin;
+use cipin_storage::{Location, Stamp};
 use serde::{Deserialize, Serialize};
 
 use crate::decode::blocks::Block;
@@ -43,8 +43,8 @@ pub(crate) enum SplitItem {
     Range {
         origin: Origin,
         location: Location,
-/// All the ranges of a file must be of one version of it.
-stamp: Stamp,
+        /// All the ranges of a file must be of one version of it.
+        stamp: Stamp,
         dialect: Arc<Dialect>,
         range: Range<u64>,
         splits_before: u32,
@@ -76,13 +76,20 @@ stamp: Stamp,
 
 impl SplitItem {
     pub fn carries_data(&self) -> bool {
-        !matches!(self, Self::File { .. } | Self::Range { .. } | Self::Notice(_))
+        !matches!(
+            self,
+            Self::File { .. } | Self::Range { .. } | Self::Notice(_)
+        )
     }
 
-/// The memory that it holds.
+    /// The memory that it holds.
     pub fn bytes(&self) -> usize {
         256 + match self {
-            Self::Member { bytes, .. } | Self::Block { block: Block { bytes, .. }, .. } => bytes.capacity(),
+            Self::Member { bytes, .. }
+            | Self::Block {
+                block: Block { bytes, .. },
+                ..
+            } => bytes.capacity(),
             Self::Rows { rows, .. } => rows.iter().map(|(document, _)| document.bytes()).sum(),
             _ => 0,
         }

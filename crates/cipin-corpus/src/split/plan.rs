@@ -52,9 +52,27 @@ impl Plan for SameSize {
 
 impl Corpus {
     /// Gives the splits in order.
-    pub fn splits(self, reader: &Reader, plan: &dyn Plan, each: &mut dyn FnMut(Split) -> Result<(), Cause>) -> Result {
-        let total = self.listed.iter().filter_map(Listed::size).map(|size| size + FILE_COST).sum();
-        let mut planner = Planner { reader, plan, each, total, remaining: total, open: OpenSplit::default(), carried: 0 };
+    pub fn splits(
+        self,
+        reader: &Reader,
+        plan: &dyn Plan,
+        each: &mut dyn FnMut(Split) -> Result<(), Cause>,
+    ) -> Result {
+        let total = self
+            .listed
+            .iter()
+            .filter_map(Listed::size)
+            .map(|size| size + FILE_COST)
+            .sum();
+        let mut planner = Planner {
+            reader,
+            plan,
+            each,
+            total,
+            remaining: total,
+            open: OpenSplit::default(),
+            carried: 0,
+        };
         let planned = self.listed.into_iter().try_for_each(|listed| match listed {
             Listed::InFolder(file) => {
                 let size = file.size;
@@ -96,7 +114,15 @@ impl Planner<'_> {
         let share_before = (self.total - self.remaining) as f64 / self.total.max(1) as f64;
         self.remaining = self.remaining.saturating_sub(cost);
         self.carried += held;
-        if items.is_empty() { Ok(()) } else { (self.each)(Split { items, share_before }).map_err(Error::Stopped) }
+        if items.is_empty() {
+            Ok(())
+        } else {
+            (self.each)(Split {
+                items,
+                share_before,
+            })
+            .map_err(Error::Stopped)
+        }
     }
 
     /// Adds an item that stands for `size` bytes of input.
@@ -105,8 +131,13 @@ impl Planner<'_> {
         self.open.cost += cost;
         self.open.items.push((item, size));
         // The first splits are small, so that no thread waits long for its first one.
-        let most_held = self.plan.carry().unwrap_or(usize::MAX).min((self.carried / 3).max(256 << 10));
-        let is_full = self.open.cost >= self.plan.split_size(self.remaining) || self.open.held >= most_held;
+        let most_held = self
+            .plan
+            .carry()
+            .unwrap_or(usize::MAX)
+            .min((self.carried / 3).max(256 << 10));
+        let is_full =
+            self.open.cost >= self.plan.split_size(self.remaining) || self.open.held >= most_held;
         if is_full { self.close() } else { Ok(()) }
     }
 
@@ -118,19 +149,33 @@ impl Planner<'_> {
     fn file(&mut self, (origin, location): (Origin, Location), size: u64) -> Result {
         let is_local = self.plan.carry().is_some();
         // A worker elsewhere has a working folder of its own.
-        let location = if is_local { location } else { location.resolve()? };
+        let location = if is_local {
+            location
+        } else {
+            location.resolve()?
+        };
         let split_size = self.plan.split_size(self.remaining);
         // A compressed file holds a few times its size.
         let may_fill_split = size.saturating_mul(4) > split_size;
         // A file that cannot be opened fails in the task that reads it, in its turn.
         if may_fill_split && let Ok(file) = location.open().and_then(|file| file.at_least(size)) {
             match self.probe(&origin, &file) {
-                Some((dialect, start)) if size > split_size => return self.ranges(&origin, &location, &file, dialect, start),
+                Some((dialect, start)) if size > split_size => {
+                    return self.ranges(&origin, &location, &file, dialect, start);
+                }
                 None if is_local => return self.share_out(&origin, file),
                 _ => {}
             }
         }
-        self.add(SplitItem::File { origin, location, size }, size, size + FILE_COST)
+        self.add(
+            SplitItem::File {
+                origin,
+                location,
+                size,
+            },
+            size,
+            size + FILE_COST,
+        )
     }
 
     /// The dialect of a file that can be cut by position, and where its first record is.
@@ -139,20 +184,43 @@ impl Planner<'_> {
         if decompress(&mut blocks) || Container::of(&mut blocks).is_some() {
             return None;
         }
-        let dialect = Sniffer::new(self.reader).dialect(&mut blocks, origin).ok()?.ok()?;
-        (dialect.layout.is_splittable() && !dialect.decoding.is_transcoded).then_some((dialect, blocks.position))
+        let dialect = Sniffer::new(self.reader)
+            .dialect(&mut blocks, origin)
+            .ok()?
+            .ok()?;
+        (dialect.layout.is_splittable() && !dialect.decoding.is_transcoded)
+            .then_some((dialect, blocks.position))
     }
 
     /// Cuts a file by position, from `start` on.
-    fn ranges(&mut self, origin: &Origin, location: &Location, file: &FileReader, dialect: Dialect, mut start: u64) -> Result {
+    fn ranges(
+        &mut self,
+        origin: &Origin,
+        location: &Location,
+        file: &FileReader,
+        dialect: Dialect,
+        mut start: u64,
+    ) -> Result {
         self.close()?;
         let dialect = Arc::new(dialect);
-        let stamp = if self.plan.carry().is_some() { file.stamp() } else { file.stamp().for_any_machine() };
+        let stamp = if self.plan.carry().is_some() {
+            file.stamp()
+        } else {
+            file.stamp().for_any_machine()
+        };
         for splits_before in 0.. {
             let from = start + self.plan.split_size(self.remaining);
-            let end = next_boundary(file, dialect.layout, from).map_err(|error| origin.unreadable(error))?;
+            let end = next_boundary(file, dialect.layout, from)
+                .map_err(|error| origin.unreadable(error))?;
             let (origin, location, dialect) = (origin.clone(), location.clone(), dialect.clone());
-            let range = SplitItem::Range { origin, location, stamp, dialect, range: start..end, splits_before };
+            let range = SplitItem::Range {
+                origin,
+                location,
+                stamp,
+                dialect,
+                range: start..end,
+                splits_before,
+            };
             self.add(range, end - start, end - start)?;
             self.close()?;
             start = end;
@@ -174,7 +242,12 @@ impl Planner<'_> {
             let size = read - std::mem::replace(&mut counted, read);
             self.add(item, size, size)
         };
-        Unpacker { reader, block_size, each }.unpack(origin, Box::new(file.clone()), Some(file.clone()))
+        Unpacker {
+            reader,
+            block_size,
+            each,
+        }
+        .unpack(origin, Box::new(file.clone()), Some(file.clone()))
     }
 
     fn once(&mut self, origin: &Origin, source: Source) -> Result {
@@ -189,18 +262,34 @@ impl Planner<'_> {
         match source {
             Source::Path(location) => {
                 let check = || plan.check();
-                Unpacker { reader, block_size, each }.unpack(origin, Box::new(Pipe::open(location, &check)?), None)
+                Unpacker {
+                    reader,
+                    block_size,
+                    each,
+                }
+                .unpack(origin, Box::new(Pipe::open(location, &check)?), None)
             }
-            Source::Table(batches) => Rows::gather(origin, None, reader, each, |rows| parquet::read_batches(batches, rows)),
-            Source::Records(records) => Rows::gather(origin, None, reader, each, |rows| read_records(records, rows)),
+            Source::Table(batches) => Rows::gather(origin, None, reader, each, |rows| {
+                parquet::read_batches(batches, rows)
+            }),
+            Source::Records(records) => Rows::gather(origin, None, reader, each, |rows| {
+                read_records(records, rows)
+            }),
         }
     }
 }
 
 fn read_records(records: impl Iterator<Item = Result<Pairs, Cause>>, rows: &mut Rows) -> Result {
-    let cell = |(name, text): (String, String)| Cell { name: name.into(), value: Value::Text(text.into()) };
+    let cell = |(name, text): (String, String)| Cell {
+        name: name.into(),
+        value: Value::Text(text.into()),
+    };
     for (number, record) in (1..).zip(records) {
-        let cells: Vec<_> = record.map_err(Error::Stopped)?.into_iter().map(cell).collect();
+        let cells: Vec<_> = record
+            .map_err(Error::Stopped)?
+            .into_iter()
+            .map(cell)
+            .collect();
         let built = rows.build(&cells)?;
         rows.push(number, built)?;
     }
@@ -213,7 +302,8 @@ fn next_boundary(file: &FileReader, layout: Layout, mut from: u64) -> std::io::R
     let (mut window, mut size) = (Vec::new(), 16 << 10);
     while from < file.size() {
         window.clear();
-        file.range(from..file.size().min(from + size)).read_to_end(&mut window)?;
+        file.range(from..file.size().min(from + size))
+            .read_to_end(&mut window)?;
         match layout.boundary(&window, 0) {
             Some(at) => return Ok(from + at as u64),
             None if from + size >= file.size() => break,

@@ -16,11 +16,18 @@ use crate::list::origin::{Origin, stream_problem};
 use crate::record::builder::Builder;
 use crate::record::columns::{Mapping, Role};
 use crate::record::document::check_size;
-use crate::{Cause, Document, Error, FileRead, Format, Line, Note, Notice, Options, Problem, Reader, Rejected, Repairs, Result, Split};
+use crate::{
+    Cause, Document, Error, FileRead, Format, Line, Note, Notice, Options, Problem, Reader,
+    Rejected, Repairs, Result, Split,
+};
 
 /// The roles of the cells of a [`Record::Fixed`].
-const FIXED: [(usize, Role); 4] =
-    [(0, Role::Id), (1, Role::Label), (2, Role::Field(Options::TITLE)), (3, Role::Field(Options::BODY))];
+const FIXED: [(usize, Role); 4] = [
+    (0, Role::Id),
+    (1, Role::Label),
+    (2, Role::Field(Options::TITLE)),
+    (3, Role::Field(Options::BODY)),
+];
 
 /// Receives what a split holds.
 pub trait Consumer {
@@ -37,11 +44,28 @@ pub trait Consumer {
 impl Split {
     /// Reads the split, and returns the lines that it adds to those of later splits: see [`Line`].
     pub fn read(self, reader: &Reader, consumer: &mut dyn Consumer) -> Result<u64> {
-        let out = Out { consumer, skip_bad: reader.options.skip_bad, file: None };
-        let mut reading = Reading { reader, builder: Builder::new(&reader.columns), text: String::new(), out };
+        let out = Out {
+            consumer,
+            skip_bad: reader.options.skip_bad,
+            file: None,
+        };
+        let mut reading = Reading {
+            reader,
+            builder: Builder::new(&reader.columns),
+            text: String::new(),
+            out,
+        };
         let mut lines = 0;
         for (item, size) in self.items {
-            if let SplitItem::Range { origin, location, stamp, dialect, range, splits_before } = item {
+            if let SplitItem::Range {
+                origin,
+                location,
+                stamp,
+                dialect,
+                range,
+                splits_before,
+            } = item
+            {
                 let file = location.open().and_then(|file| file.unchanged_since(stamp));
                 let file = file.map_err(|error| range_failed(&origin, error))?;
                 lines = reading.range(&origin, &file, &dialect, range, splits_before)?;
@@ -71,18 +95,39 @@ struct Reading<'a> {
 impl Reading<'_> {
     fn item(&mut self, item: SplitItem) -> Result {
         match item {
-            SplitItem::File { origin, location, size } => match location.open().and_then(|file| file.at_least(size)) {
-                Ok(file) => self.unpack(|unpacker| unpacker.unpack(&origin, Box::new(file.clone()), Some(file))),
-                Err(error) => self.unpack(|unpacker| unpacker.skip(&origin, origin.unreadable(error))),
+            SplitItem::File {
+                origin,
+                location,
+                size,
+            } => match location.open().and_then(|file| file.at_least(size)) {
+                Ok(file) => self.unpack(|unpacker| {
+                    unpacker.unpack(&origin, Box::new(file.clone()), Some(file))
+                }),
+                Err(error) => {
+                    self.unpack(|unpacker| unpacker.skip(&origin, origin.unreadable(error)))
+                }
             },
-            SplitItem::Member { origin, bytes } => self.unpack(|unpacker| unpacker.unpack(&origin, Box::new(&bytes[..]), None)),
-            SplitItem::Block { origin, dialect, block } => match self.block(&origin, &dialect, &block, 0) {
+            SplitItem::Member { origin, bytes } => {
+                self.unpack(|unpacker| unpacker.unpack(&origin, Box::new(&bytes[..]), None))
+            }
+            SplitItem::Block {
+                origin,
+                dialect,
+                block,
+            } => match self.block(&origin, &dialect, &block, 0) {
                 Err(error) => self.out.note(self.reader.skip_file(&origin, error)?.into()),
                 Ok(()) => Ok(()),
             },
-            SplitItem::Rows { origin, format, encoding, repairs, rows } => {
+            SplitItem::Rows {
+                origin,
+                format,
+                encoding,
+                repairs,
+                rows,
+            } => {
                 self.out.begin(&origin, format, encoding, repairs)?;
-                rows.into_iter().try_for_each(|(document, built)| self.out.record(&document, built))
+                rows.into_iter()
+                    .try_for_each(|(document, built)| self.out.record(&document, built))
             }
             SplitItem::Notice(notice) => self.out.note(notice.into()),
             SplitItem::Range { .. } => unreachable!("a range is a split of its own"),
@@ -92,35 +137,81 @@ impl Reading<'_> {
     /// Reads the items that `work` unpacks.
     fn unpack(&mut self, work: impl FnOnce(&mut Unpacker) -> Result) -> Result {
         let reader = self.reader;
-        work(&mut Unpacker { reader, block_size: BLOCK, each: &mut |item| self.item(item) })
+        work(&mut Unpacker {
+            reader,
+            block_size: BLOCK,
+            each: &mut |item| self.item(item),
+        })
     }
 
-    fn range(&mut self, origin: &Origin, file: &FileReader, dialect: &Dialect, range: Range<u64>, splits_before: u32) -> Result<u64> {
+    fn range(
+        &mut self,
+        origin: &Origin,
+        file: &FileReader,
+        dialect: &Dialect,
+        range: Range<u64>,
+        splits_before: u32,
+    ) -> Result<u64> {
         let failed = |error| range_failed(origin, error);
         let mut blocks = Blocks::new(Box::new(file.range(range.clone())));
-        while let Some(mut block) = blocks.next(|bytes, from| dialect.layout.boundary(bytes, from)).map_err(failed)? {
+        while let Some(mut block) = blocks
+            .next(|bytes, from| dialect.layout.boundary(bytes, from))
+            .map_err(failed)?
+        {
             block.is_whole = false;
             match self.block(origin, dialect, &block, splits_before) {
                 // The job ends here, so there is time to find the line's number in the whole file.
-                Err(Error::Bad { file: name, line: Some(line), problem }) => {
-                    let line = Some(line + count_lines(file.range(0..range.start)).map_err(failed)?);
-                    return Err(Error::Bad { file: name, line, problem });
+                Err(Error::Bad {
+                    file: name,
+                    line: Some(line),
+                    problem,
+                }) => {
+                    let line =
+                        Some(line + count_lines(file.range(0..range.start)).map_err(failed)?);
+                    return Err(Error::Bad {
+                        file: name,
+                        line,
+                        problem,
+                    });
                 }
                 done => done?,
             }
-            self.out.consumer.advance(block.bytes.len() as u64).map_err(Error::Stopped)?;
+            self.out
+                .consumer
+                .advance(block.bytes.len() as u64)
+                .map_err(Error::Stopped)?;
         }
         Ok(blocks.lines)
     }
 
-    fn block(&mut self, origin: &Origin, dialect: &Dialect, block: &Block, splits_before: u32) -> Result {
-        let Self { reader, builder, text, out } = self;
-        let Dialect { decoding, layout, names } = dialect;
+    fn block(
+        &mut self,
+        origin: &Origin,
+        dialect: &Dialect,
+        block: &Block,
+        splits_before: u32,
+    ) -> Result {
+        let Self {
+            reader,
+            builder,
+            text,
+            out,
+        } = self;
+        let Dialect {
+            decoding,
+            layout,
+            names,
+        } = dialect;
         let repairs = decoding.decode(&block.bytes, text);
         if block.is_whole {
             repairs.check(&origin.name, decoding.name())?;
         }
-        out.begin(origin, Some(layout.format()), Some(decoding.name()), repairs)?;
+        out.begin(
+            origin,
+            Some(layout.format()),
+            Some(decoding.name()),
+            repairs,
+        )?;
         builder.document.source = origin.name.clone();
         builder.document.tagged = matches!(layout, Layout::Tagged { .. });
         let header = match layout {
@@ -132,19 +223,31 @@ impl Reading<'_> {
         layout.parse(text, &reader.columns, &mut |span, record| {
             number += lines::count(&text.as_bytes()[last_start..span.start]);
             last_start = span.start;
-            builder.document.line = (*layout != Layout::Text).then_some(Line { number, splits_before });
+            builder.document.line = (*layout != Layout::Text).then_some(Line {
+                number,
+                splits_before,
+            });
             let built = match record {
                 _ if let Err(problem) = check_size(span.len()) => Err(problem),
                 Record::Bad(problem) => Err(problem),
                 Record::Named(cells) => builder.fill_by_name(cells, names),
                 // Files that were joined end to end repeat the header.
-                Record::Row(cells) if cells.iter().map(|cell| cell.trim_start_matches('\u{feff}')).eq(names) => {
+                Record::Row(cells)
+                    if cells
+                        .iter()
+                        .map(|cell| cell.trim_start_matches('\u{feff}'))
+                        .eq(names) =>
+                {
                     return Ok(());
                 }
-                Record::Row(cells) if count_filled(cells.get(names.len()..).unwrap_or_default()) > 0 => {
+                Record::Row(cells)
+                    if count_filled(cells.get(names.len()..).unwrap_or_default()) > 0 =>
+                {
                     Err(Problem::LongRow(cells.len(), names.len()))
                 }
-                Record::Row(cells) => builder.fill(&header, |column| Ok(cells.get(column).map(|cell| Cow::from(&**cell)))),
+                Record::Row(cells) => builder.fill(&header, |column| {
+                    Ok(cells.get(column).map(|cell| Cow::from(&**cell)))
+                }),
                 Record::Fixed(mut cells) => {
                     if *layout == Layout::Text {
                         cells[1] = &origin.label;
@@ -171,20 +274,41 @@ struct Out<'a> {
 }
 
 impl Out<'_> {
-    fn begin(&mut self, origin: &Origin, format: Option<Format>, encoding: Option<&str>, repairs: Repairs) -> Result {
+    fn begin(
+        &mut self,
+        origin: &Origin,
+        format: Option<Format>,
+        encoding: Option<&str>,
+        repairs: Repairs,
+    ) -> Result {
         match &mut self.file {
-            Some(read) if (read.input, &*read.file) == (origin.input, &*origin.name) => read.repairs += repairs,
+            Some(read) if (read.input, &*read.file) == (origin.input, &*origin.name) => {
+                read.repairs += repairs
+            }
             _ => {
                 self.end_file()?;
-                let (input, file, encoding) = (origin.input, origin.name.to_string(), encoding.map(Into::into));
-                self.file = Some(FileRead { input, file, format, encoding, documents: 0, repairs });
+                let (input, file, encoding) = (
+                    origin.input,
+                    origin.name.to_string(),
+                    encoding.map(Into::into),
+                );
+                self.file = Some(FileRead {
+                    input,
+                    file,
+                    format,
+                    encoding,
+                    documents: 0,
+                    repairs,
+                });
             }
         }
         Ok(())
     }
 
     fn end_file(&mut self) -> Result {
-        self.file.take().map_or(Ok(()), |file| self.note(Note::Read(file)))
+        self.file
+            .take()
+            .map_or(Ok(()), |file| self.note(Note::Read(file)))
     }
 
     fn note(&mut self, note: Note) -> Result {
@@ -200,11 +324,25 @@ impl Out<'_> {
             Ok(Err(cause)) => cause.downcast::<Rejected>().map_err(Error::Stopped)?.0,
             Err(problem) => problem,
         };
-        let (file, line) = (document.source.to_string(), document.line.map(|line| line.number));
+        let (file, line) = (
+            document.source.to_string(),
+            document.line.map(|line| line.number),
+        );
         if !self.skip_bad {
-            return Err(Error::Bad { file, line, problem });
+            return Err(Error::Bad {
+                file,
+                line,
+                problem,
+            });
         }
-        let notice = Notice::Skipped { file, line, cause: problem.to_string() };
-        self.note(Note::Notice(notice, document.line.unwrap_or_default().splits_before))
+        let notice = Notice::Skipped {
+            file,
+            line,
+            cause: problem.to_string(),
+        };
+        self.note(Note::Notice(
+            notice,
+            document.line.unwrap_or_default().splits_before,
+        ))
     }
 }

@@ -24,15 +24,26 @@ pub(super) struct Unpacker<'a, 'e> {
 
 impl Unpacker<'_, '_> {
     /// Unpacks a file. `file` is the same bytes as `stream`, if they are on a disk.
-    pub fn unpack(&mut self, origin: &Origin, stream: Box<dyn Read + '_>, file: Option<FileReader>) -> Result {
-        self.unpack_or_fail(origin, Blocks::new(stream), file).or_else(|error| self.skip(origin, error))
+    pub fn unpack(
+        &mut self,
+        origin: &Origin,
+        stream: Box<dyn Read + '_>,
+        file: Option<FileReader>,
+    ) -> Result {
+        self.unpack_or_fail(origin, Blocks::new(stream), file)
+            .or_else(|error| self.skip(origin, error))
     }
 
     pub fn skip(&mut self, origin: &Origin, error: Error) -> Result {
         (self.each)(SplitItem::Notice(self.reader.skip_file(origin, error)?))
     }
 
-    fn unpack_or_fail(&mut self, origin: &Origin, mut blocks: Blocks, mut file: Option<FileReader>) -> Result {
+    fn unpack_or_fail(
+        &mut self,
+        origin: &Origin,
+        mut blocks: Blocks,
+        mut file: Option<FileReader>,
+    ) -> Result {
         let mut origin = origin.clone();
         while origin.depth <= MAX_NESTING && decompress(&mut blocks) {
             origin.depth += 1;
@@ -44,21 +55,32 @@ impl Unpacker<'_, '_> {
         let (origin, reader) = (&origin, self.reader);
         let seekable = |blocks: Blocks| match file {
             Some(file) => Ok(file),
-            None => FileReader::spool(blocks.into_stream()).map_err(|error| origin.unreadable(error)),
+            None => {
+                FileReader::spool(blocks.into_stream()).map_err(|error| origin.unreadable(error))
+            }
         };
         match Container::of(&mut blocks) {
-            Some(Container::Tar) => self.members(origin, |members| container::tar::read(blocks.into_stream(), members)),
+            Some(Container::Tar) => self.members(origin, |members| {
+                container::tar::read(blocks.into_stream(), members)
+            }),
             Some(Container::Zip) => self.unpack_zip(origin, seekable(blocks)?),
             Some(Container::Parquet) => {
                 let file = seekable(blocks)?;
                 self.rows(origin, Format::Parquet, |rows| parquet::read(file, rows))
             }
-            Some(Container::Seq) => self.rows(origin, Format::Seq, |rows| seq::read(blocks.into_stream(), reader, rows)),
+            Some(Container::Seq) => self.rows(origin, Format::Seq, |rows| {
+                seq::read(blocks.into_stream(), reader, rows)
+            }),
             None => self.unpack_text(origin, blocks),
         }
     }
 
-    fn rows(&mut self, origin: &Origin, format: Format, read: impl FnOnce(&mut Rows) -> Result) -> Result {
+    fn rows(
+        &mut self,
+        origin: &Origin,
+        format: Format,
+        read: impl FnOnce(&mut Rows) -> Result,
+    ) -> Result {
         Rows::gather(origin, Some(format), self.reader, self.each, read)
     }
 
@@ -75,7 +97,8 @@ impl Unpacker<'_, '_> {
 
     /// Many kinds of document are zips too, and their members tell which.
     fn unpack_zip(&mut self, origin: &Origin, file: FileReader) -> Result {
-        let zip = zip::ZipArchive::new(BufReader::new(file.clone())).map_err(|error| origin.unreadable(error.into()))?;
+        let zip = zip::ZipArchive::new(BufReader::new(file.clone()))
+            .map_err(|error| origin.unreadable(error.into()))?;
         let has = |name| zip.index_for_name(name).is_some();
         if has("xl/workbook.xml") {
             let columns = &self.reader.options.columns;
@@ -83,7 +106,10 @@ impl Unpacker<'_, '_> {
         } else if has("word/document.xml") {
             self.pass_over(origin, NotText(Some("a Word file")))
         } else if has("[Content_Types].xml") || has("mimetype") || has("META-INF/MANIFEST.MF") {
-            self.pass_over(origin, NotText(Some("an office document, an e-book or a program")))
+            self.pass_over(
+                origin,
+                NotText(Some("an office document, an e-book or a program")),
+            )
         } else {
             self.members(origin, |members| container::zip::read(zip, members))
         }
@@ -99,8 +125,15 @@ impl Unpacker<'_, '_> {
         };
         blocks.block_size = self.block_size;
         let boundary = |bytes: &[u8], from| dialect.layout.boundary(bytes, from);
-        while let Some(block) = blocks.next(boundary).map_err(|error| origin.unreadable(error))? {
-            (self.each)(SplitItem::Block { origin: origin.clone(), dialect: dialect.clone(), block })?;
+        while let Some(block) = blocks
+            .next(boundary)
+            .map_err(|error| origin.unreadable(error))?
+        {
+            (self.each)(SplitItem::Block {
+                origin: origin.clone(),
+                dialect: dialect.clone(),
+                block,
+            })?;
         }
         Ok(())
     }

@@ -8,7 +8,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn text(start: &'static str, marks: &'static [&'static str]) -> impl Strategy<Value = String> {
-    const COMMON: &[&str] = &["\n", "\r\n", "\r", " ", "\t", "猫", "a", "1", "\0", "\u{feff}", "\u{3000}"];
+    const COMMON: &[&str] = &[
+        "\n", "\r\n", "\r", " ", "\t", "猫", "a", "1", "\0", "\u{feff}", "\u{3000}",
+    ];
     let piece = prop_oneof![2 => prop::sample::select(marks), 1 => prop::sample::select(COMMON)];
     prop::collection::vec(piece, 0..60).prop_map(move |pieces| start.to_string() + &pieces.concat())
 }
@@ -54,7 +56,20 @@ const TAGGED: &[&str] = &[
     "\n",
 ];
 const TABLE: &[&str] = &["\"", "\"\"", ",", ",", ";", "|", "body", "title", "\n"];
-const JSON: &[&str] = &["{\"body\":\"狗\"}\n", "{", "}", "[", "]", "\"", "\\", "\\u", "\"text\":", ":", ",", "null"];
+const JSON: &[&str] = &[
+    "{\"body\":\"狗\"}\n",
+    "{",
+    "}",
+    "[",
+    "]",
+    "\"",
+    "\\",
+    "\\u",
+    "\"text\":",
+    ":",
+    ",",
+    "null",
+];
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..ProptestConfig::default() })]

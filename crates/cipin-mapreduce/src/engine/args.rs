@@ -21,7 +21,7 @@ pub struct RunnerArgs {
 
 impl RunnerArgs {
     /// A local runner with these options.
-pub fn runner(&self) -> Runner {
+    pub fn runner(&self) -> Runner {
         let default = Runner::default();
         Runner {
             threads: self.threads.map_or(default.threads, Into::into),
@@ -69,14 +69,26 @@ impl EngineArgs {
             (_, Some(_)) => return Err(UsageError("--master needs --engine spark")),
             ("hadoop", _) => Engine::Hadoop,
             _ if self.dry_run || !self.conf.is_empty() => {
-                return Err(UsageError("--conf and --dry-run need --engine spark or hadoop"));
+                return Err(UsageError(
+                    "--conf and --dry-run need --engine spark or hadoop",
+                ));
             }
             _ => Engine::Local,
         };
         if self.conf.iter().any(|setting| !setting.contains('=')) {
             return Err(UsageError("--conf takes KEY=VALUE"));
         }
-        let (partitions, split_size) = (self.partitions.map(Into::into), self.split_size.map(|size| size as u64));
-        Ok(Runner { engine, engine_settings: self.conf, dry_run: self.dry_run, partitions, split_size, ..runner })
+        let (partitions, split_size) = (
+            self.partitions.map(Into::into),
+            self.split_size.map(|size| size as u64),
+        );
+        Ok(Runner {
+            engine,
+            engine_settings: self.conf,
+            dry_run: self.dry_run,
+            partitions,
+            split_size,
+            ..runner
+        })
     }
 }

@@ -18,7 +18,12 @@ pub(crate) fn run(job: &Job, plan: &Plan, mut env: TaskEnv) -> Result<Vec<Outcom
     }
     if let Some(reduce_task) = &job.reduce {
         env.maps = Maps::new(&outcomes).into();
-        outcomes.extend(reduce(reduce_task, partitions, plan.workers as usize, &env)?);
+        outcomes.extend(reduce(
+            reduce_task,
+            partitions,
+            plan.workers as usize,
+            &env,
+        )?);
     }
     Ok(outcomes)
 }
@@ -54,14 +59,21 @@ fn reduce(
     threads: usize,
     env: &TaskEnv,
 ) -> Result<Vec<Outcome>, Error> {
-    env.progress.begin(Stage::Reduce, Some(partitions.iter().flatten().map(Run::size).sum()));
-    pool::map(threads, partitions.into_iter().enumerate(), |(index, runs)| {
-        let id = TaskId::Reduce(index);
-        let reduced = guard(|| {
-            let mut task = Task::new(id, env.clone());
-            reduce_task(runs, &mut task)?;
-            task.finish()
-        });
-        reduced.map_err(|cause| Error::Task { task: id, cause })
-    })
+    env.progress.begin(
+        Stage::Reduce,
+        Some(partitions.iter().flatten().map(Run::size).sum()),
+    );
+    pool::map(
+        threads,
+        partitions.into_iter().enumerate(),
+        |(index, runs)| {
+            let id = TaskId::Reduce(index);
+            let reduced = guard(|| {
+                let mut task = Task::new(id, env.clone());
+                reduce_task(runs, &mut task)?;
+                task.finish()
+            });
+            reduced.map_err(|cause| Error::Task { task: id, cause })
+        },
+    )
 }

@@ -27,8 +27,12 @@ pub enum Stage {
 
 impl Progress {
     /// The stage that is running.
-pub fn stage(&self) -> Stage {
-        if self.0.reducing.load(Relaxed) { Stage::Reduce } else { Stage::Map }
+    pub fn stage(&self) -> Stage {
+        if self.0.reducing.load(Relaxed) {
+            Stage::Reduce
+        } else {
+            Stage::Map
+        }
     }
 
     /// The bytes of this stage that are done.
@@ -49,7 +53,11 @@ pub fn stage(&self) -> Stage {
     /// An error once the job is cancelled. Long loops of your own can call it.
     #[inline]
     pub fn check(&self) -> Result<(), Error> {
-        if self.0.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+        if self.0.cancelled.load(Relaxed) {
+            Err(Error::Cancelled)
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn begin(&self, stage: Stage, total: Option<u64>) {

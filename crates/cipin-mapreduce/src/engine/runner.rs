@@ -16,7 +16,8 @@ const LEAST_TASK_MEMORY: usize = 16 << 20;
 const SUCCESS: &str = "_SUCCESS";
 
 /// Finding this out reads files, which takes longer than a small job does.
-static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// Runs jobs. Set the fields you need, and take the rest from `Runner::default()`.
 #[derive(Clone, Debug)]
@@ -32,8 +33,8 @@ pub struct Runner {
     /// Where runs are spilled. The default is the output's disk, or the system's folder when that is not local.
     pub temp_dir: Option<PathBuf>,
     /// Watches and cancels the job.
-pub progress: Progress,
-/// What runs the tasks.
+    pub progress: Progress,
+    /// What runs the tasks.
     pub engine: Engine,
     /// `KEY=VALUE` settings for Spark's `--conf` or Hadoop's `-D`.
     pub engine_settings: Vec<String>,
@@ -68,8 +69,8 @@ pub struct Report {
     pub reduces: Vec<Counters>,
     /// Every file, by its path within the output folder.
     pub files: BTreeMap<String, Digest>,
-/// After a dry run, the engine's command as a shell would take it.
-pub command: Option<String>,
+    /// After a dry run, the engine's command as a shell would take it.
+    pub command: Option<String>,
 }
 
 impl Runner {
@@ -82,9 +83,9 @@ impl Runner {
         let staging = Staging::new(&output)?;
         let report = self.run_into(job, &staging.draft())?;
         if report.command.is_none() {
-staging.draft().join(SUCCESS).create()?.finish()?;
-        staging.publish_with_marker(false, SUCCESS)?;
-}
+            staging.draft().join(SUCCESS).create()?.finish()?;
+            staging.publish_with_marker(false, SUCCESS)?;
+        }
         Ok(report)
     }
 
@@ -96,7 +97,7 @@ staging.draft().join(SUCCESS).create()?.finish()?;
             Engine::Local => self.run_locally(&job, folder),
             _ => cluster::run(&job, folder, self),
         };
-// A cancelled job fails in many ways, and none of them is the cause.
+        // A cancelled job fails in many ways, and none of them is the cause.
         self.progress.check().and(report)
     }
 
@@ -114,13 +115,22 @@ staging.draft().join(SUCCESS).create()?.finish()?;
             smallest: self.split_size.unwrap_or(512 << 10).max(1),
             largest: self.split_size.unwrap_or(64 << 20).max(1),
             carry: Some(carry),
-progress: self.progress.clone(),
+            progress: self.progress.clone(),
         };
         // A partition for each thread, unless that would leave each with less than a megabyte of input.
-let by_size = job.map_stage.size().map_or(workers, |size| (size >> 20) as usize + 1).min(workers).min(64);
+        let by_size = job
+            .map_stage
+            .size()
+            .map_or(workers, |size| (size >> 20) as usize + 1)
+            .min(workers)
+            .min(64);
         let env = TaskEnv {
             folder: folder.clone(),
-            temp: self.temp_dir.clone().or(folder.local().map(Into::into)).unwrap_or_else(std::env::temp_dir),
+            temp: self
+                .temp_dir
+                .clone()
+                .or(folder.local().map(Into::into))
+                .unwrap_or_else(std::env::temp_dir),
             memory: self.memory / 4 * 3 / workers,
             partitions: job.partitions.or(self.partitions).unwrap_or(by_size).max(1),
             progress: self.progress.clone(),
@@ -133,8 +143,16 @@ let by_size = job.map_stage.size().map_or(workers, |size| (size >> 20) as usize 
 impl Report {
     pub(super) fn new(outcomes: Vec<Outcome>) -> Self {
         let mut report = Self::default();
-        for Outcome { task, files, counters, .. } in outcomes {
-            counters.iter().for_each(|(name, sum)| report.counters.add(name, sum));
+        for Outcome {
+            task,
+            files,
+            counters,
+            ..
+        } in outcomes
+        {
+            counters
+                .iter()
+                .for_each(|(name, sum)| report.counters.add(name, sum));
             report.files.extend(files);
             match task {
                 TaskId::Map(_) => report.maps.push(counters),
@@ -147,7 +165,10 @@ impl Report {
 
 /// The bytes of a size such as `512M` or `1.5G`. The units are powers of 1,024.
 pub fn parse_size(text: &str) -> Result<usize, String> {
-    match parse_size::Config::new().with_binary().parse_size(text.trim()) {
+    match parse_size::Config::new()
+        .with_binary()
+        .parse_size(text.trim())
+    {
         Ok(size @ 1..1_000_000_000_000_000) => Ok(size as usize),
         _ => Err(format!("{text:?} is not a size such as 512M or 2G")),
     }

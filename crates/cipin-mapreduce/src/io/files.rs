@@ -30,17 +30,24 @@ impl Files {
     fn list(&self) -> io::Result<Vec<(Location, u64)>> {
         let mut files = Vec::new();
         for top in &self.0 {
-            let top = Found { location: top.resolve()?, kind: top.kind(), depth: 0 };
+            let top = Found {
+                location: top.resolve()?,
+                kind: top.kind(),
+                depth: 0,
+            };
             let (mut walk, mut next) = (Walk::default(), Some(top));
             while let Some(Found { location, kind, .. }) = next {
                 match kind? {
                     Kind::File(size) => files.push((location, size)),
                     Kind::Folder => drop(walk.enter(&location)?),
                     Kind::Stream => {
-                        return Err(io::Error::other(format!("{location} is a pipe, which cannot be cut into splits")));
+                        return Err(io::Error::other(format!(
+                            "{location} is a pipe, which cannot be cut into splits"
+                        )));
                     }
                 }
-                next = walk.find(|found| !matches!(found.name().as_encoded_bytes(), [b'_' | b'.', ..]));
+                next = walk
+                    .find(|found| !matches!(found.name().as_encoded_bytes(), [b'_' | b'.', ..]));
             }
         }
         Ok(files)
@@ -55,11 +62,19 @@ impl Files {
         let mut remaining = files.iter().map(|(_, size)| size).sum();
         for (location, size) in files {
             let stamp = location.open()?.at_least(size)?.stamp();
-            let stamp = if plan.carry().is_some() { stamp } else { stamp.for_any_machine() };
-let mut start = 0;
+            let stamp = if plan.carry().is_some() {
+                stamp
+            } else {
+                stamp.for_any_machine()
+            };
+            let mut start = 0;
             while start < size {
                 let end = size.min(start + plan.split_size(remaining));
-                each(FileSplit { location: location.clone(), stamp, range: start..end })?;
+                each(FileSplit {
+                    location: location.clone(),
+                    stamp,
+                    range: start..end,
+                })?;
                 (start, remaining) = (end, remaining - (end - start));
             }
         }
@@ -72,7 +87,7 @@ pub struct Lines(Files);
 
 impl Lines {
     /// `paths` are files or folders.
-pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
+    pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
         Self(Files::new(paths))
     }
 }
@@ -93,11 +108,20 @@ impl Input for Lines {
         self.0.splits(plan, each)
     }
 
-    fn read(&self, FileSplit { location, stamp, range }: FileSplit, feed: &mut impl Feed<str>) -> Result {
+    fn read(
+        &self,
+        FileSplit {
+            location,
+            stamp,
+            range,
+        }: FileSplit,
+        feed: &mut impl Feed<str>,
+    ) -> Result {
         let file = location.open()?.unchanged_since(stamp)?;
-// Reading begins one byte early, to see whether a line begins just where the range does.
-let mut at = range.start.saturating_sub(1);
-        let mut lines = BufReader::with_capacity(128 << 10, file.range(at..file.size().max(range.end)));
+        // Reading begins one byte early, to see whether a line begins just where the range does.
+        let mut at = range.start.saturating_sub(1);
+        let mut lines =
+            BufReader::with_capacity(128 << 10, file.range(at..file.size().max(range.end)));
         if range.start > 0 {
             at += lines.skip_until(b'\n')? as u64;
         }
@@ -105,8 +129,12 @@ let mut at = range.start.saturating_sub(1);
         while at < range.end {
             line.clear();
             lines.read_until(b'\n', &mut line)?;
-            let text = str::from_utf8(&line).map_err(|_| format!("{location}: the line at byte {at} is not UTF-8"))?;
-            let text = text.strip_prefix('\u{feff}').filter(|_| at == 0).unwrap_or(text);
+            let text = str::from_utf8(&line)
+                .map_err(|_| format!("{location}: the line at byte {at} is not UTF-8"))?;
+            let text = text
+                .strip_prefix('\u{feff}')
+                .filter(|_| at == 0)
+                .unwrap_or(text);
             feed.record(text.trim_end_matches(['\n', '\r']))?;
             at += line.len() as u64;
         }
@@ -119,7 +147,7 @@ pub struct SequenceFiles<K, V>(Files, PhantomData<fn() -> (K, V)>);
 
 impl<K, V> SequenceFiles<K, V> {
     /// `paths` are files or folders.
-pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
+    pub fn new(paths: impl IntoIterator<Item: Into<Location>>) -> Self {
         Self(Files::new(paths), PhantomData)
     }
 }
@@ -140,10 +168,18 @@ impl<K: Writable, V: Writable> Input for SequenceFiles<K, V> {
         self.0.splits(plan, each)
     }
 
-    fn read(&self, FileSplit { location, stamp, range }: FileSplit, feed: &mut impl Feed<(K, V)>) -> Result {
+    fn read(
+        &self,
+        FileSplit {
+            location,
+            stamp,
+            range,
+        }: FileSplit,
+        feed: &mut impl Feed<(K, V)>,
+    ) -> Result {
         let named = |error| format!("{location}: {error}");
         let file = location.open()?.unchanged_since(stamp)?;
-let mut reader = seq::Reader::split(file, range.clone()).map_err(named)?;
+        let mut reader = seq::Reader::split(file, range.clone()).map_err(named)?;
         while let Some(record) = reader.read().map_err(named)? {
             feed.record(&record)?;
         }

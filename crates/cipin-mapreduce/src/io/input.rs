@@ -31,7 +31,7 @@ pub trait Input: Sync {
     }
 
     /// Gives each record of a split to `feed`.
-fn read(&self, split: Self::Split, feed: &mut impl Feed<Self::Record>) -> Result;
+    fn read(&self, split: Self::Split, feed: &mut impl Feed<Self::Record>) -> Result;
 }
 
 /// Where an [`Input`] puts a split's records.
@@ -50,7 +50,7 @@ pub struct Plan {
     pub(crate) smallest: u64,
     pub(crate) largest: u64,
     pub(crate) carry: Option<usize>,
-pub(crate) progress: Progress,
+    pub(crate) progress: Progress,
 }
 
 impl Plan {
@@ -64,9 +64,10 @@ impl Plan {
     /// The bytes of data that a split may carry in memory, to share out an input that only one reader can read.
     /// `None` on a cluster, where a split only says where its data is.
     pub fn carry(&self) -> Option<usize> {
-        self.carry }
+        self.carry
+    }
 
-/// Tells whether the job has been cancelled. An input that may wait for long should ask now and then.
+    /// Tells whether the job has been cancelled. An input that may wait for long should ask now and then.
     pub fn progress(&self) -> &Progress {
         &self.progress
     }
@@ -84,6 +85,10 @@ impl<T: Sync> Input for Items<T> {
     }
 
     fn read(&self, split: usize, feed: &mut impl Feed<T>) -> Result {
-        feed.record(self.0.get(split).ok_or("the split is not one of this job's items")?)
+        feed.record(
+            self.0
+                .get(split)
+                .ok_or("the split is not one of this job's items")?,
+        )
     }
 }

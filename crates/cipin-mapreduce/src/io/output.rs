@@ -31,14 +31,22 @@ pub struct Output<S> {
 
 impl<S> Clone for Output<S> {
     fn clone(&self) -> Self {
-        Self { name: self.name.clone(), extension: self.extension, open: self.open.clone() }
+        Self {
+            name: self.name.clone(),
+            extension: self.extension,
+            open: self.open.clone(),
+        }
     }
 }
 
 impl<S: Sink> Output<S> {
     /// An output with a sink of your own.
     pub fn new(name: &str, open: impl Fn(FileWriter) -> Result<S> + Send + Sync + 'static) -> Self {
-        Self { name: name.into(), extension: "", open: Arc::new(open) }
+        Self {
+            name: name.into(),
+            extension: "",
+            open: Arc::new(open),
+        }
     }
 
     /// Ends the files' names with `extension`, such as `".parquet"`.
@@ -48,8 +56,13 @@ impl<S: Sink> Output<S> {
 
     pub(crate) fn file(&self, kind: char, index: usize) -> Result<String> {
         let file = Path::new(&*self.name).join(format!("part-{kind}-{index:05}{}", self.extension));
-        if !file.components().all(|part| matches!(part, Component::Normal(_))) {
-            return Err(format!("the output {:?} is not inside the output folder", self.name).into());
+        if !file
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
+        {
+            return Err(
+                format!("the output {:?} is not inside the output folder", self.name).into(),
+            );
         }
         Ok(file.to_string_lossy().into())
     }
@@ -63,14 +76,19 @@ pub struct TextFile<K, V> {
 
 impl<K: Display + 'static, V: Display + 'static> Output<TextFile<K, V>> {
     /// An output of lines of text.
-pub fn text(name: &str) -> Self {
-        Self::new(name, |file| Ok(TextFile { file, types: PhantomData }))
+    pub fn text(name: &str) -> Self {
+        Self::new(name, |file| {
+            Ok(TextFile {
+                file,
+                types: PhantomData,
+            })
+        })
     }
 }
 
 impl<K: Display, V: Display> TextFile<K, V> {
     /// Writes one line.
-pub fn write(&mut self, key: &K, value: &V) -> Result {
+    pub fn write(&mut self, key: &K, value: &V) -> Result {
         Ok(writeln!(self.file, "{key}\t{value}")?)
     }
 }
@@ -86,8 +104,13 @@ pub type SequenceFile<K, V> = seq::Writer<FileWriter, K, V>;
 
 impl<K: Writable + 'static, V: Writable + 'static> Output<SequenceFile<K, V>> {
     /// An output of SequenceFiles.
-pub fn sequence_file(name: &str, compression: seq::Compression) -> Self {
-        Self::new(name, move |file| Ok(seq::Writer::new(file, seq::Header::new::<K, V>(compression))?))
+    pub fn sequence_file(name: &str, compression: seq::Compression) -> Self {
+        Self::new(name, move |file| {
+            Ok(seq::Writer::new(
+                file,
+                seq::Header::new::<K, V>(compression),
+            )?)
+        })
     }
 }
 

@@ -48,7 +48,11 @@ struct Group<K> {
 }
 
 impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
-    pub(crate) fn new(task: &'a mut Task, shuffle: &'a Shuffle<'a, K, V>, spill: &'a mut Spill) -> Self {
+    pub(crate) fn new(
+        task: &'a mut Task,
+        shuffle: &'a Shuffle<'a, K, V>,
+        spill: &'a mut Spill,
+    ) -> Self {
         Self {
             task,
             shuffle,
@@ -68,7 +72,10 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
 
     /// Where the record being mapped is in the input.
     pub fn position(&self) -> Position {
-        Position { split: self.task.index() as u32, index: self.records_read }
+        Position {
+            split: self.task.index() as u32,
+            index: self.records_read,
+        }
     }
 
     /// Sends a value to the reducer of `key`.
@@ -78,14 +85,18 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
         key.write(&mut self.scratch);
         let hash = self.hasher.hash_one(&self.scratch[..]) as u32;
         let owner = self.group_of(key, hash);
-let start = self.values.len();
+        let start = self.values.len();
         write_item(value, &mut self.values);
         let len = self.values.len() - start;
         self.groups[owner as usize].extent += len;
         self.owners.push(owner);
         // A spill makes a sorted copy of the values.
         self.bytes += 3 * len + 8;
-        if self.bytes > self.task.memory().min(MOST_BYTES) { self.spill() } else { Ok(()) }
+        if self.bytes > self.task.memory().min(MOST_BYTES) {
+            self.spill()
+        } else {
+            Ok(())
+        }
     }
 
     /// The index of the group of `key`, whose bytes are in `scratch`. A key that is not a recent one begins a group.
@@ -93,7 +104,8 @@ let start = self.values.len();
     fn group_of(&mut self, key: K, hash: u32) -> u32 {
         // The table looks at both ends of a 64-bit hash.
         let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let is_own = |&(other, group): &(u32, u32)| other == hash && self.groups[group as usize].key == key;
+        let is_own =
+            |&(other, group): &(u32, u32)| other == hash && self.groups[group as usize].key == key;
         if let Some(&(_, group)) = self.table.find(widen(hash), is_own) {
             return group;
         }
@@ -101,7 +113,8 @@ let start = self.values.len();
             self.table.clear();
         }
         let group = self.groups.len() as u32;
-        self.table.insert_unique(widen(hash), (hash, group), |&(hash, _)| widen(hash));
+        self.table
+            .insert_unique(widen(hash), (hash, group), |&(hash, _)| widen(hash));
         self.groups.push(Group { key, extent: 0 });
         // A vector that grows takes up to twice its length. The last part is the group's entry in the sort.
         self.bytes += 2 * size_of::<Group<K>>() + self.scratch.len() + 24;
@@ -134,7 +147,7 @@ let start = self.values.len();
         self.task.env.progress.check()?;
         let order = self.sort()?;
         let sorted = self.arrange_values(&order);
-let mut start = 0;
+        let mut start = 0;
         for partition in order.chunk_by(|a, b| a.1 == b.1) {
             let group = |&(.., group): &(u64, u32, u32)| &self.groups[group as usize];
             for same in partition.chunk_by(|a, b| a.0 == b.0 && group(a).key == group(b).key) {
@@ -143,12 +156,17 @@ let mut start = 0;
                 self.scratch.clear();
                 write_item(key, &mut self.scratch);
                 let values = match &self.shuffle.combine {
-                    Some(combine) => write_combined(values, combine, &mut self.scratch).map(|()| &[][..])?,
+                    Some(combine) => {
+                        write_combined(values, combine, &mut self.scratch).map(|()| &[][..])?
+                    }
                     None => values,
                 };
-                [&self.scratch, values, &END_OF_GROUP].into_iter().try_for_each(|bytes| self.spill.write(bytes))?;
+                [&self.scratch, values, &END_OF_GROUP]
+                    .into_iter()
+                    .try_for_each(|bytes| self.spill.write(bytes))?;
             }
-            self.runs.push((partition[0].1 as usize, self.spill.end_run()?));
+            self.runs
+                .push((partition[0].1 as usize, self.spill.end_run()?));
         }
 
         self.records_emitted += self.owners.len() as u64;
@@ -167,11 +185,16 @@ let mut start = 0;
         for (group, Group { key, .. }) in self.groups.iter().enumerate() {
             let partition = (self.shuffle.partition)(key, partitions);
             if partition >= partitions {
-                return Err(format!("the partitioner chose partition {partition}, but there are {partitions}").into());
+                return Err(format!(
+                    "the partitioner chose partition {partition}, but there are {partitions}"
+                )
+                .into());
             }
             order.push(((self.shuffle.prefix)(key), partition as u32, group as u32));
         }
-        order.sort_unstable_by_key(|&(prefix, partition, _)| u128::from(partition) << 64 | u128::from(prefix));
+        order.sort_unstable_by_key(|&(prefix, partition, _)| {
+            u128::from(partition) << 64 | u128::from(prefix)
+        });
         for tied in order.chunk_by_mut(|a, b| (a.0, a.1) == (b.0, b.1)) {
             tied.sort_unstable_by_key(|&(.., group)| (&self.groups[group as usize].key, group));
         }
@@ -181,13 +204,19 @@ let mut start = 0;
     /// The task's runs with their partitions, in the order they were made.
     pub(crate) fn finish(mut self) -> Result<Vec<(usize, Run)>> {
         self.spill()?;
-        self.task.count(Counters::MAP_INPUT_RECORDS, self.records_read);
-        self.task.count(Counters::MAP_OUTPUT_RECORDS, self.records_emitted);
+        self.task
+            .count(Counters::MAP_INPUT_RECORDS, self.records_read);
+        self.task
+            .count(Counters::MAP_OUTPUT_RECORDS, self.records_emitted);
         Ok(self.runs)
     }
 }
 
-fn write_combined<V: Writable>(mut values: &[u8], combine: &dyn Fn(V, V) -> V, out: &mut Vec<u8>) -> Result {
+fn write_combined<V: Writable>(
+    mut values: &[u8],
+    combine: &dyn Fn(V, V) -> V,
+    out: &mut Vec<u8>,
+) -> Result {
     let mut sum = None;
     while let Some(item) = split_item(&mut values) {
         let value = V::from_bytes(item)?;

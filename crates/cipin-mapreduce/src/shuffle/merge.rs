@@ -40,11 +40,24 @@ enum State {
 }
 
 impl<'a, K: Writable + Ord + Clone, V: Writable> Values<'a, K, V> {
-    fn open(runs: &[Run], shuffle: &'a Shuffle<'a, K, V>, progress: &Progress) -> Result<Option<Self>> {
-        let mut readers: Vec<_> = runs.iter().map(|run| RunReader::new(run.clone(), progress.clone())).collect();
+    fn open(
+        runs: &[Run],
+        shuffle: &'a Shuffle<'a, K, V>,
+        progress: &Progress,
+    ) -> Result<Option<Self>> {
+        let mut readers: Vec<_> = runs
+            .iter()
+            .map(|run| RunReader::new(run.clone(), progress.clone()))
+            .collect();
         let mut waiting = BinaryHeap::with_capacity(runs.len());
         for (run, reader) in readers.iter_mut().enumerate() {
-            waiting.extend(reader.key()?.map(|key| Reverse(Head { prefix: (shuffle.prefix)(&key), key, run })));
+            waiting.extend(reader.key()?.map(|key| {
+                Reverse(Head {
+                    prefix: (shuffle.prefix)(&key),
+                    key,
+                    run,
+                })
+            }));
         }
         Ok(waiting.pop().map(|Reverse(current)| Self {
             shuffle,
@@ -66,7 +79,11 @@ impl<'a, K: Writable + Ord + Clone, V: Writable> Values<'a, K, V> {
         let run = self.current.run;
         let next = match self.readers[run].key()? {
             Some(key) => {
-                let head = Head { prefix: (self.shuffle.prefix)(&key), key, run };
+                let head = Head {
+                    prefix: (self.shuffle.prefix)(&key),
+                    key,
+                    run,
+                };
                 match self.waiting.peek_mut() {
                     Some(mut first) if first.0 < head => std::mem::replace(&mut first.0, head),
                     _ => head,
@@ -88,7 +105,12 @@ impl<'a, K: Writable + Ord + Clone, V: Writable> Values<'a, K, V> {
             }
             match self.advance()? {
                 Some(left) if left.key == self.current.key => {}
-                Some(left) if self.shuffle.same_group.as_ref().is_some_and(|same| same(&left.key, self.key())) => {}
+                Some(left)
+                    if self
+                        .shuffle
+                        .same_group
+                        .as_ref()
+                        .is_some_and(|same| same(&left.key, self.key())) => {}
                 Some(left) => (self.state, self.ended) = (State::BetweenGroups, Some(left.key)),
                 None => self.state = State::Finished,
             }
@@ -116,7 +138,9 @@ pub(crate) fn merge<K: Writable + Ord + Clone, V: Writable>(
     progress: &Progress,
     mut each: impl FnMut(&K, &mut Values<K, V>) -> Result,
 ) -> Result {
-    let Some(mut values) = Values::open(runs, shuffle, progress)? else { return Ok(()) };
+    let Some(mut values) = Values::open(runs, shuffle, progress)? else {
+        return Ok(());
+    };
     loop {
         (values.state, values.ended) = (State::InGroup, None);
         let done = each(&values.key().clone(), &mut values);
@@ -160,7 +184,10 @@ pub(crate) fn narrow<K: Writable + Ord + Clone, V: Writable>(
             })?;
             Ok(spill.end_run()?)
         };
-        runs = runs.chunks(width).map(&mut merge_into_one).collect::<Result<_>>()?;
+        runs = runs
+            .chunks(width)
+            .map(&mut merge_into_one)
+            .collect::<Result<_>>()?;
     }
     Ok(runs)
 }

@@ -19,6 +19,11 @@ pub(crate) struct Shuffle<'a, K, V> {
 
 impl<'a, K: Writable + 'a, V> Default for Shuffle<'a, K, V> {
     fn default() -> Self {
-        Self { combine: None, partition: Box::new(hash_partition), same_group: None, prefix: Box::new(|_| 0) }
+        Self {
+            combine: None,
+            partition: Box::new(hash_partition),
+            same_group: None,
+            prefix: Box::new(|_| 0),
+        }
     }
 }

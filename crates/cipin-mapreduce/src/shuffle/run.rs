@@ -51,26 +51,40 @@ impl Spill {
     pub fn new(folder: &Path) -> io::Result<Self> {
         let name = folder.display().to_string();
         let file = tempfile::tempfile_in(folder).map_err(|error| explain(&name, error))?;
-        Ok(Self { writer: BufWriter::with_capacity(4 * READ_BUFFER, Arc::new(file)), folder: name, pending: 0..0 })
+        Ok(Self {
+            writer: BufWriter::with_capacity(4 * READ_BUFFER, Arc::new(file)),
+            folder: name,
+            pending: 0..0,
+        })
     }
 
     #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.pending.end += bytes.len() as u64;
-        self.writer.write_all(bytes).map_err(|error| explain(&self.folder, error))
+        self.writer
+            .write_all(bytes)
+            .map_err(|error| explain(&self.folder, error))
     }
 
     /// Everything written since the last run.
     pub fn end_run(&mut self) -> io::Result<Run> {
-        self.writer.flush().map_err(|error| explain(&self.folder, error))?;
+        self.writer
+            .flush()
+            .map_err(|error| explain(&self.folder, error))?;
         let range = self.pending.clone();
         self.pending.start = range.end;
-        Ok(Run { file: self.writer.get_ref().clone(), range })
+        Ok(Run {
+            file: self.writer.get_ref().clone(),
+            range,
+        })
     }
 }
 
 fn explain(folder: &str, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write temporary files in {folder}: {error}"))
+    io::Error::new(
+        error.kind(),
+        format!("cannot write temporary files in {folder}: {error}"),
+    )
 }
 
 pub(crate) const END_OF_GROUP: [u8; 1] = [0];
@@ -103,7 +117,12 @@ pub(crate) struct RunReader {
 
 impl RunReader {
     pub fn new(run: Run, progress: Progress) -> Self {
-        Self { run, buffer: Vec::new(), position: 0, progress }
+        Self {
+            run,
+            buffer: Vec::new(),
+            position: 0,
+            progress,
+        }
     }
 
     /// The next key, or `None` at the end of the run.
@@ -125,16 +144,24 @@ impl RunReader {
         let mut rest = &self.buffer[self.position..];
         let len = u64::read(&mut rest)? as usize;
         self.position = self.buffer.len() - rest.len();
-        let Some(len) = len.checked_sub(1) else { return Ok(None) };
+        let Some(len) = len.checked_sub(1) else {
+            return Ok(None);
+        };
         self.fill(len)?;
-        let bytes = self.buffer[self.position..].get(..len).ok_or("a run ends in the middle of a value")?;
+        let bytes = self.buffer[self.position..]
+            .get(..len)
+            .ok_or("a run ends in the middle of a value")?;
         self.position += len;
         Ok(Some(T::from_bytes(bytes)?))
     }
 
     #[inline]
     fn fill(&mut self, wanted: usize) -> Result {
-        if self.buffer.len() - self.position >= wanted { Ok(()) } else { self.refill(wanted) }
+        if self.buffer.len() - self.position >= wanted {
+            Ok(())
+        } else {
+            self.refill(wanted)
+        }
     }
 
     #[cold]

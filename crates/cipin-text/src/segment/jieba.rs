@@ -41,20 +41,42 @@ struct Outline {
 
 impl Jieba {
     pub fn new(settings: &Settings, normalizer: &Normalizer) -> Result<Self, Error> {
-        let words = settings.dict.iter().map(|entry| UserWord { word: normalizer.word(&entry.word), ..entry.clone() });
-        let is_for_jieba = |entry: &UserWord| entry.word.chars().all(|c| matches!(c, '\u{3400}'..='\u{9fff}'));
-        let (han_words, mut others): (Vec<_>, Vec<_>) =
-            words.filter(|entry| is_term(&entry.word)).partition(is_for_jieba);
+        let words = settings.dict.iter().map(|entry| UserWord {
+            word: normalizer.word(&entry.word),
+            ..entry.clone()
+        });
+        let is_for_jieba = |entry: &UserWord| {
+            entry
+                .word
+                .chars()
+                .all(|c| matches!(c, '\u{3400}'..='\u{9fff}'))
+        };
+        let (han_words, mut others): (Vec<_>, Vec<_>) = words
+            .filter(|entry| is_term(&entry.word))
+            .partition(is_for_jieba);
         others.retain(|entry| entry.frequency != Some(0));
         let other_words = UserWords::new(others)?;
-        Ok(Self { jieba: OnceLock::new(), han_words, other_words, hmm: settings.hmm, keep_case: settings.keep_case })
+        Ok(Self {
+            jieba: OnceLock::new(),
+            han_words,
+            other_words,
+            hmm: settings.hmm,
+            keep_case: settings.keep_case,
+        })
     }
 
     fn jieba(&self) -> &jieba_rs::Jieba {
         self.jieba.get_or_init(|| {
             let mut jieba = jieba_rs::Jieba::new();
-            for UserWord { word, frequency, tag } in &self.han_words {
-                let tag = tag.as_deref().or((!jieba.has_word(word)).then_some(UserWord::TAG));
+            for UserWord {
+                word,
+                frequency,
+                tag,
+            } in &self.han_words
+            {
+                let tag = tag
+                    .as_deref()
+                    .or((!jieba.has_word(word)).then_some(UserWord::TAG));
                 jieba.add_word(word, frequency.map(|frequency| frequency as usize), tag);
             }
             // A frequency can be too low for the word ever to be chosen. jieba then knows the least that works.
@@ -70,11 +92,18 @@ impl Jieba {
     fn cut_range(&self, range: Range<usize>, words: &mut Words) {
         let outline = self.outline(&words.text[..range.end], range.start, words.joins);
         if outline.text.is_ascii() {
-            return outline.tokens.iter().for_each(|token| push_gap_token(token, words));
+            return outline
+                .tokens
+                .iter()
+                .for_each(|token| push_gap_token(token, words));
         }
         let merger = Merger::new(&outline, range.start);
         if words.tags.is_empty() {
-            merger.push(&self.jieba().cut(&outline.text, self.hmm), |token| (token.word, token.byte_start, ""), words);
+            merger.push(
+                &self.jieba().cut(&outline.text, self.hmm),
+                |token| (token.word, token.byte_start, ""),
+                words,
+            );
         } else {
             merger.push(
                 &self.jieba().tag(&outline.text, self.hmm),
@@ -98,8 +127,17 @@ impl Jieba {
             let end = scan_gap(text, start, keep_punctuation, &mut outline.tokens);
             if start < end {
                 let from = outline.text.len();
-                self.outline_gap(text, start..end, &outline.tokens[first..], &mut outline.text);
-                outline.gaps.push(Gap { outline: from..outline.text.len(), end, tokens: first..outline.tokens.len() });
+                self.outline_gap(
+                    text,
+                    start..end,
+                    &outline.tokens[first..],
+                    &mut outline.text,
+                );
+                outline.gaps.push(Gap {
+                    outline: from..outline.text.len(),
+                    end,
+                    tokens: first..outline.tokens.len(),
+                });
             }
             at = end;
         }
@@ -108,29 +146,54 @@ impl Jieba {
 
     /// All that jieba sees of a gap is whether each end touches the Han text as a letter would, since that decides
     /// what goes to the HMM. A word is shown as it is only if the dictionary joins it to its neighbours, as in `T恤`.
-    fn outline_gap(&self, text: &str, gap: Range<usize>, tokens: &[Range<usize>], outline: &mut String) {
-        let edge = |byte: u8| if byte.is_ascii_alphanumeric() || b"+#&._%-".contains(&byte) { "0" } else { " " };
-        let (left, right) = (edge(text.as_bytes()[gap.start]), edge(text.as_bytes()[gap.end - 1]));
+    fn outline_gap(
+        &self,
+        text: &str,
+        gap: Range<usize>,
+        tokens: &[Range<usize>],
+        outline: &mut String,
+    ) {
+        let edge = |byte: u8| {
+            if byte.is_ascii_alphanumeric() || b"+#&._%-".contains(&byte) {
+                "0"
+            } else {
+                " "
+            }
+        };
+        let (left, right) = (
+            edge(text.as_bytes()[gap.start]),
+            edge(text.as_bytes()[gap.end - 1]),
+        );
         let first = tokens.first().filter(|token| token.start == gap.start);
         let last = tokens.last().filter(|token| token.end == gap.end);
         let first = first.and_then(|token| self.joined_spelling(&text[token.clone()], outline, ""));
-        let last = last.and_then(|token| self.joined_spelling(&text[token.clone()], "", &text[gap.end..]));
+        let last =
+            last.and_then(|token| self.joined_spelling(&text[token.clone()], "", &text[gap.end..]));
         match (&first, &last) {
             (None, None) if left == right => outline.push_str(left),
             (_, Some(whole)) | (Some(whole), _) if tokens[0] == gap => outline.push_str(whole),
-            _ => outline.extend([first.as_deref().unwrap_or(left), " ", last.as_deref().unwrap_or(right)]),
+            _ => outline.extend([
+                first.as_deref().unwrap_or(left),
+                " ",
+                last.as_deref().unwrap_or(right),
+            ]),
         }
     }
 
     /// How the dictionary spells `word` in an entry that goes on into the Han text before or after it.
     fn joined_spelling(&self, word: &str, before: &str, after: &str) -> Option<String> {
         // The dictionary has at most five letters, three Han characters, and no number but that of `1号店`.
-        let is_candidate = word.len() <= 5 && word.is_ascii() && (word == "1" || word.contains(is_letter));
+        let is_candidate =
+            word.len() <= 5 && word.is_ascii() && (word == "1" || word.contains(is_letter));
         if !is_candidate {
             return None;
         }
         let is_joined = |word: &String| {
-            let starts = before.char_indices().rev().take(2).take_while(|&(_, c)| is_han(c));
+            let starts = before
+                .char_indices()
+                .rev()
+                .take(2)
+                .take_while(|&(_, c)| is_han(c));
             let ends = after.char_indices().take(3).take_while(|&(_, c)| is_han(c));
             let mut entries = starts
                 .map(|(at, _)| [&before[at..], word].concat())
@@ -145,7 +208,11 @@ impl Jieba {
 impl Segmenter for Jieba {
     fn cut(&self, text: &str, words: &mut Words) {
         let mut at = 0;
-        for (found, tag) in self.other_words.iter().flat_map(|user_words| user_words.find(text)) {
+        for (found, tag) in self
+            .other_words
+            .iter()
+            .flat_map(|user_words| user_words.find(text))
+        {
             self.cut_range(at..found.start, words);
             at = found.end;
             words.push_word(found, tag);
@@ -164,23 +231,43 @@ struct Merger<'a> {
 }
 
 impl<'a> Merger<'a> {
-    const NO_GAP: Gap = Gap { outline: usize::MAX..usize::MAX, end: 0, tokens: 0..0 };
+    const NO_GAP: Gap = Gap {
+        outline: usize::MAX..usize::MAX,
+        end: 0,
+        tokens: 0..0,
+    };
 
     fn new(outline: &'a Outline, shift: usize) -> Self {
         let mut gaps = outline.gaps.iter();
-        Self { outline, gap: gaps.next().cloned().unwrap_or(Self::NO_GAP), gaps, shift }
+        Self {
+            outline,
+            gap: gaps.next().cloned().unwrap_or(Self::NO_GAP),
+            gaps,
+            shift,
+        }
     }
 
     /// `parts` gives a token's text, its place in the outline, and its tag.
     #[inline]
-    fn push<'t, T>(mut self, mut tokens: &[T], parts: impl Fn(&T) -> (&'t str, usize, &'t str), words: &mut Words) {
+    fn push<'t, T>(
+        mut self,
+        mut tokens: &[T],
+        parts: impl Fn(&T) -> (&'t str, usize, &'t str),
+        words: &mut Words,
+    ) {
         words.reserve(tokens.len() + self.outline.tokens.len());
         loop {
             let (gap_start, shift) = (self.gap.outline.start, self.shift);
-            let prose = tokens.iter().map(&parts).take_while(|(word, start, _)| start + word.len() <= gap_start);
-            let pushed =
-                words.push_prose(prose.map(|(word, start, tag)| (word.as_bytes(), start.wrapping_add(shift), tag)));
-            let Some((token, rest)) = tokens[pushed..].split_first() else { return };
+            let prose = tokens
+                .iter()
+                .map(&parts)
+                .take_while(|(word, start, _)| start + word.len() <= gap_start);
+            let pushed = words.push_prose(
+                prose.map(|(word, start, tag)| (word.as_bytes(), start.wrapping_add(shift), tag)),
+            );
+            let Some((token, rest)) = tokens[pushed..].split_first() else {
+                return;
+            };
             self.push_at_gap(parts(token), words);
             tokens = rest;
         }
@@ -191,14 +278,24 @@ impl<'a> Merger<'a> {
     fn push_at_gap(&mut self, (word, start, tag): (&str, usize, &str), words: &mut Words) {
         let (gap, tokens, end) = (&mut self.gap, &self.outline.tokens, start + word.len());
         if start < gap.outline.start {
-            let joined = gap.tokens.next().map_or(gap.outline.start.wrapping_add(self.shift), |i| tokens[i].end);
+            let joined = gap
+                .tokens
+                .next()
+                .map_or(gap.outline.start.wrapping_add(self.shift), |i| {
+                    tokens[i].end
+                });
             words.push_word(start.wrapping_add(self.shift)..joined, tag);
         }
         if end >= gap.outline.end {
-            let joined = (end > gap.outline.end).then(|| gap.tokens.next_back().map_or(gap.end, |i| tokens[i].start));
-            tokens[gap.tokens.clone()].iter().for_each(|token| push_gap_token(token, words));
+            let joined = (end > gap.outline.end)
+                .then(|| gap.tokens.next_back().map_or(gap.end, |i| tokens[i].start));
+            tokens[gap.tokens.clone()]
+                .iter()
+                .for_each(|token| push_gap_token(token, words));
             self.shift = gap.end.wrapping_sub(gap.outline.end);
-            joined.into_iter().for_each(|joined| words.push_word(joined..end.wrapping_add(self.shift), tag));
+            joined
+                .into_iter()
+                .for_each(|joined| words.push_word(joined..end.wrapping_add(self.shift), tag));
             self.gap = self.gaps.next().cloned().unwrap_or(Self::NO_GAP);
         }
     }
@@ -228,7 +325,12 @@ fn han_len(text: &str) -> usize {
 
 /// Collects the tokens of the gap that begins at `at`, and returns where it ends.
 #[inline]
-fn scan_gap(text: &str, mut at: usize, keep_punctuation: bool, tokens: &mut Vec<Range<usize>>) -> usize {
+fn scan_gap(
+    text: &str,
+    mut at: usize,
+    keep_punctuation: bool,
+    tokens: &mut Vec<Range<usize>>,
+) -> usize {
     while let Some(c) = text[at..].chars().next() {
         let mut end = at + c.len_utf8();
         if c == ' ' {

@@ -62,13 +62,20 @@ impl Words<'_> {
     /// Adds a token that is known to have a letter or a digit.
     #[inline]
     pub(crate) fn push_word(&mut self, range: Range<usize>, tag: &str) {
-        if self.tags.is_empty() || self.wants(tag) { self.push_span(Span::new(range)) } else { self.push_stop() }
+        if self.tags.is_empty() || self.wants(tag) {
+            self.push_span(Span::new(range))
+        } else {
+            self.push_stop()
+        }
     }
 
     /// Adds tokens that are Han words or Chinese punctuation, each with its start and its tag, and returns how many
     /// there were.
     #[inline]
-    pub(crate) fn push_prose<'t>(&mut self, tokens: impl Iterator<Item = (&'t [u8], usize, &'t str)>) -> usize {
+    pub(crate) fn push_prose<'t>(
+        &mut self,
+        tokens: impl Iterator<Item = (&'t [u8], usize, &'t str)>,
+    ) -> usize {
         if self.joins || !self.tags.is_empty() {
             let push = |(word, start, tag): (&[u8], _, _)| match is_han_token(word) {
                 true => self.push_word(start..start + word.len(), tag),
@@ -98,7 +105,8 @@ impl Words<'_> {
 
     /// Makes room for [`push_prose`](Self::push_prose) to take so many more tokens.
     pub(crate) fn reserve(&mut self, tokens: usize) {
-        self.spans.resize(self.spans.len().max(self.len + tokens), Span::default());
+        self.spans
+            .resize(self.spans.len().max(self.len + tokens), Span::default());
     }
 
     /// Marks a place that no n-gram crosses.
@@ -110,14 +118,21 @@ impl Words<'_> {
     }
 
     fn wants(&self, tag: &str) -> bool {
-        self.tags.iter().any(|wanted| match wanted.strip_prefix('=') {
-            Some(exact) => tag.eq_ignore_ascii_case(exact),
-            None => tag.get(..wanted.len()).is_some_and(|start| start.eq_ignore_ascii_case(wanted)),
-        })
+        self.tags
+            .iter()
+            .any(|wanted| match wanted.strip_prefix('=') {
+                Some(exact) => tag.eq_ignore_ascii_case(exact),
+                None => tag
+                    .get(..wanted.len())
+                    .is_some_and(|start| start.eq_ignore_ascii_case(wanted)),
+            })
     }
 }
 
-pub(crate) fn built_in(settings: &Settings, normalizer: &Normalizer) -> Result<Arc<dyn Segmenter>, Error> {
+pub(crate) fn built_in(
+    settings: &Settings,
+    normalizer: &Normalizer,
+) -> Result<Arc<dyn Segmenter>, Error> {
     Ok(match &settings.name {
         Kind::Jieba => Arc::new(jieba::Jieba::new(settings, normalizer)?),
         Kind::Standard => Arc::new(simple::Standard),

@@ -22,8 +22,14 @@ impl Segmenter for Standard {
         while at < text.len() {
             let prose_end = at + prose_len(&bytes[at..]);
             words.reserve((prose_end - at) / 3);
-            words.push_prose((at..prose_end).step_by(3).map(|at| (&bytes[at..at + 3], at, "")));
-            let is_prose = |&at: &usize| bytes[at] >= 0xe0 && prose_len(&bytes[at..(at + 3).min(bytes.len())]) > 0;
+            words.push_prose(
+                (at..prose_end)
+                    .step_by(3)
+                    .map(|at| (&bytes[at..at + 3], at, "")),
+            );
+            let is_prose = |&at: &usize| {
+                bytes[at] >= 0xe0 && prose_len(&bytes[at..(at + 3).min(bytes.len())]) > 0
+            };
             let end = (prose_end..text.len()).find(is_prose).unwrap_or(text.len());
             at = prose_end;
             for (start, word) in text[prose_end..end].unicode_word_indices() {

@@ -14,7 +14,7 @@ impl Segmenter for Tagged {
                 let Token { word, tag, len } = Token::first(&text[start..end]);
                 let is_line_id = word.len() == LINE_ID_LEN && article(word.as_bytes()).is_some();
                 if !is_line_id {
-                let bare = strip_notes(word);
+                    let bare = strip_notes(word);
                     words.push(start + bare.start..start + bare.end, tag);
                 }
                 start += len;
@@ -26,7 +26,9 @@ impl Segmenter for Tagged {
 /// The word without a compound's opening bracket, or a pinyin note such as that of `上{shang5}`.
 fn strip_notes(word: &str) -> Range<usize> {
     let start = usize::from(word.len() > 1 && word.starts_with('['));
-    let note = word.strip_suffix('}').and_then(|word| word.rfind('{')).filter(|&brace| brace > start);
+    let note = word
+        .strip_suffix('}')
+        .and_then(|word| word.rfind('{'))
+        .filter(|&brace| brace > start);
     start..note.unwrap_or(word.len())
 }
-

@@ -20,8 +20,14 @@ impl UserWords {
         }
         // The full table is the fastest, but its size grows with every byte of every word.
         let kind = (words.len() <= 2000).then_some(AhoCorasickKind::DFA);
-        let automaton = AhoCorasick::builder().kind(kind).build(words.iter().map(|entry| &entry.word));
-        Ok(Some(Self { automaton: automaton.map_err(|error| crate::SettingsError::TooLarge(error.to_string()))?, words }))
+        let automaton = AhoCorasick::builder()
+            .kind(kind)
+            .build(words.iter().map(|entry| &entry.word));
+        Ok(Some(Self {
+            automaton: automaton
+                .map_err(|error| crate::SettingsError::TooLarge(error.to_string()))?,
+            words,
+        }))
     }
 
     /// The matches with their tags: leftmost, then longest, and none overlapping another.
@@ -37,7 +43,15 @@ impl UserWords {
         });
         found
             .iter()
-            .map(|found| (found.range(), self.words[found.pattern()].tag.as_deref().unwrap_or(UserWord::TAG)))
+            .map(|found| {
+                (
+                    found.range(),
+                    self.words[found.pattern()]
+                        .tag
+                        .as_deref()
+                        .unwrap_or(UserWord::TAG),
+                )
+            })
             .collect()
     }
 }
@@ -49,9 +63,14 @@ fn stands_alone(text: &str, Range { start, end }: Range<usize>) -> bool {
     let is_plain = word.starts_with(is_word_char) && word_len(word) == word.len();
     let splits = |before: &str, after: &str| {
         let (left, right) = (before.chars().next_back(), after.chars().next());
-        let (Some(left), Some(right)) = (left, right) else { return false };
+        let (Some(left), Some(right)) = (left, right) else {
+            return false;
+        };
         let joins = |a: &str, mark: char, b: &str| match mark {
-            '.' | ',' if a.ends_with(crate::chars::is_number) && b.starts_with(crate::chars::is_number) => {
+            '.' | ','
+                if a.ends_with(crate::chars::is_number)
+                    && b.starts_with(crate::chars::is_number) =>
+            {
                 mark == '.' || b.bytes().take(4).take_while(u8::is_ascii_digit).count() == 3
             }
             '.' | '_' | '-' => is_plain && a.ends_with(is_word_char) && b.starts_with(is_word_char),
@@ -61,11 +80,18 @@ fn stands_alone(text: &str, Range { start, end }: Range<usize>) -> bool {
             || joins(&before[..before.len() - left.len_utf8()], left, after)
             || joins(before, right, &after[right.len_utf8()..])
     };
-    !splits(&text[..start], &text[start..]) && !splits(&text[..end], &text[end..]) && !is_in_url(&text[..start], word)
+    !splits(&text[..start], &text[start..])
+        && !splits(&text[..end], &text[end..])
+        && !is_in_url(&text[..start], word)
 }
 
 fn is_in_url(before: &str, word: &str) -> bool {
     const LONGEST_URL: usize = 2048;
-    let ascii = before.bytes().rev().take(LONGEST_URL).take_while(u8::is_ascii_graphic).count();
+    let ascii = before
+        .bytes()
+        .rev()
+        .take(LONGEST_URL)
+        .take_while(u8::is_ascii_graphic)
+        .count();
     word.is_ascii() && before[before.len() - ascii..].contains("://")
 }

@@ -33,8 +33,15 @@ pub enum Codec {
 
 impl Codec {
     /// Every codec.
-    pub const ALL: [Self; 7] =
-        [Self::Default, Self::Deflate, Self::Gzip, Self::BZip2, Self::Snappy, Self::Lz4, Self::ZStandard];
+    pub const ALL: [Self; 7] = [
+        Self::Default,
+        Self::Deflate,
+        Self::Gzip,
+        Self::BZip2,
+        Self::Snappy,
+        Self::Lz4,
+        Self::ZStandard,
+    ];
 
     /// Its Java class.
     pub fn class(self) -> String {
@@ -47,7 +54,8 @@ impl FromStr for Codec {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        let is_named = |codec: &Self| codec.class() == name || format!("{codec:?}").eq_ignore_ascii_case(name);
+        let is_named =
+            |codec: &Self| codec.class() == name || format!("{codec:?}").eq_ignore_ascii_case(name);
         Self::ALL
             .into_iter()
             .find(is_named)
@@ -66,26 +74,40 @@ pub(super) struct Coder {
 
 impl Coder {
     pub fn new(codec: Codec) -> Self {
-        Self { codec, deflate: None, inflate: None, snappy: snap::raw::Encoder::new() }
+        Self {
+            codec,
+            deflate: None,
+            inflate: None,
+            snappy: snap::raw::Encoder::new(),
+        }
     }
 
     /// Appends one whole stream.
     pub fn compress(&mut self, raw: &[u8], out: &mut Vec<u8>) -> io::Result<()> {
         match self.codec {
             Codec::Default | Codec::Deflate => {
-                let deflate = self.deflate.get_or_insert_with(|| Compress::new(DEFLATE_LEVEL, true));
+                let deflate = self
+                    .deflate
+                    .get_or_insert_with(|| Compress::new(DEFLATE_LEVEL, true));
                 deflate.reset();
                 loop {
                     out.reserve(raw.len() / 2 + 64);
-                    if deflate.compress_vec(&raw[deflate.total_in() as usize..], out, FlushCompress::Finish)?
-                        == Status::StreamEnd
+                    if deflate.compress_vec(
+                        &raw[deflate.total_in() as usize..],
+                        out,
+                        FlushCompress::Finish,
+                    )? == Status::StreamEnd
                     {
                         return Ok(());
                     }
                 }
             }
-            Codec::Gzip => flate2::bufread::GzEncoder::new(raw, DEFLATE_LEVEL).read_to_end(out).map(drop),
-            Codec::BZip2 => bzip2::bufread::BzEncoder::new(raw, bzip2::Compression::best()).read_to_end(out).map(drop),
+            Codec::Gzip => flate2::bufread::GzEncoder::new(raw, DEFLATE_LEVEL)
+                .read_to_end(out)
+                .map(drop),
+            Codec::BZip2 => bzip2::bufread::BzEncoder::new(raw, bzip2::Compression::best())
+                .read_to_end(out)
+                .map(drop),
             Codec::ZStandard => out.write_all(&zstd::bulk::compress(raw, 3)?),
             Codec::Snappy | Codec::Lz4 => {
                 (raw.len() as i32).write(out);
@@ -107,7 +129,11 @@ impl Coder {
     pub fn decompress(&mut self, packed: &[u8], out: &mut Vec<u8>) -> Result<()> {
         out.clear();
         let mut drain = |stream: &mut dyn Read| {
-            stream.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(out).map(drop).map_err(damaged)
+            stream
+                .take(MAX_RECORD_BYTES as u64 + 1)
+                .read_to_end(out)
+                .map(drop)
+                .map_err(damaged)
         };
         match self.codec {
             Codec::Default | Codec::Deflate => self.inflate(packed, out)?,
@@ -116,7 +142,11 @@ impl Coder {
             Codec::ZStandard => drain(&mut zstd::Decoder::with_buffer(packed)?)?,
             Codec::Snappy | Codec::Lz4 => self.unframe(packed, out)?,
         }
-        if out.len() > MAX_RECORD_BYTES { Err(Error::TooLarge) } else { Ok(()) }
+        if out.len() > MAX_RECORD_BYTES {
+            Err(Error::TooLarge)
+        } else {
+            Ok(())
+        }
     }
 
     fn inflate(&mut self, packed: &[u8], out: &mut Vec<u8>) -> Result<()> {
@@ -125,7 +155,11 @@ impl Coder {
         while out.len() <= MAX_RECORD_BYTES {
             out.reserve(2 * packed.len() + 64);
             match inflate
-                .decompress_vec(&packed[inflate.total_in() as usize..], out, FlushDecompress::None)
+                .decompress_vec(
+                    &packed[inflate.total_in() as usize..],
+                    out,
+                    FlushDecompress::None,
+                )
                 .map_err(damaged)?
             {
                 Status::StreamEnd => break,
@@ -156,8 +190,13 @@ impl Coder {
                         lz4_flex::block::decompress_into(chunk, &mut out[start..]).map_err(damaged)
                     })?
                 } else {
-                    out.resize(start + room.min(snap::raw::decompress_len(chunk).map_err(damaged)?), 0);
-                    snap::raw::Decoder::new().decompress(chunk, &mut out[start..]).map_err(damaged)?
+                    out.resize(
+                        start + room.min(snap::raw::decompress_len(chunk).map_err(damaged)?),
+                        0,
+                    );
+                    snap::raw::Decoder::new()
+                        .decompress(chunk, &mut out[start..])
+                        .map_err(damaged)?
                 };
                 out.truncate(start + len);
             }

@@ -8,7 +8,7 @@ use crate::{Error, Result, Writable};
 /// What a SequenceFile compresses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Compression {
-/// Nothing.
+    /// Nothing.
     #[default]
     None,
     /// Each value by itself.
@@ -19,7 +19,7 @@ pub enum Compression {
 
 impl Compression {
     /// The codec, if there is one.
-pub fn codec(self) -> Option<Codec> {
+    pub fn codec(self) -> Option<Codec> {
         match self {
             Self::None => None,
             Self::Record(codec) | Self::Block(codec) => Some(codec),
@@ -30,13 +30,13 @@ pub fn codec(self) -> Option<Codec> {
 /// What a SequenceFile says of itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Header {
-/// The Java class of the keys.
+    /// The Java class of the keys.
     pub key_class: String,
-/// The Java class of the values.
+    /// The Java class of the values.
     pub value_class: String,
-/// How the records are compressed.
+    /// How the records are compressed.
     pub compression: Compression,
-/// Whatever the writer chose to note.
+    /// Whatever the writer chose to note.
     pub metadata: BTreeMap<String, String>,
     /// Recurs in the file wherever a split may begin.
     pub sync: [u8; 16],
@@ -46,7 +46,13 @@ impl Header {
     /// A header for these types, with a random sync marker.
     pub fn new<K: Writable, V: Writable>(compression: Compression) -> Self {
         let sync = fastrand::u128(..).to_be_bytes();
-        Self { key_class: K::CLASS.into(), value_class: V::CLASS.into(), compression, metadata: BTreeMap::new(), sync }
+        Self {
+            key_class: K::CLASS.into(),
+            value_class: V::CLASS.into(),
+            compression,
+            metadata: BTreeMap::new(),
+            sync,
+        }
     }
 
     /// Refuses types that are plainly not the file's. Where either side is a class of the user's, or an array, only
@@ -55,7 +61,10 @@ impl Header {
         let is_exact = |class: &str| crate::Value::check_class(class).is_ok();
         for (expected, found) in [(K::CLASS, &self.key_class), (V::CLASS, &self.value_class)] {
             if expected != found && is_exact(expected) && is_exact(found) {
-                return Err(Error::WrongClass { expected, found: found.clone() });
+                return Err(Error::WrongClass {
+                    expected,
+                    found: found.clone(),
+                });
             }
         }
         Ok(())
@@ -67,9 +76,15 @@ impl Header {
         self.value_class.write(out);
         self.compression.codec().is_some().write(out);
         matches!(self.compression, Compression::Block(_)).write(out);
-        self.compression.codec().iter().for_each(|codec| codec.class().write(out));
+        self.compression
+            .codec()
+            .iter()
+            .for_each(|codec| codec.class().write(out));
         (self.metadata.len() as i32).write(out);
-        self.metadata.iter().flat_map(|(key, value)| [key, value]).for_each(|text| text.write(out));
+        self.metadata
+            .iter()
+            .flat_map(|(key, value)| [key, value])
+            .for_each(|text| text.write(out));
         out.extend_from_slice(&self.sync);
     }
 
@@ -79,9 +94,13 @@ impl Header {
             &[b'S', b'E', b'Q', version @ ..6, ..] => return Err(Error::Version(version)),
             _ => return Err(Error::NotSequenceFile),
         };
-        let text = |source: &mut ByteStream<_>| Ok::<_, Error>(String::from_utf8_lossy(source.sized()?).into_owned());
+        let text = |source: &mut ByteStream<_>| {
+            Ok::<_, Error>(String::from_utf8_lossy(source.sized()?).into_owned())
+        };
         // A class's name goes into messages, so a damaged one must not be of any length.
-        let class = |source: &mut ByteStream<_>| text(source).map(|name| name.chars().take(300).collect::<String>());
+        let class = |source: &mut ByteStream<_>| {
+            text(source).map(|name| name.chars().take(300).collect::<String>())
+        };
         let (key_class, value_class) = (class(source)?, class(source)?);
         let compression = match <(bool, bool)>::from_bytes(source.take(2)?)? {
             (false, false) => Compression::None,
@@ -90,8 +109,16 @@ impl Header {
             (false, true) => return Err(Error::Damaged("it has blocks but no codec".into())),
         };
         let count = crate::to_count(source.int()?)?;
-        let metadata = (0..count).map(|_| Ok((text(source)?, text(source)?))).collect::<Result<_>>()?;
+        let metadata = (0..count)
+            .map(|_| Ok((text(source)?, text(source)?)))
+            .collect::<Result<_>>()?;
         let sync = *source.take(16)?.first_chunk().ok_or(Error::Cut)?;
-        Ok(Self { key_class, value_class, compression, metadata, sync })
+        Ok(Self {
+            key_class,
+            value_class,
+            compression,
+            metadata,
+            sync,
+        })
     }
 }

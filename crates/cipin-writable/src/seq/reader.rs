@@ -25,7 +25,10 @@ impl<R: Read> Reader<R> {
     pub fn new(stream: R) -> Result<Self> {
         let mut source = ByteStream::new(stream);
         let header = Header::read(&mut source)?;
-        let (coder, buffers) = (header.compression.codec().map(Coder::new), Default::default());
+        let (coder, buffers) = (
+            header.compression.codec().map(Coder::new),
+            Default::default(),
+        );
         Ok(Self {
             source,
             header,
@@ -45,7 +48,10 @@ impl<R: Read> Reader<R> {
     {
         let mut reader = Self::new(stream)?;
         if range.start > reader.source.position() {
-            reader.source.find(range.start, &[&ESCAPE.to_be_bytes()[..], &reader.header.sync].concat())?;
+            reader.source.find(
+                range.start,
+                &[&ESCAPE.to_be_bytes()[..], &reader.header.sync].concat(),
+            )?;
         }
         (reader.end, reader.has_ended) = (range.end, reader.source.position() >= range.end);
         Ok(reader)
@@ -68,15 +74,24 @@ impl<R: Read> Reader<R> {
             self.header.check::<K, V>()?;
             self.is_checked = true;
         }
-        self.read_raw()?.map(|(key, value)| Ok((K::from_bytes(key)?, V::from_bytes(value)?))).transpose()
+        self.read_raw()?
+            .map(|(key, value)| Ok((K::from_bytes(key)?, V::from_bytes(value)?)))
+            .transpose()
     }
 
     /// The next record, as whichever of Hadoop's own classes the header names.
     pub fn read_values(&mut self) -> Result<Option<(Value, Value)>> {
-        let (key_class, value_class) =
-            (Value::check_class(&self.header.key_class)?, Value::check_class(&self.header.value_class)?);
+        let (key_class, value_class) = (
+            Value::check_class(&self.header.key_class)?,
+            Value::check_class(&self.header.value_class)?,
+        );
         self.read_raw()?
-            .map(|(key, value)| Ok((Value::from_bytes(key_class, key)?, Value::from_bytes(value_class, value)?)))
+            .map(|(key, value)| {
+                Ok((
+                    Value::from_bytes(key_class, key)?,
+                    Value::from_bytes(value_class, value)?,
+                ))
+            })
             .transpose()
     }
 
@@ -84,17 +99,24 @@ impl<R: Read> Reader<R> {
     #[inline]
     pub fn read_raw(&mut self) -> Result<Option<(&[u8], &[u8])>> {
         while self.left_in_block == 0 {
-            let Some(length) = self.next_length()? else { return Ok(None) };
+            let Some(length) = self.next_length()? else {
+                return Ok(None);
+            };
             match (length, self.header.compression) {
                 (ESCAPE, Compression::Block(_)) => self.read_block()?,
                 (ESCAPE, _) => {}
-                (_, Compression::Block(_)) => return Err(Error::Damaged("a block has no sync marker".into())),
+                (_, Compression::Block(_)) => {
+                    return Err(Error::Damaged("a block has no sync marker".into()));
+                }
                 (length, _) => return self.read_record(length).map(Some),
             }
         }
         self.left_in_block -= 1;
         let [key_lengths, keys, value_lengths, values] = &mut self.buffers;
-        Ok(Some((next_item(key_lengths, keys)?, next_item(value_lengths, values)?)))
+        Ok(Some((
+            next_item(key_lengths, keys)?,
+            next_item(value_lengths, values)?,
+        )))
     }
 
     /// A record's length, or [`ESCAPE`] once the marker after it has been checked.
@@ -106,7 +128,9 @@ impl<R: Read> Reader<R> {
         let (position, length) = (self.source.position(), self.source.int()?);
         if length == ESCAPE {
             if self.source.take(16)? != self.header.sync {
-                return Err(Error::Damaged(format!("the sync marker at byte {position} is not the header's")));
+                return Err(Error::Damaged(format!(
+                    "the sync marker at byte {position} is not the header's"
+                )));
             }
             self.has_ended = position >= self.end;
         }
@@ -118,7 +142,9 @@ impl<R: Read> Reader<R> {
         let key_length = self.source.int()?;
         let mut value = self.source.take(length.into())?;
         let key = take(&mut value, key_length.into())?;
-        let Some(coder) = &mut self.coder else { return Ok((key, value)) };
+        let Some(coder) = &mut self.coder else {
+            return Ok((key, value));
+        };
         coder.decompress(value, &mut self.buffers[0].0)?;
         Ok((key, &self.buffers[0].0))
     }
@@ -132,9 +158,13 @@ impl<R: Read> Reader<R> {
         }
         // A count that is too small would lose records in silence.
         let lengths = &self.buffers[0].0;
-        let records = std::iter::successors(Some(0), |&at| Some(at + VLong::size(*lengths.get(at)?))).count() - 1;
+        let records =
+            std::iter::successors(Some(0), |&at| Some(at + VLong::size(*lengths.get(at)?))).count()
+                - 1;
         if count != records as i64 {
-            return Err(Error::Damaged(format!("a block of {records} records says that it has {count}")));
+            return Err(Error::Damaged(format!(
+                "a block of {records} records says that it has {count}"
+            )));
         }
         self.left_in_block = count;
         Ok(())

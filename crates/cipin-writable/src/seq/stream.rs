@@ -16,7 +16,12 @@ pub(super) struct ByteStream<R> {
 
 impl<R: Read> ByteStream<R> {
     pub fn new(stream: R) -> Self {
-        Self { stream, buffer: Vec::new(), taken: 0, offset: 0 }
+        Self {
+            stream,
+            buffer: Vec::new(),
+            taken: 0,
+            offset: 0,
+        }
     }
 
     pub fn position(&self) -> u64 {
@@ -38,7 +43,12 @@ impl<R: Read> ByteStream<R> {
         self.buffer.drain(..std::mem::take(&mut self.taken));
         self.buffer.reserve(CHUNK);
         let missing = (len - self.buffer.len()).max(CHUNK);
-        Ok(self.stream.by_ref().take(missing as u64).read_to_end(&mut self.buffer).map(drop)?)
+        Ok(self
+            .stream
+            .by_ref()
+            .take(missing as u64)
+            .read_to_end(&mut self.buffer)
+            .map(drop)?)
     }
 
     #[inline]

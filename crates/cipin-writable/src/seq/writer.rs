@@ -28,7 +28,15 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
         header.check::<K, V>()?;
         let (mut out, coder) = (Vec::new(), header.compression.codec().map(Coder::new));
         header.write(&mut out);
-        Ok(Self { stream, header, coder, out, buffers: Default::default(), in_block: 0, types: PhantomData })
+        Ok(Self {
+            stream,
+            header,
+            coder,
+            out,
+            buffers: Default::default(),
+            in_block: 0,
+            types: PhantomData,
+        })
     }
 
     /// A record that is too large is left out whole, so the writer may go on after that error.
@@ -46,13 +54,18 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
             VLong((keys.len() - key_start) as i64).write(key_lengths);
             VLong((values.len() - value_start) as i64).write(value_lengths);
             self.in_block += 1;
-            return if keys.len() + values.len() + key_lengths.len() >= BLOCK { self.write_block() } else { Ok(()) };
+            return if keys.len() + values.len() + key_lengths.len() >= BLOCK {
+                self.write_block()
+            } else {
+                Ok(())
+            };
         }
         if self.out.len() >= SYNC_INTERVAL {
             self.flush_and_sync()?;
         }
         let start = self.out.len();
-        self.write_record(key, value).inspect_err(|_| self.out.truncate(start))
+        self.write_record(key, value)
+            .inspect_err(|_| self.out.truncate(start))
     }
 
     #[inline]
@@ -72,7 +85,8 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
             }
         }
         let length = check_size(out.len() - start)?;
-        out[start - 8..start].copy_from_slice(&((length as u64) << 32 | key_length as u64).to_be_bytes());
+        out[start - 8..start]
+            .copy_from_slice(&((length as u64) << 32 | key_length as u64).to_be_bytes());
         Ok(())
     }
 
@@ -87,7 +101,10 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
     fn write_block(&mut self) -> Result<()> {
         self.flush_and_sync()?;
         VLong(std::mem::take(&mut self.in_block)).write(&mut self.out);
-        let (coder, mut packed) = (self.coder.as_mut().expect("a file with blocks has a codec"), Vec::new());
+        let (coder, mut packed) = (
+            self.coder.as_mut().expect("a file with blocks has a codec"),
+            Vec::new(),
+        );
         for buffer in &mut self.buffers {
             coder.compress(buffer, &mut packed)?;
             VLong(check_size(packed.len())? as i64).write(&mut self.out);
@@ -110,5 +127,9 @@ impl<W: Write, K: Writable, V: Writable> Writer<W, K, V> {
 /// What the reader would refuse must not be written.
 #[inline]
 fn check_size(len: usize) -> Result<usize> {
-    if len > MAX_RECORD_BYTES { Err(Error::TooLarge) } else { Ok(len) }
+    if len > MAX_RECORD_BYTES {
+        Err(Error::TooLarge)
+    } else {
+        Ok(len)
+    }
 }

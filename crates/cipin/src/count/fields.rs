@@ -7,9 +7,16 @@ use crate::{Field, Result, Usage};
 const MAX_WEIGHT: u32 = 1000;
 
 /// The fields of these names. The title's weight is 2 and the others' 1, unless `weights` say otherwise.
-pub(super) fn with_weights(names: Vec<String>, weights: &[(String, u32)]) -> Result<Vec<Field>, Usage> {
+pub(super) fn with_weights(
+    names: Vec<String>,
+    weights: &[(String, u32)],
+) -> Result<Vec<Field>, Usage> {
     check_names(&names)?;
-    let default = |name: &String| Field { name: name.clone(), weight: if name == "title" { 2 } else { 1 }, count: 0 };
+    let default = |name: &String| Field {
+        name: name.clone(),
+        weight: if name == "title" { 2 } else { 1 },
+        count: 0,
+    };
     let mut fields: Vec<_> = names.iter().map(default).collect();
     for (name, weight) in weights {
         let field = fields.iter_mut().find(|field| field.name == *name);
@@ -28,7 +35,9 @@ fn check_names(names: &[String]) -> Result<(), Usage> {
     for name in names {
         let is_plain = name.len() <= 64
             && name.starts_with(char::is_alphanumeric)
-            && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-');
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || c == '_' || c == '-');
         if !is_plain {
             return Err(Usage::FieldName(name.clone()));
         }

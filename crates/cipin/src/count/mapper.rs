@@ -1,8 +1,8 @@
-use cipin_corpus::{Document, Advice, OptionValue, Options, Problem, Rejected};
+use cipin_corpus::{Advice, Document, OptionValue, Options, Problem, Rejected};
 use cipin_mapreduce::{Emitter, Mapper, Position, Result};
 use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, Terms};
 
-use super::records::{BatchStart,BatchedDocument, Batcher, Block, Key, Value};
+use super::records::{BatchStart, BatchedDocument, Batcher, Block, Key, Value};
 use crate::count::tally::Tally;
 use crate::result::ROW_POSTINGS;
 
@@ -20,8 +20,15 @@ pub(super) struct Analyzers {
 
 impl Analyzers {
     pub fn new(chosen: &Analyzer) -> crate::Result<Self> {
-        let tagged = chosen.settings().for_tagged_text().map(Analyzer::new).transpose()?;
-        Ok(Self { plain: chosen.clone(), tagged })
+        let tagged = chosen
+            .settings()
+            .for_tagged_text()
+            .map(Analyzer::new)
+            .transpose()?;
+        Ok(Self {
+            plain: chosen.clone(),
+            tagged,
+        })
     }
 }
 
@@ -50,7 +57,12 @@ impl CountMapper {
 }
 
 /// Cuts every field, and refuses a document that is past a limit.
-fn cut(cutter: &mut Cutter, document: &Document, weights: &[u32], mut each: impl FnMut(&Terms, usize)) -> Result {
+fn cut(
+    cutter: &mut Cutter,
+    document: &Document,
+    weights: &[u32],
+    mut each: impl FnMut(&Terms, usize),
+) -> Result {
     let mut length = 0;
     for (field, text) in document.fields.iter().enumerate() {
         let add = |terms: &Terms| {
@@ -64,7 +76,11 @@ fn cut(cutter: &mut Cutter, document: &Document, weights: &[u32], mut each: impl
     }
     if length > MAX_LENGTH {
         let why = format!("the document's tfs sum to {length}, and the limit is {MAX_LENGTH}");
-        return Err(reject(why, Some(Advice::new("Lower the", "weights", OptionValue::Unstated))).into());
+        return Err(reject(
+            why,
+            Some(Advice::new("Lower the", "weights", OptionValue::Unstated)),
+        )
+        .into());
     }
     Ok(())
 }
@@ -80,15 +96,23 @@ impl Mapper<Document, Key, Value> for CountMapper {
             Some(tagged) => tagged,
             None => {
                 let file = document.source.to_string();
-return Err(cipin_corpus::Error::Unsuitable { file, problem: Problem::Tagged }.into());
+                return Err(cipin_corpus::Error::Unsuitable {
+                    file,
+                    problem: Problem::Tagged,
+                }
+                .into());
             }
         };
         // Half a document cannot be taken out of the tally, so one that could be refused and skipped is tried first.
         // Normalization can make a word longer, but not four times as long.
-        if self.skip_bad && document.fields.iter().map(String::len).sum::<usize>() > MAX_WORD_BYTES / 4 {
+        if self.skip_bad
+            && document.fields.iter().map(String::len).sum::<usize>() > MAX_WORD_BYTES / 4
+        {
             cut(cutter, document, &self.weights, |_, _| {})?;
         }
-        cut(cutter, document, &self.weights, |terms, field| self.tally.add(terms, field))?;
+        cut(cutter, document, &self.weights, |terms, field| {
+            self.tally.add(terms, field)
+        })?;
         self.tagged_documents += u64::from(document.tagged);
         let line = document.line.unwrap_or_default();
         let entry = BatchedDocument {
@@ -99,7 +123,8 @@ return Err(cipin_corpus::Error::Unsuitable { file, problem: Problem::Tagged }.in
             line: line.number,
         };
         let start = BatchStart::new(out.share_before(), out.position());
-self.batcher.push(start, &document.source, line.splits_before, entry, out)
+        self.batcher
+            .push(start, &document.source, line.splits_before, entry, out)
     }
 
     fn bytes(&self) -> usize {
@@ -109,16 +134,27 @@ self.batcher.push(start, &document.source, line.splits_before, entry, out)
     fn flush(&mut self, out: &mut Emitter<Key, Value>) -> Result {
         self.batcher.flush(out)?;
         out.count(TAGGED, std::mem::take(&mut self.tagged_documents));
-        let counted = std::mem::replace(&mut self.tally, Tally::new(&self.weights, out.memory())).finish();
+        let counted =
+            std::mem::replace(&mut self.tally, Tally::new(&self.weights, out.memory())).finish();
         let Position { split, index: end } = out.position();
         let start = end - counted.documents() as u64;
         let mut value = Value::Postings(Block::default());
         counted.invert(|term, mut counts, postings| {
-            let mut base = Position { split, index: start };
+            let mut base = Position {
+                split,
+                index: start,
+            };
             for postings in postings.chunks(ROW_POSTINGS) {
-                let Value::Postings(block) = &mut value else { unreachable!() };
+                let Value::Postings(block) = &mut value else {
+                    unreachable!()
+                };
                 let gaps = postings.iter().map(|posting| posting.id);
-                block.fill(base, std::mem::take(&mut counts), gaps.clone(), postings.iter().map(|posting| posting.tf));
+                block.fill(
+                    base,
+                    std::mem::take(&mut counts),
+                    gaps.clone(),
+                    postings.iter().map(|posting| posting.tf),
+                );
                 if postings.len() == ROW_POSTINGS {
                     base.index += gaps.map(u64::from).sum::<u64>();
                 }

@@ -60,18 +60,32 @@ impl Count {
     }
 
     /// Counts `sources`, which may be paths, into the folder `output`.
-    pub fn run(&self, sources: impl IntoIterator<Item: Into<Source>>, output: impl Into<Location>) -> Result<ResultFolder> {
+    pub fn run(
+        &self,
+        sources: impl IntoIterator<Item: Into<Source>>,
+        output: impl Into<Location>,
+    ) -> Result<ResultFolder> {
         if self.runner.dry_run {
             return Err(Usage::DryRun.into());
         }
         let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
         let names = sources.iter().map(Source::name).collect();
-        let Ran { draft, report, runner, fields, analyzers } = self.run_job(sources, output.into(), &self.runner)?;
+        let Ran {
+            draft,
+            report,
+            runner,
+            fields,
+            analyzers,
+        } = self.run_job(sources, output.into(), &self.runner)?;
 
         let documents = report.counters.get(Counters::MAP_INPUT_RECORDS);
         let are_all_tagged = documents > 0 && report.counters.get(mapper::TAGGED) == documents;
         let is_tagged = are_all_tagged || self.input.format == Some(Format::Tagged);
-        let analyzer = analyzers.tagged.as_ref().filter(|_| is_tagged).unwrap_or(&self.analyzer);
+        let analyzer = analyzers
+            .tagged
+            .as_ref()
+            .filter(|_| is_tagged)
+            .unwrap_or(&self.analyzer);
         let mut manifest = Manifest::new(fields, analyzer.settings().clone().into(), &report);
         notes::sum_up(&draft.folder(), &report, names, &mut manifest)?;
         let mut result = draft.publish(manifest, &runner)?;
@@ -80,12 +94,23 @@ impl Count {
     }
 
     /// The command that [`run`](Self::run) would give to Spark or Hadoop. Nothing is counted.
-    pub fn dry_run(&self, sources: impl IntoIterator<Item: Into<Source>>, output: impl Into<Location>) -> Result<String> {
+    pub fn dry_run(
+        &self,
+        sources: impl IntoIterator<Item: Into<Source>>,
+        output: impl Into<Location>,
+    ) -> Result<String> {
         if self.runner.engine == Engine::Local {
             return Err(Usage::DryRun.into());
         }
-        let runner = Runner { dry_run: true, ..self.runner.clone() };
-        let ran = self.run_job(sources.into_iter().map(Into::into).collect(), output.into(), &runner)?;
+        let runner = Runner {
+            dry_run: true,
+            ..self.runner.clone()
+        };
+        let ran = self.run_job(
+            sources.into_iter().map(Into::into).collect(),
+            output.into(),
+            &runner,
+        )?;
         Ok(ran.report.command.unwrap_or_default())
     }
 
@@ -97,7 +122,9 @@ impl Count {
             let held = documents.listing_bytes();
             (job(documents, analyzers.clone(), fields.clone()), held)
         } else {
-            let inputs = sources.iter().map(|source| source.location().cloned().ok_or(Usage::StreamOnCluster));
+            let inputs = sources
+                .iter()
+                .map(|source| source.location().cloned().ok_or(Usage::StreamOnCluster));
             let side_data = SideData {
                 inputs: inputs.collect::<Result<_, _>>()?,
                 output: output.clone(),
@@ -110,7 +137,13 @@ impl Count {
         let runner = job_runner(runner, held)?;
         let draft = Draft::begin(&output, self.overwrite)?;
         let report = runner.run_into(job, &draft.folder())?;
-        Ok(Ran { draft, report, runner, fields, analyzers })
+        Ok(Ran {
+            draft,
+            report,
+            runner,
+            fields,
+            analyzers,
+        })
     }
 }
 
@@ -124,16 +157,37 @@ struct SideData {
     fields: Vec<Field>,
 }
 
-const RECIPE: Recipe<SideData> = Recipe::new("cipin count", |SideData { inputs, output, options, settings, fields }| {
-    let documents = Documents::new(inputs.into_iter().map(Source::Path), options)?.for_result(&output);
-    Ok(job(documents, Analyzers::new(&Analyzer::new(settings)?)?, fields))
-});
+const RECIPE: Recipe<SideData> = Recipe::new(
+    "cipin count",
+    |SideData {
+         inputs,
+         output,
+         options,
+         settings,
+         fields,
+     }| {
+        let documents =
+            Documents::new(inputs.into_iter().map(Source::Path), options)?.for_result(&output);
+        Ok(job(
+            documents,
+            Analyzers::new(&Analyzer::new(settings)?)?,
+            fields,
+        ))
+    },
+);
 
 fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'static> {
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();
     let skip_bad = documents.skips_bad();
     Job::read(documents)
-        .map_with(move |task| Ok(CountMapper::new(&analyzers, &weights, skip_bad, task.memory())))
+        .map_with(move |task| {
+            Ok(CountMapper::new(
+                &analyzers,
+                &weights,
+                skip_bad,
+                task.memory(),
+            ))
+        })
         .partition_by(Key::partition)
         .sort_prefix(Key::prefix)
         .reduce_with(move |task| CountReducer::new(&fields, Numbering::BySplit, task))

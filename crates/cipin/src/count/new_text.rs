@@ -28,8 +28,17 @@ impl TemporaryResult {
         if !input.field_names().iter().eq(names.clone()) {
             return Err(Usage::OtherFields(Names::of(names)).into());
         }
-        let weights = fields.iter().map(|field| (field.name.clone(), field.weight)).collect();
-        let count = Count { input, analyzer: model.analyzer()?, weights, overwrite: false, runner: runner.clone() };
+        let weights = fields
+            .iter()
+            .map(|field| (field.name.clone(), field.weight))
+            .collect();
+        let count = Count {
+            input,
+            analyzer: model.analyzer()?,
+            weights,
+            overwrite: false,
+            runner: runner.clone(),
+        };
         // A staging that is never published is a temporary folder that the next run removes if this one is killed.
         let temp = Location::from(runner.temp_dir.clone().unwrap_or_else(std::env::temp_dir));
         let staging = Staging::new(&temp.join(format!("text-{:016x}", fastrand::u64(..))))?;
@@ -37,7 +46,10 @@ impl TemporaryResult {
         if result.manifest().is_tagged() && !model.manifest().is_tagged() {
             return Err(Mismatch::TaggedText(model.location().clone()).into());
         }
-        Ok(Self { result, _staging: staging })
+        Ok(Self {
+            result,
+            _staging: staging,
+        })
     }
 }
 

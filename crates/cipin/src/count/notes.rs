@@ -10,9 +10,24 @@ use crate::result::NoticeLog;
 use crate::{Documents, Error, InputSummary, Manifest, Notice, Result};
 
 /// Moves the notes in `folder` into the manifest.
-pub(super) fn sum_up(folder: &Location, report: &Report, inputs: Vec<String>, manifest: &mut Manifest) -> Result {
-    let inputs = inputs.into_iter().map(|path| InputSummary { path, ..InputSummary::default() }).collect();
-    let mut sums = Sums { inputs, log: NoticeLog::new(folder), file: None };
+pub(super) fn sum_up(
+    folder: &Location,
+    report: &Report,
+    inputs: Vec<String>,
+    manifest: &mut Manifest,
+) -> Result {
+    let inputs = inputs
+        .into_iter()
+        .map(|path| InputSummary {
+            path,
+            ..InputSummary::default()
+        })
+        .collect();
+    let mut sums = Sums {
+        inputs,
+        log: NoticeLog::new(folder),
+        file: None,
+    };
     let lines = LineNumbers::new(&report.maps);
     for split in 0..report.maps.len() {
         let name = format!("{}/part-m-{split:05}", Documents::NOTES);
@@ -23,8 +38,17 @@ pub(super) fn sum_up(folder: &Location, report: &Report, inputs: Vec<String>, ma
             match serde_json::from_str(&json?).map_err(Error::other)? {
                 Note::Read(share) => sums.add(share)?,
                 Note::Notice(mut notice, splits_before) => {
-                    if let Notice::Skipped { line: Some(number), .. } = &mut notice {
-                        *number = lines.of(split, Line { number: *number, splits_before });
+                    if let Notice::Skipped {
+                        line: Some(number), ..
+                    } = &mut notice
+                    {
+                        *number = lines.of(
+                            split,
+                            Line {
+                                number: *number,
+                                splits_before,
+                            },
+                        );
                     }
                     sums.log.add(notice)?;
                 }
@@ -60,19 +84,35 @@ impl Sums {
     }
 
     fn end_file(&mut self) -> Result {
-        let Some(FileRead { input, file, format, encoding, documents, repairs }) = self.file.take() else { return Ok(()) };
+        let Some(FileRead {
+            input,
+            file,
+            format,
+            encoding,
+            documents,
+            repairs,
+        }) = self.file.take()
+        else {
+            return Ok(());
+        };
         let summary = &mut self.inputs[input];
         summary.files += 1;
         summary.documents += documents;
         if let Some(format) = format {
             *summary.formats.entry(format.to_string()).or_default() += 1;
         }
-        let Some(encoding) = encoding else { return Ok(()) };
+        let Some(encoding) = encoding else {
+            return Ok(());
+        };
         *summary.encodings.entry(encoding.clone()).or_default() += 1;
         // Only the sum of all a file's splits can show that its encoding was the wrong one.
         repairs.check(&file, &encoding)?;
         if repairs.invalid > 0 {
-            self.log.add(Notice::Repaired { file, encoding, invalid: repairs.invalid })?;
+            self.log.add(Notice::Repaired {
+                file,
+                encoding,
+                invalid: repairs.invalid,
+            })?;
         }
         Ok(())
     }

@@ -22,7 +22,10 @@ pub(crate) struct BatchStart {
 
 impl BatchStart {
     pub fn new(share_before: f64, position: Position) -> Self {
-        Self { share_before: (share_before * f64::from(u32::MAX)) as u32, position }
+        Self {
+            share_before: (share_before * f64::from(u32::MAX)) as u32,
+            position,
+        }
     }
 }
 
@@ -30,7 +33,9 @@ impl Key {
     /// Each partition gets one stretch of the documents, so that the parts of their table are in doc order.
     pub fn partition(&self, partitions: usize) -> usize {
         match self {
-            Self::Documents(start) => ((u64::from(start.share_before) * partitions as u64) >> 32) as usize,
+            Self::Documents(start) => {
+                ((u64::from(start.share_before) * partitions as u64) >> 32) as usize
+            }
             Self::Term(_) => hash_partition(self, partitions),
         }
     }
@@ -77,7 +82,7 @@ pub(crate) struct Block {
 
 impl Block {
     /// The reducer adds up the `counts` of all a term's blocks. So where a list of postings is cut into several
-/// blocks, one takes the list's counts and the others take none.
+    /// blocks, one takes the list's counts and the others take none.
     pub fn fill(
         &mut self,
         base: Position,
@@ -135,15 +140,21 @@ impl Batcher {
     ) -> Result {
         if self.batch.entries.is_empty() || self.batch.source != source || self.bytes > 64 << 10 {
             self.flush(out)?;
-            (self.first, self.batch.source, self.batch.splits_before) = (at, source.into(), splits_before);
+            (self.first, self.batch.source, self.batch.splits_before) =
+                (at, source.into(), splits_before);
         }
-        self.bytes += size_of::<BatchedDocument>() + entry.id.len() + entry.label.len() + entry.title.len();
+        self.bytes +=
+            size_of::<BatchedDocument>() + entry.id.len() + entry.label.len() + entry.title.len();
         self.batch.entries.push(entry);
         Ok(())
     }
 
     pub fn flush(&mut self, out: &mut Emitter<Key, Value>) -> Result {
         let Self { first, batch, .. } = std::mem::take(self);
-        if batch.entries.is_empty() { Ok(()) } else { out.emit(Key::Documents(first), &Value::Documents(batch)) }
+        if batch.entries.is_empty() {
+            Ok(())
+        } else {
+            out.emit(Key::Documents(first), &Value::Documents(batch))
+        }
     }
 }

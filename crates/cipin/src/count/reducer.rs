@@ -1,5 +1,3 @@
-
-
 use cipin_corpus::Line;
 use cipin_mapreduce::{Output, Position, Reducer, Result, Task, Values};
 
@@ -31,8 +29,11 @@ pub(crate) struct CountReducer {
 
 impl CountReducer {
     pub fn new(fields: &[Field], numbering: Numbering, task: &mut Task) -> Result<Self> {
-        let (terms, postings, documents) =
-            (TermsWriter::output(fields), PostingsWriter::output(), DocumentsWriter::output());
+        let (terms, postings, documents) = (
+            TermsWriter::output(fields),
+            PostingsWriter::output(),
+            DocumentsWriter::output(),
+        );
         // Readers need a file with the columns even where there are no rows.
         task.to(&terms)?;
         task.to(&postings)?;
@@ -57,7 +58,11 @@ impl CountReducer {
     }
 
     fn write_documents(&mut self, first: Position, batch: Batch, task: &mut Task) -> Result {
-        let Batch { source, splits_before, entries } = batch;
+        let Batch {
+            source,
+            splits_before,
+            entries,
+        } = batch;
         let docs = self.doc(first, task)..;
         let writer = task.to(&self.documents)?;
         let mut file_and_line = String::new();
@@ -67,13 +72,26 @@ impl CountReducer {
             } else if entry.line == 0 {
                 &source
             } else {
-                let line = self.lines.of(first.split as usize, Line { number: entry.line, splits_before });
+                let line = self.lines.of(
+                    first.split as usize,
+                    Line {
+                        number: entry.line,
+                        splits_before,
+                    },
+                );
                 file_and_line.clear();
                 file_and_line.extend([&source, ":", itoa::Buffer::new().format(line)]);
                 &file_and_line
             };
-let label = Some(entry.label.as_str()).filter(|label| !label.is_empty());
-            writer.write(DocumentRow { doc, id, label, title: &entry.title, length: entry.length, source: &source })?;
+            let label = Some(entry.label.as_str()).filter(|label| !label.is_empty());
+            writer.write(DocumentRow {
+                doc,
+                id,
+                label,
+                title: &entry.title,
+                length: entry.length,
+                source: &source,
+            })?;
             self.totals.documents += 1;
             self.totals.empty_documents += u64::from(entry.length == 0);
         }
@@ -89,16 +107,23 @@ impl Reducer<Key, Value> for CountReducer {
             match (key, value) {
                 (Key::Term(term), Value::Postings(block)) => {
                     let base = self.doc(block.base, task);
-                    df += task
-                        .to(&self.postings)?
-                        .extend(term, |docs, tfs| block.unpack(base, &mut self.counts, docs, tfs))?;
+                    df += task.to(&self.postings)?.extend(term, |docs, tfs| {
+                        block.unpack(base, &mut self.counts, docs, tfs)
+                    })?;
                 }
-                (Key::Documents(first), Value::Documents(batch)) => self.write_documents(first.position, batch, task)?,
+                (Key::Documents(first), Value::Documents(batch)) => {
+                    self.write_documents(first.position, batch, task)?
+                }
                 _ => return Err("a value is under the wrong kind of key".into()),
             }
         }
         if let Key::Term(term) = key {
-            let tf = self.counts.iter().zip(&self.weights).map(|(count, &weight)| count * u64::from(weight)).sum();
+            let tf = self
+                .counts
+                .iter()
+                .zip(&self.weights)
+                .map(|(count, &weight)| count * u64::from(weight))
+                .sum();
             task.to(&self.postings)?.end_term(term)?;
             task.to(&self.terms)?.write(term, df, tf, &self.counts)?;
             self.totals.add_term(df, &self.counts);

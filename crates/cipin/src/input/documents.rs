@@ -3,7 +3,9 @@
 use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use cipin_corpus::{Consumer, Corpus, Document, FileRead, Line, Note, Notice, Options, Reader, Source, Split};
+use cipin_corpus::{
+    Consumer, Corpus, Document, FileRead, Line, Note, Notice, Options, Reader, Source, Split,
+};
 use cipin_mapreduce::{Counters, Feed, FileWriter, Input, Location, Output, Plan, Result};
 
 /// Each map task's counter of the lines that its split adds to the later splits of the same file.
@@ -29,16 +31,33 @@ impl Documents {
     pub(crate) const NOTES: &str = "_notes";
 
     /// `sources` may be paths.
-pub fn new(sources: impl IntoIterator<Item: Into<Source>>, options: Options) -> crate::Result<Self> {
+    pub fn new(
+        sources: impl IntoIterator<Item: Into<Source>>,
+        options: Options,
+    ) -> crate::Result<Self> {
         let sources: Vec<Source> = sources.into_iter().map(Into::into).collect();
-        let locations = sources.iter().filter_map(Source::location).cloned().collect();
+        let locations = sources
+            .iter()
+            .filter_map(Source::location)
+            .cloned()
+            .collect();
         let listing = Listing::Waiting(sources).into();
-        Ok(Self { reader: Reader::new(options)?, locations, listing, output: None, notes: None })
+        Ok(Self {
+            reader: Reader::new(options)?,
+            locations,
+            listing,
+            output: None,
+            notes: None,
+        })
     }
 
     /// Keeps the notes for the caller to sum up, and leaves `output` out of the input.
     pub(crate) fn for_result(self, output: &Location) -> Self {
-        Self { output: Some(output.clone()), notes: Some(Output::new(Self::NOTES, Ok)), ..self }
+        Self {
+            output: Some(output.clone()),
+            notes: Some(Output::new(Self::NOTES, Ok)),
+            ..self
+        }
     }
 
     pub(crate) fn skips_bad(&self) -> bool {
@@ -47,13 +66,21 @@ pub fn new(sources: impl IntoIterator<Item: Into<Source>>, options: Options) -> 
 
     /// Lists the inputs, and says how much memory that takes.
     pub(crate) fn listing_bytes(&self) -> usize {
-        if let Listing::Done(Ok(corpus)) = &*self.listed() { corpus.bytes() } else { 0 }
+        if let Listing::Done(Ok(corpus)) = &*self.listed() {
+            corpus.bytes()
+        } else {
+            0
+        }
     }
 
-fn listed(&self) -> MutexGuard<'_, Listing> {
+    fn listed(&self) -> MutexGuard<'_, Listing> {
         let mut listing = self.listing.lock().unwrap_or_else(PoisonError::into_inner);
         if let Listing::Waiting(sources) = &mut *listing {
-            *listing = Listing::Done(Corpus::list(std::mem::take(sources), &self.reader, self.output.as_ref()));
+            *listing = Listing::Done(Corpus::list(
+                std::mem::take(sources),
+                &self.reader,
+                self.output.as_ref(),
+            ));
         }
         listing
     }
@@ -64,7 +91,11 @@ impl Input for Documents {
     type Record = Document;
 
     fn size(&self) -> Option<u64> {
-        if let Listing::Done(Ok(corpus)) = &*self.listed() { corpus.size() } else { None }
+        if let Listing::Done(Ok(corpus)) = &*self.listed() {
+            corpus.size()
+        } else {
+            None
+        }
     }
 
     fn locations(&self) -> Vec<Location> {
@@ -72,7 +103,9 @@ impl Input for Documents {
     }
 
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(Split) -> Result) -> Result {
-        let Listing::Done(corpus) = std::mem::replace(&mut *self.listed(), Listing::Waiting(Vec::new())) else {
+        let Listing::Done(corpus) =
+            std::mem::replace(&mut *self.listed(), Listing::Waiting(Vec::new()))
+        else {
             unreachable!("`listed` has listed it")
         };
         Ok(corpus?.splits(&self.reader, &RunnersPlan(plan), each)?)
@@ -83,7 +116,13 @@ impl Input for Documents {
     }
 
     fn read(&self, split: Split, feed: &mut impl Feed<Document>) -> Result {
-        let lines = split.read(&self.reader, &mut Feeder { feed, notes: self.notes.as_ref() })?;
+        let lines = split.read(
+            &self.reader,
+            &mut Feeder {
+                feed,
+                notes: self.notes.as_ref(),
+            },
+        )?;
         feed.task().count(LINES, lines);
         Ok(())
     }
@@ -123,12 +162,20 @@ impl<F: Feed<Document>> Consumer for Feeder<'_, F> {
                 serde_json::to_writer(&mut *file, &note)?;
                 file.write_all(b"\n")?;
             }
-            (None, Note::Read(FileRead { file, encoding, repairs, .. })) => {
+            (
+                None,
+                Note::Read(FileRead {
+                    file,
+                    encoding,
+                    repairs,
+                    ..
+                }),
+            ) => {
                 repairs.check(&file, &encoding.unwrap_or_default())?;
                 task.count("invalid byte sequences", repairs.invalid);
             }
             (None, Note::Notice(Notice::Skipped { .. }, _)) => task.count("records skipped", 1),
-(None, Note::Notice(..)) => task.count("files passed over", 1),
+            (None, Note::Notice(..)) => task.count("files passed over", 1),
         }
         Ok(())
     }
@@ -146,7 +193,9 @@ pub(crate) struct LineNumbers {
 
 impl LineNumbers {
     pub fn new(maps: &[Counters]) -> Self {
-        Self { before: Counters::sums_before(maps, LINES) }
+        Self {
+            before: Counters::sums_before(maps, LINES),
+        }
     }
 
     pub fn of(&self, split: usize, line: Line) -> u64 {

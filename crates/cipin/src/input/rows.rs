@@ -1,6 +1,5 @@
 //! A result's tables as the input of a job.
 
-
 use cipin_mapreduce::{Feed, Input, Location, Plan, Result};
 
 use crate::result::{DocumentCursor, TermCursor, each_postings_row};
@@ -60,7 +59,10 @@ type ReadPart<R> = fn(&ResultFolder, usize, &mut dyn FnMut(&R) -> Result) -> cra
 
 impl<R> Rows<R> {
     fn open(result: impl Into<Location>, read_part: ReadPart<R>) -> crate::Result<Self> {
-        Ok(Self { result: ResultFolder::open(result)?, read_part })
+        Ok(Self {
+            result: ResultFolder::open(result)?,
+            read_part,
+        })
     }
 }
 
@@ -84,7 +86,11 @@ impl Rows<Postings> {
             each_postings_row(result, part, None, |row| {
                 let docs = row.docs.iter().map(|&doc| doc as u64).collect();
                 let tfs = row.tfs.iter().map(|&tf| tf as u32).collect();
-                Ok(each(&Postings { term: row.term.into(), docs, tfs })?)
+                Ok(each(&Postings {
+                    term: row.term.into(),
+                    docs,
+                    tfs,
+                })?)
             })
         })
     }
@@ -97,7 +103,14 @@ impl Rows<StoredDocument> {
             let mut documents = DocumentCursor::open(result, part..part + 1, |_| true)?;
             while let Some(row) = documents.next()? {
                 let (id, title, source) = (row.id.into(), row.title.into(), row.source.into());
-                each(&StoredDocument { doc: row.doc, id, label: row.label.map(Into::into), title, length: row.length, source })?;
+                each(&StoredDocument {
+                    doc: row.doc,
+                    id,
+                    label: row.label.map(Into::into),
+                    title,
+                    length: row.length,
+                    source,
+                })?;
             }
             Ok(())
         })
@@ -117,6 +130,8 @@ impl<R> Input for Rows<R> {
     }
 
     fn read(&self, part: usize, feed: &mut impl Feed<R>) -> Result {
-        Ok((self.read_part)(&self.result, part, &mut |row| feed.record(row))?)
+        Ok((self.read_part)(&self.result, part, &mut |row| {
+            feed.record(row)
+        })?)
     }
 }

@@ -31,7 +31,12 @@ impl IdfExport {
                 left_out += 1;
                 return Ok(());
             }
-            Ok(writeln!(file, "{} {}", row.term, number.format((documents / row.df() as f64).ln()))?)
+            Ok(writeln!(
+                file,
+                "{} {}",
+                row.term,
+                number.format((documents / row.df() as f64).ln())
+            )?)
         })?;
         file.publish().map(|()| left_out)
     }
@@ -71,7 +76,12 @@ impl SeqExport {
         each_postings_row(result, part, None, |row| {
             self.runner.progress.check()?;
             vector.0.clear();
-            vector.0.extend(row.docs.iter().zip(row.tfs).map(|(&doc, &tf)| (Value::Long(doc), Value::Int(tf))));
+            vector.0.extend(
+                row.docs
+                    .iter()
+                    .zip(row.tfs)
+                    .map(|(&doc, &tf)| (Value::Long(doc), Value::Int(tf))),
+            );
             Ok(tfs.write(&Text::from(row.term), &vector)?)
         })
     }

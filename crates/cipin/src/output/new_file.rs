@@ -20,7 +20,13 @@ impl NewFile {
     pub fn begin(output: &Location, overwrite: bool) -> Result<Self> {
         let replaces = must_replace(output, overwrite)?;
         let staging = Staging::new(output)?;
-        Ok(Self { output: output.clone(), overwrite, replaces, writer: staging.draft().create()?, staging })
+        Ok(Self {
+            output: output.clone(),
+            overwrite,
+            replaces,
+            writer: staging.draft().create()?,
+            staging,
+        })
     }
 
     /// Another file, whose name is this one's and then `ending`.
@@ -28,7 +34,7 @@ impl NewFile {
         Self::begin(&self.output.with_ending(ending), self.overwrite)
     }
 
-pub fn replaces(&self) -> bool {
+    pub fn replaces(&self) -> bool {
         self.replaces
     }
 
@@ -40,7 +46,9 @@ pub fn replaces(&self) -> bool {
     pub fn publish(self) -> Result {
         self.writer.finish()?;
         // Something else may have taken the name in the meantime.
-Ok(self.staging.publish(must_replace(&self.output, self.overwrite)?)?)
+        Ok(self
+            .staging
+            .publish(must_replace(&self.output, self.overwrite)?)?)
     }
 }
 
@@ -48,8 +56,12 @@ Ok(self.staging.publish(must_replace(&self.output, self.overwrite)?)?)
 /// and needs no `overwrite`.
 fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
     match output.kind() {
-        Ok(Kind::Folder | Kind::Stream) => Err(Error::OutputExists(output.clone(), Obstacle::NotAFile)),
-        Ok(Kind::File(1..)) if !overwrite => Err(Error::OutputExists(output.clone(), Obstacle::Replaceable)),
+        Ok(Kind::Folder | Kind::Stream) => {
+            Err(Error::OutputExists(output.clone(), Obstacle::NotAFile))
+        }
+        Ok(Kind::File(1..)) if !overwrite => {
+            Err(Error::OutputExists(output.clone(), Obstacle::Replaceable))
+        }
         kind => Ok(kind.is_ok()),
     }
 }

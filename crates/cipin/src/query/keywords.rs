@@ -29,7 +29,12 @@ pub struct Keywords<'a> {
 
 impl Default for Keywords<'_> {
     fn default() -> Self {
-        Self { n: 10, pruning: Pruning::default(), text: None, runner: Runner::default() }
+        Self {
+            n: 10,
+            pruning: Pruning::default(),
+            text: None,
+            runner: Runner::default(),
+        }
     }
 }
 
@@ -55,10 +60,18 @@ struct Chosen {
 impl Keywords<'_> {
     /// Gives each document's doc, id and best terms by tf · ln(N/df). A term that is in every document is none,
     /// and nor is 的.
-    pub fn by_document(&self, result: &ResultFolder, mut each: impl FnMut(u64, &str, &[Keyword]) -> Result + Send) -> Result {
-        self.text.iter().try_for_each(|text| check_alike(result, text))?;
+    pub fn by_document(
+        &self,
+        result: &ResultFolder,
+        mut each: impl FnMut(u64, &str, &[Keyword]) -> Result + Send,
+    ) -> Result {
+        self.text
+            .iter()
+            .try_for_each(|text| check_alike(result, text))?;
         let documents = result.manifest().documents;
-        let columns = Columns::new(result, self.text, &self.pruning, |term, df| Ok(df < documents && term != NEVER))?;
+        let columns = Columns::new(result, self.text, &self.pruning, |term, df| {
+            Ok(df < documents && term != NEVER)
+        })?;
         let pass_on = |chosen: Chosen| {
             let mut rest = &chosen.keywords[..];
             for (doc, (id, len)) in (chosen.first_doc..).zip(chosen.documents) {
@@ -69,18 +82,33 @@ impl Keywords<'_> {
             Ok(())
         };
         let text = self.text.unwrap_or(result);
-        let transposition = Transposition { text, columns: &columns, with_terms: true, runner: &self.runner };
+        let transposition = Transposition {
+            text,
+            columns: &columns,
+            with_terms: true,
+            runner: &self.runner,
+        };
         transposition.run(|band| Ok(self.choose(&band, documents)), pass_on)
     }
 
     fn choose(&self, band: &Band, documents: u64) -> Chosen {
-        let idfs: Vec<_> = band.terms.iter().map(|term| (documents as f64 / term.df as f64).ln()).collect();
-        let mut chosen = Chosen { first_doc: band.first, documents: Vec::new(), keywords: Vec::new() };
+        let idfs: Vec<_> = band
+            .terms
+            .iter()
+            .map(|term| (documents as f64 / term.df as f64).ln())
+            .collect();
+        let mut chosen = Chosen {
+            first_doc: band.first,
+            documents: Vec::new(),
+            keywords: Vec::new(),
+        };
         let mut ranked = Vec::new();
         for (document, row) in band.rows() {
             // Positive floats sort as their bits do, so the inverted bits put the best first. A term's place in the
             // band breaks ties as its bytes would.
-            let rank = |&(place, tf): &(u32, u32)| (!(f64::from(tf) * idfs[place as usize]).to_bits(), place, tf);
+            let rank = |&(place, tf): &(u32, u32)| {
+                (!(f64::from(tf) * idfs[place as usize]).to_bits(), place, tf)
+            };
             ranked.clear();
             ranked.extend(row.iter().map(rank));
             if ranked.len() > self.n {
@@ -89,11 +117,13 @@ impl Keywords<'_> {
             }
             ranked.sort_unstable();
             chosen.documents.push((document.id.clone(), ranked.len()));
-            chosen.keywords.extend(ranked.iter().map(|&(inverted, place, tf)| Keyword {
-                term: band.terms[place as usize].term.clone(),
-                tf: tf.into(),
-                score: f64::from_bits(!inverted),
-            }));
+            chosen
+                .keywords
+                .extend(ranked.iter().map(|&(inverted, place, tf)| Keyword {
+                    term: band.terms[place as usize].term.clone(),
+                    tf: tf.into(),
+                    score: f64::from_bits(!inverted),
+                }));
         }
         chosen
     }
@@ -134,7 +164,10 @@ pub(crate) fn best_by_label<F: FnMut(&str) -> bool>(
                 return Ok(());
             }
             let tf: u64 = shares.iter().map(|(_, share)| share.tf).sum();
-            for &(label, share) in shares.iter().filter(|(label, _)| *label < labels.names.len()) {
+            for &(label, share) in shares
+                .iter()
+                .filter(|(label, _)| *label < labels.names.len())
+            {
                 let size = labels.sizes[label].tf;
                 let score = keyness([share.tf, size], [tf - share.tf, all_tfs - size]).map(Double);
                 if let Some(score) = score.filter(|&score| best[label].admits(score, term)) {
@@ -147,8 +180,19 @@ pub(crate) fn best_by_label<F: FnMut(&str) -> bool>(
     };
     let mut joined = empty.clone();
     for part in pool::map(runner.workers(), 0..result.parts(), rank_part)? {
-        joined = joined.into_iter().zip(part).map(|(a, b)| a.join(b)).collect();
+        joined = joined
+            .into_iter()
+            .zip(part)
+            .map(|(a, b)| a.join(b))
+            .collect();
     }
-    let keyword = |(score, term, tf): (Double, String, u64)| Keyword { term: term.into(), tf, score: score.0 };
-    Ok(joined.into_iter().map(|best| best.into_sorted().map(keyword).collect()).collect())
+    let keyword = |(score, term, tf): (Double, String, u64)| Keyword {
+        term: term.into(),
+        tf,
+        score: score.0,
+    };
+    Ok(joined
+        .into_iter()
+        .map(|best| best.into_sorted().map(keyword).collect())
+        .collect())
 }

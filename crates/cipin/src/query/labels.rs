@@ -29,8 +29,16 @@ impl Labels {
     pub fn names(result: &ResultFolder) -> Result<Vec<String>> {
         let mut names = std::collections::BTreeSet::<String>::new();
         result.each_document(|row| {
-            names.extend(row.label.filter(|label| !names.contains(*label)).map(Into::into));
-            if names.len() > MAX_LABELS { Err(too_many()) } else { Ok(()) }
+            names.extend(
+                row.label
+                    .filter(|label| !names.contains(*label))
+                    .map(Into::into),
+            );
+            if names.len() > MAX_LABELS {
+                Err(too_many())
+            } else {
+                Ok(())
+            }
         })?;
         Ok(names.into_iter().collect())
     }
@@ -51,18 +59,30 @@ impl Labels {
                 }
             };
             let size = &mut sizes[usize::from(number)];
-            *size = Share { df: size.df + 1, tf: size.tf + row.length };
+            *size = Share {
+                df: size.df + 1,
+                tf: size.tf + row.length,
+            };
             of_doc.push(number);
             Ok(())
         })?;
 
         // Labels were numbered as they came, with 0 for none. Now they get the numbers of their sorted order.
-let mut found: Vec<_> = found.into_iter().collect();
+        let mut found: Vec<_> = found.into_iter().collect();
         found.sort();
-        let order: Vec<_> = found.iter().map(|&(_, number)| usize::from(number)).chain([0]).collect();
+        let order: Vec<_> = found
+            .iter()
+            .map(|&(_, number)| usize::from(number))
+            .chain([0])
+            .collect();
         let mut renumbered = vec![0; order.len()];
-        order.iter().zip(0..=u16::MAX).for_each(|(&old, new)| renumbered[old] = new);
-        of_doc.iter_mut().for_each(|number| *number = renumbered[usize::from(*number)]);
+        order
+            .iter()
+            .zip(0..=u16::MAX)
+            .for_each(|(&old, new)| renumbered[old] = new);
+        of_doc
+            .iter_mut()
+            .for_each(|number| *number = renumbered[usize::from(*number)]);
         Ok(Self {
             names: found.into_iter().map(|(name, _)| name).collect(),
             sizes: order.iter().map(|&old| sizes[old]).collect(),
@@ -77,10 +97,20 @@ let mut found: Vec<_> = found.into_iter().collect();
         part: usize,
         mut each: impl FnMut(&str, &[(usize, Share)]) -> Result,
     ) -> Result {
-        let (mut term, mut shares, mut present) = (String::new(), vec![Share::default(); self.sizes.len()], Vec::new());
+        let (mut term, mut shares, mut present) = (
+            String::new(),
+            vec![Share::default(); self.sizes.len()],
+            Vec::new(),
+        );
         let mut end_term = |term: &str, shares: &mut [Share], present: &mut Vec<(usize, Share)>| {
-            present.iter_mut().for_each(|(label, share)| *share = std::mem::take(&mut shares[*label]));
-            let done = if present.is_empty() { Ok(()) } else { each(term, present) };
+            present
+                .iter_mut()
+                .for_each(|(label, share)| *share = std::mem::take(&mut shares[*label]));
+            let done = if present.is_empty() {
+                Ok(())
+            } else {
+                each(term, present)
+            };
             present.clear();
             done
         };
@@ -95,7 +125,10 @@ let mut found: Vec<_> = found.into_iter().collect();
                 if share.df == 0 {
                     present.push((label, *share));
                 }
-                *share = Share { df: share.df + 1, tf: share.tf + tf as u64 };
+                *share = Share {
+                    df: share.df + 1,
+                    tf: share.tf + tf as u64,
+                };
             }
             Ok(())
         })?;
@@ -103,9 +136,12 @@ let mut found: Vec<_> = found.into_iter().collect();
     }
 
     pub fn number(&self, name: &str) -> Result<usize> {
-        self.names.iter().position(|known| known == name).ok_or_else(|| {
-            Mismatch::NoSuchLabel(name.into(), cipin_corpus::Names::of(&self.names)).into()
-        })
+        self.names
+            .iter()
+            .position(|known| known == name)
+            .ok_or_else(|| {
+                Mismatch::NoSuchLabel(name.into(), cipin_corpus::Names::of(&self.names)).into()
+            })
     }
 }
 
@@ -113,9 +149,15 @@ let mut found: Vec<_> = found.into_iter().collect();
 /// belongs more here. `None` if it is no more common here.
 pub(crate) fn keyness([here, all_here]: [u64; 2], [there, all_there]: [u64; 2]) -> Option<f64> {
     let rate = (here + there) as f64 / (all_here + all_there) as f64;
-    let part =
-        |seen: u64, all: u64| if seen == 0 { 0.0 } else { seen as f64 * (seen as f64 / (rate * all as f64)).ln() };
-    let is_more = u128::from(here) * u128::from(all_there) > u128::from(there) * u128::from(all_here);
+    let part = |seen: u64, all: u64| {
+        if seen == 0 {
+            0.0
+        } else {
+            seen as f64 * (seen as f64 / (rate * all as f64)).ln()
+        }
+    };
+    let is_more =
+        u128::from(here) * u128::from(all_there) > u128::from(there) * u128::from(all_here);
     is_more.then(|| 2.0 * (part(here, all_here) + part(there, all_there)))
 }
 

@@ -27,13 +27,24 @@ impl Lookup<'_> {
     }
 
     /// Gives a term's first `limit` postings, by doc: its tf, and the document.
-    pub fn each_posting(&self, term: &str, limit: usize, mut each: impl FnMut(u32, DocumentRow) -> Result) -> Result {
+    pub fn each_posting(
+        &self,
+        term: &str,
+        limit: usize,
+        mut each: impl FnMut(u32, DocumentRow) -> Result,
+    ) -> Result {
         let mut left = limit;
         for part in 0..self.0.parts() {
             each_postings_row(self.0, part, Some(term), |row| {
-                let docs = &row.docs[..if row.term == term { row.docs.len().min(left) } else { 0 }];
+                let docs = &row.docs[..if row.term == term {
+                    row.docs.len().min(left)
+                } else {
+                    0
+                }];
                 left -= docs.len();
-                self.select_documents(docs, |place, document| each(row.tfs[place] as u32, document))
+                self.select_documents(docs, |place, document| {
+                    each(row.tfs[place] as u32, document)
+                })
             })?;
             if left < limit {
                 break;
@@ -43,14 +54,22 @@ impl Lookup<'_> {
     }
 
     /// Gives the documents of `docs`, which must ascend, each with its place in that list.
-    pub(crate) fn select_documents(&self, docs: &[i64], mut each: impl FnMut(usize, DocumentRow) -> Result) -> Result {
+    pub(crate) fn select_documents(
+        &self,
+        docs: &[i64],
+        mut each: impl FnMut(usize, DocumentRow) -> Result,
+    ) -> Result {
         if docs.is_empty() {
             return Ok(());
         }
         let is_wanted = |range: RangeInclusive<i64>| {
-            docs.get(docs.partition_point(|doc| doc < range.start())).is_some_and(|doc| range.contains(doc))
+            docs.get(docs.partition_point(|doc| doc < range.start()))
+                .is_some_and(|doc| range.contains(doc))
         };
-        let (mut cursor, mut place) = (DocumentCursor::open(self.0, 0..self.0.parts(), is_wanted)?, 0);
+        let (mut cursor, mut place) = (
+            DocumentCursor::open(self.0, 0..self.0.parts(), is_wanted)?,
+            0,
+        );
         while place < docs.len()
             && let Some(row) = cursor.next()?
         {

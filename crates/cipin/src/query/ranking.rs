@@ -11,14 +11,20 @@ pub(crate) struct Ranking<S, P> {
 
 impl<S: Ord + Copy, P: Ord> Ranking<S, P> {
     pub fn new(n: usize) -> Self {
-        Self { n, heap: BinaryHeap::new() }
+        Self {
+            n,
+            heap: BinaryHeap::new(),
+        }
     }
 
     /// Whether a term would get in. Most would not, so ask this before any costly test.
     #[inline]
     pub fn admits(&self, score: S, term: &str) -> bool {
         self.heap.len() < self.n
-            || self.heap.peek().is_some_and(|(worst, worst_term, _)| (Reverse(score), term) < (*worst, worst_term))
+            || self
+                .heap
+                .peek()
+                .is_some_and(|(worst, worst_term, _)| (Reverse(score), term) < (*worst, worst_term))
     }
 
     pub fn add(&mut self, score: S, term: &str, payload: P) {
@@ -29,12 +35,18 @@ impl<S: Ord + Copy, P: Ord> Ranking<S, P> {
     }
 
     pub fn join(mut self, other: Self) -> Self {
-        other.heap.into_iter().for_each(|(Reverse(score), term, payload)| self.add(score, &term, payload));
+        other
+            .heap
+            .into_iter()
+            .for_each(|(Reverse(score), term, payload)| self.add(score, &term, payload));
         self
     }
 
     /// The best first.
     pub fn into_sorted(self) -> impl Iterator<Item = (S, String, P)> {
-        self.heap.into_sorted_vec().into_iter().map(|(Reverse(score), term, payload)| (score, term, payload))
+        self.heap
+            .into_sorted_vec()
+            .into_iter()
+            .map(|(Reverse(score), term, payload)| (score, term, payload))
     }
 }

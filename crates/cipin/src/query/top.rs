@@ -1,7 +1,7 @@
 //! Ranked terms.
 
-use cipin_mapreduce::{Runner, pool};
 use crate::result::TermCursor;
+use cipin_mapreduce::{Runner, pool};
 use cipin_text::TermFilter;
 
 use crate::query::labels::Labels;
@@ -17,7 +17,7 @@ pub enum Rank {
     Field(String),
     /// The documents that hold the term.
     Df,
-/// Weighted occurrences.
+    /// Weighted occurrences.
     Tf,
 }
 
@@ -26,9 +26,7 @@ impl Rank {
     pub fn new(by: Option<&str>, field: Option<&str>, within_label: bool) -> Result<Self> {
         match (by, field) {
             (None | Some("count"), Some(field)) => Ok(Self::Field(field.into())),
-            (Some(_), Some(_)) => {
-                Err(Usage::RankInField.into())
-            }
+            (Some(_), Some(_)) => Err(Usage::RankInField.into()),
             (Some("df"), _) => Ok(Self::Df),
             (Some("tf"), _) => Ok(Self::Tf),
             (None, _) if within_label => Ok(Self::Tf),
@@ -42,20 +40,26 @@ impl Rank {
 #[derive(Clone, Debug)]
 pub struct Top {
     /// How many.
-pub n: usize,
-/// What to rank by.
+    pub n: usize,
+    /// What to rank by.
     pub by: Rank,
     /// Rank within the documents of this label. Postings have no fields, so that is by tf or df, and gives no counts.
     pub label: Option<String>,
     /// Get one from [`ResultFolder::filter`].
-pub filter: TermFilter,
+    pub filter: TermFilter,
     /// Leave out built-in stop words, single characters and numbers.
     pub content_words: bool,
 }
 
 impl Default for Top {
     fn default() -> Self {
-        Self { n: 20, by: Rank::Count, label: None, filter: TermFilter::default(), content_words: false }
+        Self {
+            n: 20,
+            by: Rank::Count,
+            label: None,
+            filter: TermFilter::default(),
+            content_words: false,
+        }
     }
 }
 
@@ -68,23 +72,46 @@ impl Top {
     /// The highest terms first. Ties are broken by the term's bytes.
     pub fn run(&self, result: &ResultFolder) -> Result<Vec<TermCounts>> {
         let (threads, parts) = (Runner::default().threads, 0..result.parts());
-        let content_words = self.content_words.then(|| result.content_words()).transpose()?;
-        let keeps = |term: &str| self.filter.keeps(term) && content_words.iter().all(|words| words.contains(term));
+        let content_words = self
+            .content_words
+            .then(|| result.content_words())
+            .transpose()?;
+        let keeps = |term: &str| {
+            self.filter.keeps(term) && content_words.iter().all(|words| words.contains(term))
+        };
         let rankings = match &self.label {
             None => pool::map(threads, parts, |part| self.of_part(result, part, &keeps))?,
-            Some(_) if !matches!(self.by, Rank::Df | Rank::Tf) => return Err(Usage::RankInLabel.into()),
+            Some(_) if !matches!(self.by, Rank::Df | Rank::Tf) => {
+                return Err(Usage::RankInLabel.into());
+            }
             Some(label) => {
                 let labels = Labels::read(result)?;
                 let label = labels.number(label)?;
-                pool::map(threads, parts, |part| self.of_label(result, part, &keeps, &labels, label))?
+                pool::map(threads, parts, |part| {
+                    self.of_label(result, part, &keeps, &labels, label)
+                })?
             }
         };
-        let best = rankings.into_iter().fold(Ranking::new(self.n), Ranking::join).into_sorted();
-        Ok(best.map(|(_, term, (df, tf, counts))| TermCounts { term, df, tf, counts }).collect())
+        let best = rankings
+            .into_iter()
+            .fold(Ranking::new(self.n), Ranking::join)
+            .into_sorted();
+        Ok(best
+            .map(|(_, term, (df, tf, counts))| TermCounts {
+                term,
+                df,
+                tf,
+                counts,
+            })
+            .collect())
     }
 
     fn of_part(&self, result: &ResultFolder, part: usize, keeps: &Keeps) -> Result<RankedTotals> {
-        let field = if let Rank::Field(name) = &self.by { result.field(name)? } else { 0 };
+        let field = if let Rank::Field(name) = &self.by {
+            result.field(name)?
+        } else {
+            0
+        };
         let (mut best, mut cursor) = (Ranking::new(self.n), TermCursor::open(result, part, None)?);
         while let Some(row) = cursor.next()? {
             let score = match self.by {
@@ -94,17 +121,32 @@ impl Top {
                 Rank::Tf => row.tf(),
             };
             if score > 0 && best.admits(score, row.term) && keeps(row.term) {
-                best.add(score, row.term, (row.df(), row.tf(), row.counts().collect()));
+                best.add(
+                    score,
+                    row.term,
+                    (row.df(), row.tf(), row.counts().collect()),
+                );
             }
         }
         Ok(best)
     }
 
-    fn of_label(&self, result: &ResultFolder, part: usize, keeps: &Keeps, labels: &Labels, label: usize) -> Result<RankedTotals> {
+    fn of_label(
+        &self,
+        result: &ResultFolder,
+        part: usize,
+        keeps: &Keeps,
+        labels: &Labels,
+        label: usize,
+    ) -> Result<RankedTotals> {
         let mut best = Ranking::new(self.n);
         labels.each_term(result, part, |term, shares| {
             for (_, share) in shares.iter().filter(|(number, _)| *number == label) {
-                let score = if self.by == Rank::Df { share.df } else { share.tf };
+                let score = if self.by == Rank::Df {
+                    share.df
+                } else {
+                    share.tf
+                };
                 if best.admits(score, term) && keeps(term) {
                     best.add(score, term, (share.df, share.tf, Vec::new()));
                 }

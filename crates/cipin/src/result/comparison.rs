@@ -7,13 +7,22 @@ use crate::{Manifest, Mismatch, Result, ResultFolder};
 /// Refuses two results that were counted in different ways, and names the difference.
 pub(crate) fn check_alike(ours: &ResultFolder, theirs: &ResultFolder) -> Result {
     // It is the documents that imply the tagged analyzer, so an empty batch of tagged text has the default's name.
-    let is_implied = |a: &ResultFolder, b: &ResultFolder| a.manifest().is_tagged() && b.manifest().documents == 0;
+    let is_implied = |a: &ResultFolder, b: &ResultFolder| {
+        a.manifest().is_tagged() && b.manifest().documents == 0
+    };
     let as_tagged = is_implied(ours, theirs) || is_implied(theirs, ours);
     let meanings = [ours, theirs].map(|result| meaning(result.manifest(), as_tagged));
     for name in meanings.iter().flat_map(Map::keys) {
-        let [our, their] = meanings.each_ref().map(|meaning| meaning.get(name).unwrap_or(&Value::Null));
+        let [our, their] = meanings
+            .each_ref()
+            .map(|meaning| meaning.get(name).unwrap_or(&Value::Null));
         if our != their {
-            return Err(Mismatch::Differ(name.clone(), describe(ours, our, their), describe(theirs, their, our)).into());
+            return Err(Mismatch::Differ(
+                name.clone(),
+                describe(ours, our, their),
+                describe(theirs, their, our),
+            )
+            .into());
         }
     }
     Ok(())
@@ -21,16 +30,26 @@ pub(crate) fn check_alike(ours: &ResultFolder, theirs: &ResultFolder) -> Result 
 
 /// All that decides what a term and a tf are, by name.
 fn meaning(manifest: &Manifest, as_tagged: bool) -> Map<String, Value> {
-    let weights: Vec<_> = manifest.fields.iter().map(|field| format!("{}={}", field.name, field.weight)).collect();
+    let weights: Vec<_> = manifest
+        .fields
+        .iter()
+        .map(|field| format!("{}={}", field.name, field.weight))
+        .collect();
     let mut meaning = Map::new();
-    meaning.insert("analyzer version".into(), manifest.analyzer.version.as_str().into());
+    meaning.insert(
+        "analyzer version".into(),
+        manifest.analyzer.version.as_str().into(),
+    );
     meaning.insert("fields and weights".into(), weights.join(",").into());
     let mut analyzer = manifest.analyzer.clone();
     if let Some(tagged) = analyzer.settings.for_tagged_text().filter(|_| as_tagged) {
         analyzer.settings = tagged;
     }
     for (name, value) in analyzer.all_settings() {
-        meaning.insert(format!("analyzer setting {}", name.replace('_', "-")), value);
+        meaning.insert(
+            format!("analyzer setting {}", name.replace('_', "-")),
+            value,
+        );
     }
     meaning
 }
@@ -41,7 +60,12 @@ fn describe(result: &ResultFolder, value: &Value, other: &Value) -> String {
         (Value::Array(list), Value::Array(others)) if list.len().max(others.len()) > 4 => {
             let others: foldhash::HashSet<_> = others.iter().collect();
             let own = list.iter().find(|entry| !others.contains(entry));
-            format!("{} entries{}", list.len(), own.map(|entry| format!(", {entry} among them")).unwrap_or_default())
+            format!(
+                "{} entries{}",
+                list.len(),
+                own.map(|entry| format!(", {entry} among them"))
+                    .unwrap_or_default()
+            )
         }
         _ => value.to_string(),
     };

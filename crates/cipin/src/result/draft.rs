@@ -1,6 +1,5 @@
 use std::io::Write;
 
-
 use cipin_mapreduce::{Engine, Location, Runner};
 use cipin_storage::Staging;
 
@@ -20,7 +19,11 @@ pub(crate) struct Draft {
 impl Draft {
     pub fn begin(output: &Location, overwrite: bool) -> Result<Self> {
         must_replace(output, overwrite)?;
-        Ok(Self { output: output.clone(), overwrite, staging: Staging::new(output)? })
+        Ok(Self {
+            output: output.clone(),
+            overwrite,
+            staging: Staging::new(output)?,
+        })
     }
 
     pub fn folder(&self) -> Location {
@@ -31,10 +34,16 @@ impl Draft {
     pub fn publish(self, manifest: Manifest, runner: &Runner) -> Result<ResultFolder> {
         let mut result = ResultFolder::trusted(self.folder(), manifest, None)?;
         // This job reads only the terms, in less time than a cluster would take to start it.
-        let local = Runner { engine: Engine::Local, ..runner.clone() };
+        let local = Runner {
+            engine: Engine::Local,
+            ..runner.clone()
+        };
         let (tables, synced) = std::thread::scope(|scope| {
             let syncing = scope.spawn(|| self.staging.sync());
-            (write_field_tables(&result, &local), syncing.join().expect("syncing does not panic"))
+            (
+                write_field_tables(&result, &local),
+                syncing.join().expect("syncing does not panic"),
+            )
         });
         synced?;
         result.manifest.files.extend(tables?);
@@ -44,7 +53,8 @@ impl Draft {
         runner.progress.check()?;
         let stamp = super::stamp(&self.folder());
         // Something else may have taken the name while the job ran.
-        self.staging.publish_with_marker(must_replace(&self.output, self.overwrite)?, manifest::NAME)?;
+        self.staging
+            .publish_with_marker(must_replace(&self.output, self.overwrite)?, manifest::NAME)?;
         ResultFolder::trusted(self.output, result.manifest, stamp)
     }
 }

@@ -19,7 +19,11 @@ pub(super) fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
         return Ok(false);
     }
     // A result is most in need of replacing when its manifest is damaged, so its layout tells its files too.
-    let mut files: Vec<_> = [Manifest::files_in(output), files_by_layout(output)].into_iter().flatten().flatten().collect();
+    let mut files: Vec<_> = [Manifest::files_in(output), files_by_layout(output)]
+        .into_iter()
+        .flatten()
+        .flatten()
+        .collect();
     if files.is_empty() {
         return Err(Error::OutputExists(output.clone(), Obstacle::NotAResult));
     }
@@ -36,13 +40,23 @@ pub(super) fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
 /// The files that a count would have written, if the folder has a result's three tables.
 fn files_by_layout(folder: &Location) -> Option<Vec<String>> {
     let part = |table: &str, number: usize| format!("{table}/part-r-{number:05}.parquet");
-    let has_part = |number| TABLES.iter().all(|table| folder.join(part(table, number)).exists().unwrap_or(false));
+    let has_part = |number| {
+        TABLES
+            .iter()
+            .all(|table| folder.join(part(table, number)).exists().unwrap_or(false))
+    };
     let parts = (0..).take_while(|&number| has_part(number)).count();
-    let mut files: Vec<_> = (0..parts).flat_map(|number| TABLES.map(|table| part(table, number))).collect();
+    let mut files: Vec<_> = (0..parts)
+        .flat_map(|number| TABLES.map(|table| part(table, number)))
+        .collect();
 
     let terms = ParquetFile(folder.join(files.first()?).open().ok()?);
     let terms = ArrowReaderMetadata::load(&terms, Default::default()).ok()?;
-    let fields = terms.schema().fields().iter().filter_map(|column| column.name().strip_prefix("count_"));
+    let fields = terms
+        .schema()
+        .fields()
+        .iter()
+        .filter_map(|column| column.name().strip_prefix("count_"));
     let field_tables: Vec<_> = fields.map(|field| format!("{field}.tsv")).collect();
     if field_tables.is_empty() {
         return None;
@@ -59,7 +73,10 @@ fn users_file(result: &Location, files: &[String]) -> Result<Option<Location>> {
         if is_litter(&found.name().to_string_lossy()) || Staging::is_staging(found.name()) {
             continue;
         }
-        if !files.iter().any(|file| Path::new(file).starts_with(found.within())) {
+        if !files
+            .iter()
+            .any(|file| Path::new(file).starts_with(found.within()))
+        {
             return Ok(Some(found.location));
         }
         if let Ok(Kind::Folder) = found.kind {
@@ -71,6 +88,14 @@ fn users_file(result: &Location, files: &[String]) -> Result<Option<Location>> {
 
 /// Finder, Explorer and spreadsheets leave these beside what they show, and Hadoop's tools leave checksums.
 fn is_litter(name: &str) -> bool {
-    const STARTS: [&str; 6] = [".DS_Store", "._", "Thumbs.db", "desktop.ini", ".~lock.", "~$"];
-    STARTS.iter().any(|start| name.starts_with(start)) || name.starts_with('.') && name.ends_with(".crc")
+    const STARTS: [&str; 6] = [
+        ".DS_Store",
+        "._",
+        "Thumbs.db",
+        "desktop.ini",
+        ".~lock.",
+        "~$",
+    ];
+    STARTS.iter().any(|start| name.starts_with(start))
+        || name.starts_with('.') && name.ends_with(".crc")
 }

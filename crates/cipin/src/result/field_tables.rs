@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::io::Write;
 
-use cipin_mapreduce::{Emitter, FileWriter, Items, Job, Output, Reducer, Result, Runner, Task, Values};
+use cipin_mapreduce::{
+    Emitter, FileWriter, Items, Job, Output, Reducer, Result, Runner, Task, Values,
+};
 use cipin_storage::Digest;
 use cipin_writable::Text;
 
@@ -15,11 +17,16 @@ type Key = (u32, Reverse<u64>);
 const FOLDER: &str = "_tables";
 
 /// Writes each field's table into the folder, and returns their names and digests.
-pub(super) fn write_field_tables(result: &ResultFolder, runner: &Runner) -> crate::Result<Vec<(String, Digest)>> {
+pub(super) fn write_field_tables(
+    result: &ResultFolder,
+    runner: &Runner,
+) -> crate::Result<Vec<(String, Digest)>> {
     let (fields, folder) = (&result.manifest().fields, result.location());
     let output = Output::new(FOLDER, Ok);
     // Each map task reads all the terms, so there is one for each thread, and they share the fields.
-    let filled: Vec<_> = (0..fields.len()).filter(|&field| fields[field].count > 0).collect();
+    let filled: Vec<_> = (0..fields.len())
+        .filter(|&field| fields[field].count > 0)
+        .collect();
     let shares = filled.chunks(filled.len().div_ceil(runner.workers()).max(1));
     let emit_counts = |own: &&[usize], out: &mut Emitter<Key, Text>| {
         Ok(result.each_term(|row| {
@@ -29,12 +36,16 @@ pub(super) fn write_field_tables(result: &ResultFolder, runner: &Runner) -> crat
             Ok(())
         })?)
     };
-    let job = Job::read(Items(shares.collect())).map(emit_counts)
-.partitions(fields.len())
+    let job = Job::read(Items(shares.collect()))
+        .map(emit_counts)
+        .partitions(fields.len())
         .partition_by(|&(field, _), _| field as usize)
         .reduce_with(|task| {
             task.to(&output)?.write_all(b"term\tcount\tfrequency\n")?;
-            Ok(TableWriter { output: output.clone(), total: fields[task.index()].count })
+            Ok(TableWriter {
+                output: output.clone(),
+                total: fields[task.index()].count,
+            })
         });
     let report = runner.run_into(job, folder)?;
     let mut tables = Vec::new();
@@ -53,7 +64,12 @@ struct TableWriter {
 }
 
 impl Reducer<Key, Text> for TableWriter {
-    fn reduce(&mut self, &(_, Reverse(count)): &Key, terms: &mut Values<Key, Text>, task: &mut Task) -> Result {
+    fn reduce(
+        &mut self,
+        &(_, Reverse(count)): &Key,
+        terms: &mut Values<Key, Text>,
+        task: &mut Task,
+    ) -> Result {
         // Rust prints the shortest decimal that reads back as the same number.
         let rest = format!("\t{count}\t{:?}\n", count as f64 / self.total as f64);
         let file = task.to(&self.output)?;

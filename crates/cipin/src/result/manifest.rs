@@ -22,34 +22,34 @@ pub struct Manifest {
     pub format: u64,
     /// The version that wrote it.
     pub cipin: String,
-/// N.
+    /// N.
     pub documents: u64,
     /// The documents that have no term.
     pub empty_documents: u64,
     /// The distinct terms.
     pub terms: u64,
     /// The pairs of a term and a document that holds it.
-pub postings: u64,
-/// The title, the body, and any others.
+    pub postings: u64,
+    /// The title, the body, and any others.
     pub fields: Vec<Field>,
     pub(crate) analyzer: AnalyzerRecord,
-/// One for each argument of the count.
+    /// One for each argument of the count.
     pub inputs: Vec<InputSummary>,
-/// What was repaired or left out.
+    /// What was repaired or left out.
     #[serde(flatten)]
     pub notices: Notices,
-/// Every other file of the result, by its path within the folder.
+    /// Every other file of the result, by its path within the folder.
     pub files: BTreeMap<String, Digest>,
 }
 
 /// A part of every document, such as its title.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Field {
-/// It also names the field's table.
+    /// It also names the field's table.
     pub name: String,
-/// What one occurrence in this field adds to a tf.
+    /// What one occurrence in this field adds to a tf.
     pub weight: u32,
-/// All the occurrences of terms in this field.
+    /// All the occurrences of terms in this field.
     pub count: u64,
 }
 
@@ -74,7 +74,11 @@ impl AnalyzerRecord {
 
 impl From<Settings> for AnalyzerRecord {
     fn from(settings: Settings) -> Self {
-        Self { version: settings.version().into(), settings, unknown: Map::new() }
+        Self {
+            version: settings.version().into(),
+            settings,
+            unknown: Map::new(),
+        }
     }
 }
 
@@ -83,7 +87,11 @@ impl TryFrom<Map<String, Value>> for AnalyzerRecord {
 
     fn try_from(mut stored: Map<String, Value>) -> Result<Self, Self::Error> {
         let version = String::deserialize(stored.shift_remove("version").unwrap_or_default())?;
-        let mut record = Self { version, settings: Settings::deserialize(&stored)?, unknown: Map::new() };
+        let mut record = Self {
+            version,
+            settings: Settings::deserialize(&stored)?,
+            unknown: Map::new(),
+        };
         // Whatever does not come out as it went in was not understood, at whatever depth it lies.
         let understood = record.all_settings();
         stored.retain(|name, value| understood.get(name) != Some(value));
@@ -95,23 +103,26 @@ impl TryFrom<Map<String, Value>> for AnalyzerRecord {
 impl From<AnalyzerRecord> for Map<String, Value> {
     fn from(record: AnalyzerRecord) -> Self {
         let settings = record.all_settings();
-        [("version".into(), record.version.into())].into_iter().chain(settings).collect()
+        [("version".into(), record.version.into())]
+            .into_iter()
+            .chain(settings)
+            .collect()
     }
 }
 
 /// What was found in one argument of the count.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InputSummary {
-/// The argument.
+    /// The argument.
     pub path: String,
-/// The files that were read.
+    /// The files that were read.
     pub files: u64,
-/// The documents in them.
+    /// The documents in them.
     pub documents: u64,
-/// How many files had each format.
+    /// How many files had each format.
     pub formats: BTreeMap<String, u64>,
     /// How many files had each encoding.
-pub encodings: BTreeMap<String, u64>,
+    pub encodings: BTreeMap<String, u64>,
 }
 
 /// One reducer's share of the manifest's sums. They reach the driver as counters.
@@ -128,19 +139,36 @@ impl Totals {
     const NAMES: [&str; 4] = ["documents", "empty documents", "terms", "postings"];
 
     pub fn new(fields: usize) -> Self {
-        Self { counts: vec![0; fields], ..Self::default() }
+        Self {
+            counts: vec![0; fields],
+            ..Self::default()
+        }
     }
 
     pub fn add_term(&mut self, df: u64, counts: &[u64]) {
         self.terms += 1;
         self.postings += df;
-        self.counts.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
+        self.counts
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(sum, count)| *sum += count);
     }
 
     pub fn count(&self, task: &mut Task) {
-        let sums = [self.documents, self.empty_documents, self.terms, self.postings];
-        Self::NAMES.into_iter().zip(sums).for_each(|(name, sum)| task.count(name, sum));
-        self.counts.iter().enumerate().for_each(|(field, &sum)| task.count(&field_counter(field), sum));
+        let sums = [
+            self.documents,
+            self.empty_documents,
+            self.terms,
+            self.postings,
+        ];
+        Self::NAMES
+            .into_iter()
+            .zip(sums)
+            .for_each(|(name, sum)| task.count(name, sum));
+        self.counts
+            .iter()
+            .enumerate()
+            .for_each(|(field, &sum)| task.count(&field_counter(field), sum));
     }
 }
 
@@ -151,7 +179,8 @@ fn field_counter(field: usize) -> String {
 impl Manifest {
     /// The manifest of the tables that a job has written with [`Totals`].
     pub(crate) fn new(mut fields: Vec<Field>, analyzer: AnalyzerRecord, report: &Report) -> Self {
-        let [documents, empty_documents, terms, postings] = Totals::NAMES.map(|name| report.counters.get(name));
+        let [documents, empty_documents, terms, postings] =
+            Totals::NAMES.map(|name| report.counters.get(name));
         fields
             .iter_mut()
             .enumerate()
@@ -172,12 +201,13 @@ impl Manifest {
     }
 
     /// The analyzer's settings.
-pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &Settings {
         &self.analyzer.settings
     }
 
     pub(crate) fn is_tagged(&self) -> bool {
-self.settings().name == Kind::Tagged }
+        self.settings().name == Kind::Tagged
+    }
 
     /// All the occurrences of terms, unweighted.
     pub fn count(&self) -> u64 {
@@ -186,7 +216,10 @@ self.settings().name == Kind::Tagged }
 
     /// The sum of all tfs.
     pub(crate) fn length(&self) -> u64 {
-        self.fields.iter().map(|field| field.count * u64::from(field.weight)).sum()
+        self.fields
+            .iter()
+            .map(|field| field.count * u64::from(field.weight))
+            .sum()
     }
 
     /// The files of the result in a folder, of any format, if its manifest is whole.
@@ -198,23 +231,34 @@ self.settings().name == Kind::Tagged }
         Some(files.keys().cloned().collect())
     }
 
-pub(super) fn read(folder: &Location) -> Result<Self> {
+    pub(super) fn read(folder: &Location) -> Result<Self> {
         let file = folder.join(NAME);
         let bytes = match file.read() {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
                 folder.kind()?;
                 return Err(Error::NotAResult(folder.clone()));
             }
             bytes => bytes?,
         };
-        let malformed = |error: serde_json::Error| Error::Damaged(file.clone(), Damage::Malformed(error.into()));
+        let malformed = |error: serde_json::Error| {
+            Error::Damaged(file.clone(), Damage::Malformed(error.into()))
+        };
         let json: Value = serde_json::from_slice(&bytes).map_err(malformed)?;
         if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
             return Err(Mismatch::NewerFormat(file, format, FORMAT).into());
         }
         let manifest = Self::deserialize(&json).map_err(malformed)?;
-let is_inside = |name: &String| Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
-        if json["crc32"] != checksum(&json) || !manifest.files.keys().all(is_inside) || manifest.fields.len() < 2 {
+        let is_inside = |name: &String| {
+            Path::new(name)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)))
+        };
+        if json["crc32"] != checksum(&json)
+            || !manifest.files.keys().all(is_inside)
+            || manifest.fields.len() < 2
+        {
             return Err(Error::Damaged(file, Damage::Checksum));
         }
         Ok(manifest)

@@ -2,8 +2,8 @@
 
 mod comparison;
 mod documents;
-mod existing;
 mod draft;
+mod existing;
 mod field_tables;
 mod manifest;
 mod notices;
@@ -57,7 +57,14 @@ impl ResultFolder {
         let location = location.into();
         let (resolved, stamp) = (location.resolve()?, stamp(&location));
         let (manifest, checked) = (Manifest::read(&location)?, Mutex::default());
-        let result = Self { location, resolved, manifest, stamp, cluster_report: None, checked };
+        let result = Self {
+            location,
+            resolved,
+            manifest,
+            stamp,
+            cluster_report: None,
+            checked,
+        };
         let files: Vec<_> = result.manifest.files.iter().collect();
         for (name, digest) in &files {
             match result.location.join(name).kind() {
@@ -71,24 +78,36 @@ impl ResultFolder {
         }
         let size: u64 = files.iter().map(|(_, digest)| digest.size).sum();
         if result.location.local().is_some() && size <= CHECKED_AT_ONCE {
-            pool::map(Runner::default().threads, files, |(name, _)| result.file(name).map(drop))?;
+            pool::map(Runner::default().threads, files, |(name, _)| {
+                result.file(name).map(drop)
+            })?;
         }
         Ok(result)
     }
 
     /// A result that this process has just written, and so need not check.
     fn trusted(location: Location, manifest: Manifest, stamp: Option<Stamp>) -> Result<Self> {
-        let (resolved, checked) = (location.resolve()?, Mutex::new(manifest.files.keys().cloned().collect()));
-        Ok(Self { location, resolved, manifest, stamp, cluster_report: None, checked })
+        let (resolved, checked) = (
+            location.resolve()?,
+            Mutex::new(manifest.files.keys().cloned().collect()),
+        );
+        Ok(Self {
+            location,
+            resolved,
+            manifest,
+            stamp,
+            cluster_report: None,
+            checked,
+        })
     }
 
     /// Where it is, as it was named.
-pub fn location(&self) -> &Location {
+    pub fn location(&self) -> &Location {
         &self.location
     }
 
     /// What it holds, and how it was counted.
-pub fn manifest(&self) -> &Manifest {
+    pub fn manifest(&self) -> &Manifest {
         &self.manifest
     }
 
@@ -130,7 +149,9 @@ pub fn manifest(&self) -> &Manifest {
         let (stored, location) = (&self.manifest.analyzer, self.location.clone());
         let version = stored.settings.version();
         if stored.version != version {
-            return Err(Mismatch::AnalyzerVersion(location, stored.version.clone(), version).into());
+            return Err(
+                Mismatch::AnalyzerVersion(location, stored.version.clone(), version).into(),
+            );
         }
         if let Some(name) = stored.unknown.keys().next() {
             return Err(Mismatch::UnknownSetting(location, name.clone()).into());
@@ -138,10 +159,22 @@ pub fn manifest(&self) -> &Manifest {
         Ok(Analyzer::new(stored.settings.clone())?)
     }
 
-/// An analyzer that spells words as this result does. That needs no segmenter, so every result has one.
+    /// An analyzer that spells words as this result does. That needs no segmenter, so every result has one.
     pub(crate) fn speller(&self) -> Result<Analyzer> {
-        let Settings { keep_case, simplify, ngram, ref stem, .. } = *self.manifest.settings();
-        Ok(Analyzer::new(Settings { keep_case, simplify, ngram, stem: stem.clone(), ..Settings::default() })?)
+        let Settings {
+            keep_case,
+            simplify,
+            ngram,
+            ref stem,
+            ..
+        } = *self.manifest.settings();
+        Ok(Analyzer::new(Settings {
+            keep_case,
+            simplify,
+            ngram,
+            stem: stem.clone(),
+            ..Settings::default()
+        })?)
     }
 
     /// A filter for this result's terms. The stop words are normalized as its text was.
@@ -154,14 +187,26 @@ pub fn manifest(&self) -> &Manifest {
     }
 
     pub(crate) fn field(&self, name: &str) -> Result<usize> {
-        let names: Vec<_> = self.manifest.fields.iter().map(|field| field.name.as_str()).collect();
+        let names: Vec<_> = self
+            .manifest
+            .fields
+            .iter()
+            .map(|field| field.name.as_str())
+            .collect();
         let missing = || Usage::NoSuchField(name.into(), Names::of(&names)).into();
-        names.iter().position(|known| *known == name).ok_or_else(missing)
+        names
+            .iter()
+            .position(|known| *known == name)
+            .ok_or_else(missing)
     }
 
     /// How many parts each table has. Parts of the same number hold the same terms.
     pub(crate) fn parts(&self) -> usize {
-        self.manifest.files.keys().filter(|name| name.starts_with("terms/")).count()
+        self.manifest
+            .files
+            .keys()
+            .filter(|name| name.starts_with("terms/"))
+            .count()
     }
 
     /// Opens one of the files that the manifest lists, and checks it if that has not been done.
@@ -171,18 +216,30 @@ pub fn manifest(&self) -> &Manifest {
             return Err(Mismatch::Replaced(self.location.clone()).into());
         }
         let file = file?;
-        let is_same = self.manifest.files.get(name).is_some_and(|digest| digest.size == file.size());
-        if !is_same || !self.checked.lock().is_ok_and(|checked| checked.contains(name)) {
+        let is_same = self
+            .manifest
+            .files
+            .get(name)
+            .is_some_and(|digest| digest.size == file.size());
+        if !is_same
+            || !self
+                .checked
+                .lock()
+                .is_ok_and(|checked| checked.contains(name))
+        {
             if Some(&file.clone().digest()?) != self.manifest.files.get(name) {
                 return Err(self.damaged(name, Damage::Checksum));
             }
-            self.checked.lock().iter_mut().for_each(|checked| _ = checked.insert(name.into()));
+            self.checked
+                .lock()
+                .iter_mut()
+                .for_each(|checked| _ = checked.insert(name.into()));
         }
         Ok(file)
     }
 
     fn damaged(&self, name: &str, damage: Damage) -> Error {
-Error::Damaged(self.location.join(name), damage)
+        Error::Damaged(self.location.join(name), damage)
     }
 }
 

@@ -47,9 +47,24 @@ impl Notices {
     /// Each kind, the gravest first.
     pub fn groups(&self) -> [NoticeGroup<'_>; 3] {
         [
-            NoticeGroup { verb: "skipped", noun: "record", total: self.skipped_records, listed: &self.skipped },
-            NoticeGroup { verb: "repaired", noun: "file", total: self.repaired_files, listed: &self.repairs },
-            NoticeGroup { verb: "passed over", noun: "file", total: self.passed_over_files, listed: &self.passed_over },
+            NoticeGroup {
+                verb: "skipped",
+                noun: "record",
+                total: self.skipped_records,
+                listed: &self.skipped,
+            },
+            NoticeGroup {
+                verb: "repaired",
+                noun: "file",
+                total: self.repaired_files,
+                listed: &self.repairs,
+            },
+            NoticeGroup {
+                verb: "passed over",
+                noun: "file",
+                total: self.passed_over_files,
+                listed: &self.passed_over,
+            },
         ]
     }
 }
@@ -62,7 +77,11 @@ pub(crate) struct NoticeLog {
 
 impl NoticeLog {
     pub fn new(folder: &Location) -> Self {
-        Self { location: folder.join(NAME), file: None, notices: Notices::default() }
+        Self {
+            location: folder.join(NAME),
+            file: None,
+            notices: Notices::default(),
+        }
     }
 
     pub fn add(&mut self, notice: Notice) -> Result {
@@ -70,7 +89,11 @@ impl NoticeLog {
             Some(file) => file,
             None => self.file.insert(self.location.create()?),
         };
-        writeln!(file, "{}", serde_json::to_string(&notice).expect("a notice is plain data"))?;
+        writeln!(
+            file,
+            "{}",
+            serde_json::to_string(&notice).expect("a notice is plain data")
+        )?;
         let notices = &mut self.notices;
         let (total, listed) = match notice {
             Notice::Repaired { invalid, .. } => {

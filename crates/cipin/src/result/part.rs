@@ -7,7 +7,9 @@ use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use cipin_corpus::{ParquetFile, rows_in_batch};
 use cipin_mapreduce::FileWriter;
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
 use parquet::basic::{Compression, Encoding};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::statistics::Statistics;
@@ -31,25 +33,37 @@ pub(crate) fn properties(first_column: &str) -> WriterPropertiesBuilder {
 pub(super) struct FlatWriter {
     schema: SchemaRef,
     writer: ArrowWriter<FileWriter>,
-/// What the open row group will take in a reader's memory, however well it compresses.
-group_bytes: usize,
+    /// What the open row group will take in a reader's memory, however well it compresses.
+    group_bytes: usize,
 }
 
 impl FlatWriter {
     pub fn new(file: FileWriter, columns: Vec<Field>) -> Result<Self> {
-        let mut properties = properties(columns[0].name()).set_max_row_group_row_count(Some(128 << 10));
-        for column in columns.iter().filter(|column| *column.data_type() == DataType::Int64) {
-            properties = properties.set_column_encoding(column.name().as_str().into(), Encoding::DELTA_BINARY_PACKED);
+        let mut properties =
+            properties(columns[0].name()).set_max_row_group_row_count(Some(128 << 10));
+        for column in columns
+            .iter()
+            .filter(|column| *column.data_type() == DataType::Int64)
+        {
+            properties = properties
+                .set_column_encoding(column.name().as_str().into(), Encoding::DELTA_BINARY_PACKED);
         }
         let schema = Arc::new(Schema::new(columns));
-        Ok(Self { writer: ArrowWriter::try_new(file, schema.clone(), Some(properties.build()))?, schema, group_bytes: 0 })
+        Ok(Self {
+            writer: ArrowWriter::try_new(file, schema.clone(), Some(properties.build()))?,
+            schema,
+            group_bytes: 0,
+        })
     }
 
     pub fn write(&mut self, columns: Vec<ArrayRef>) -> Result {
         const GROUP_BYTES: usize = 4 << 20;
-        let bytes = columns.iter().map(|column| column.to_data().get_slice_memory_size());
+        let bytes = columns
+            .iter()
+            .map(|column| column.to_data().get_slice_memory_size());
         self.group_bytes += bytes.sum::<Result<usize, _>>()?;
-        self.writer.write(&RecordBatch::try_new(self.schema.clone(), columns)?)?;
+        self.writer
+            .write(&RecordBatch::try_new(self.schema.clone(), columns)?)?;
         if self.group_bytes > GROUP_BYTES {
             self.group_bytes = 0;
             self.writer.flush()?;
@@ -75,15 +89,31 @@ pub(super) struct Part<'a> {
 
 impl<'a> Part<'a> {
     /// `wanted` chooses row groups by the least and greatest values of their first column.
-    pub fn open(result: &'a ResultFolder, table: &str, part: usize, wanted: impl Fn(&Statistics) -> bool) -> Result<Self> {
+    pub fn open(
+        result: &'a ResultFolder,
+        table: &str,
+        part: usize,
+        wanted: impl Fn(&Statistics) -> bool,
+    ) -> Result<Self> {
         let name = format!("{table}/part-r-{part:05}.parquet");
         let file = ParquetFile(result.file(&name)?);
         let metadata = ArrowReaderMetadata::load(&file, Default::default());
-        let metadata = metadata.map_err(|error| result.damaged(&name, Damage::Malformed(error.into())))?;
+        let metadata =
+            metadata.map_err(|error| result.damaged(&name, Damage::Malformed(error.into())))?;
         let all = metadata.metadata().row_groups();
         let is_wanted = |&group: &usize| all[group].column(0).statistics().is_none_or(&wanted);
-        let groups = (0..all.len()).filter(is_wanted).collect::<Vec<_>>().into_iter();
-        Ok(Self { result, name, file, metadata, groups, group: None })
+        let groups = (0..all.len())
+            .filter(is_wanted)
+            .collect::<Vec<_>>()
+            .into_iter();
+        Ok(Self {
+            result,
+            name,
+            file,
+            metadata,
+            groups,
+            group: None,
+        })
     }
 
     pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
@@ -92,16 +122,28 @@ impl<'a> Part<'a> {
                 return Ok(Some(batch?));
             }
             self.group = None;
-            let Some(group) = self.groups.next() else { return Ok(None) };
+            let Some(group) = self.groups.next() else {
+                return Ok(None);
+            };
             let rows = rows_in_batch(self.metadata.metadata().row_group(group), BATCH_ROWS);
-            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(self.file.clone(), self.metadata.clone());
-            self.group = Some(builder.with_row_groups(vec![group]).with_batch_size(rows).build()?);
+            let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+                self.file.clone(),
+                self.metadata.clone(),
+            );
+            self.group = Some(
+                builder
+                    .with_row_groups(vec![group])
+                    .with_batch_size(rows)
+                    .build()?,
+            );
         }
     }
 
-pub fn cast<A: Array + Clone + 'static>(&self, column: Option<&ArrayRef>) -> Result<A> {
+    pub fn cast<A: Array + Clone + 'static>(&self, column: Option<&ArrayRef>) -> Result<A> {
         let column = column.and_then(|column| column.as_any().downcast_ref());
-        column.cloned().ok_or_else(|| self.result.damaged(&self.name, Damage::Shape))
+        column
+            .cloned()
+            .ok_or_else(|| self.result.damaged(&self.name, Damage::Shape))
     }
 }
 

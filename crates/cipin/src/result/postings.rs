@@ -51,10 +51,21 @@ impl PostingsWriter {
                     .set_column_encoding(path.clone(), Encoding::DELTA_BINARY_PACKED)
                     .set_column_compression(path, Compression::UNCOMPRESSED);
             }
-            let writer =
-                SerializedFileWriter::new(file, Arc::new(parse_message_type(SCHEMA)?), Arc::new(properties.build()))?;
+            let writer = SerializedFileWriter::new(
+                file,
+                Arc::new(parse_message_type(SCHEMA)?),
+                Arc::new(properties.build()),
+            )?;
             let (terms, rows, docs, tfs, repetitions, definitions) = Default::default();
-            Ok(Self { writer, terms, rows, docs, tfs, repetitions, definitions })
+            Ok(Self {
+                writer,
+                terms,
+                rows,
+                docs,
+                tfs,
+                repetitions,
+                definitions,
+            })
         };
         Output::new(TABLE, open).extension(".parquet")
     }
@@ -87,11 +98,18 @@ impl PostingsWriter {
     fn end_row(&mut self, term: &str, end: usize) -> Result {
         self.terms.extend_from_slice(term.as_bytes());
         self.rows.push((self.terms.len(), end));
-        if end >= GROUP_POSTINGS || self.terms.len() >= GROUP_TERM_BYTES { self.write_group() } else { Ok(()) }
+        if end >= GROUP_POSTINGS || self.terms.len() >= GROUP_TERM_BYTES {
+            self.write_group()
+        } else {
+            Ok(())
+        }
     }
 
     fn write_group(&mut self) -> Result {
-        let (len, text) = (self.in_rows(), ByteArray::from(std::mem::take(&mut self.terms)));
+        let (len, text) = (
+            self.in_rows(),
+            ByteArray::from(std::mem::take(&mut self.terms)),
+        );
         self.definitions.resize(self.definitions.len().max(len), 1);
         self.repetitions.clear();
         self.repetitions.resize(len, 1);
@@ -120,7 +138,9 @@ fn write_column<T: DataType>(
 ) -> Result {
     let mut column = group.next_column()?.expect("the schema has three columns");
     let (definitions, repetitions) = levels.unzip();
-    column.typed::<T>().write_batch(values, definitions, repetitions)?;
+    column
+        .typed::<T>()
+        .write_batch(values, definitions, repetitions)?;
     Ok(column.close()?)
 }
 
@@ -156,14 +176,22 @@ pub(crate) fn each_postings_row(
     let mut last_of_batch = String::new();
     while let Some(batch) = part.next_batch()? {
         let terms: StringArray = part.cast(batch.columns().first())?;
-        let lists: [ListArray; 2] = [part.cast(batch.columns().get(1))?, part.cast(batch.columns().get(2))?];
+        let lists: [ListArray; 2] = [
+            part.cast(batch.columns().get(1))?,
+            part.cast(batch.columns().get(2))?,
+        ];
         let docs: Int64Array = part.cast(Some(lists[0].values()))?;
         let tfs: Int32Array = part.cast(Some(lists[1].values()))?;
         let mut previous = last_of_batch.as_str();
         for (row, ends) in lists[0].value_offsets().windows(2).enumerate() {
             let (term, range) = (terms.value(row), ends[0] as usize..ends[1] as usize);
             let is_first = std::mem::replace(&mut previous, term) != term;
-            each(PostingsRow { term, is_first, docs: &docs.values()[range.clone()], tfs: &tfs.values()[range] })?;
+            each(PostingsRow {
+                term,
+                is_first,
+                docs: &docs.values()[range.clone()],
+                tfs: &tfs.values()[range],
+            })?;
         }
         last_of_batch = previous.into();
     }

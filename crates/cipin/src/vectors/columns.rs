@@ -16,12 +16,17 @@ pub(crate) struct Columns {
     pub postings: u64,
     /// For each term, its df or else 0, and after a df the gap since the part's last column.
     parts: Vec<Vec<u8>>,
-/// The last column of each part so far.
-last: Vec<u32>,
+    /// The last column of each part so far.
+    last: Vec<u32>,
 }
 
 fn candidate(row: TermRow) -> Candidate {
-    Candidate { term: row.term, df: row.df(), count: row.counts().sum(), tf: row.tf() }
+    Candidate {
+        term: row.term,
+        df: row.df(),
+        count: row.counts().sum(),
+        tf: row.tf(),
+    }
 }
 
 impl Columns {
@@ -40,14 +45,23 @@ impl Columns {
         };
         let mut selector = Selector::new(pruning, corpus.manifest().documents, scan)?;
         let parts = text.unwrap_or(corpus).parts();
-        let mut columns = Self { len: 0, postings: 0, parts: vec![Vec::new(); parts], last: vec![0; parts] };
+        let mut columns = Self {
+            len: 0,
+            postings: 0,
+            parts: vec![Vec::new(); parts],
+            last: vec![0; parts],
+        };
         let mut text = text.map(MergedTerms::open).transpose()?;
         if let Some(text) = &mut text {
             text.next()?;
         }
         corpus.each_term(|row| {
             let is_kept = selector.keeps(candidate(row));
-            let df = if is_kept && each(row.term, row.df())? { row.df() } else { 0 };
+            let df = if is_kept && each(row.term, row.df())? {
+                row.df()
+            } else {
+                0
+            };
             match &mut text {
                 None => columns.assign(row, df),
                 // Both lists are sorted, so the text's terms up to this one are either it or not in the corpus.
@@ -59,7 +73,11 @@ impl Columns {
                 }
             }
             columns.len += u32::from(is_kept);
-            if columns.len > i32::MAX as u32 { Err(Mismatch::ManyColumns.into()) } else { Ok(()) }
+            if columns.len > i32::MAX as u32 {
+                Err(Mismatch::ManyColumns.into())
+            } else {
+                Ok(())
+            }
         })?;
         Ok(columns)
     }
@@ -75,7 +93,7 @@ impl Columns {
         }
     }
 
-pub fn bytes(&self) -> usize {
+    pub fn bytes(&self) -> usize {
         self.parts.iter().map(Vec::len).sum()
     }
 

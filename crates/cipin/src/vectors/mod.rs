@@ -71,28 +71,61 @@ pub(crate) struct MatrixRows<'a> {
 
 impl<'a> MatrixRows<'a> {
     /// `each_term` gets the term of each column.
-    pub fn new(corpus: &'a ResultFolder, vectors: &'a Vectors, mut each_term: impl FnMut(&str) -> Result) -> Result<Self> {
-        vectors.text.iter().try_for_each(|text| check_alike(corpus, text))?;
-        let weigher = Weigher::new(vectors.weighting, corpus.manifest().documents, corpus.manifest().length())?;
+    pub fn new(
+        corpus: &'a ResultFolder,
+        vectors: &'a Vectors,
+        mut each_term: impl FnMut(&str) -> Result,
+    ) -> Result<Self> {
+        vectors
+            .text
+            .iter()
+            .try_for_each(|text| check_alike(corpus, text))?;
+        let weigher = Weigher::new(
+            vectors.weighting,
+            corpus.manifest().documents,
+            corpus.manifest().length(),
+        )?;
         // A term whose IDF is 0 keeps its column, but a sparse matrix does not store its zeros.
         let columns = Columns::new(corpus, vectors.text, &vectors.pruning, |term, df| {
             each_term(term).map(|()| weigher.idf(df) != 0.0)
         })?;
-        Ok(Self { corpus, text: vectors.text.unwrap_or(corpus), columns, weigher, runner: &vectors.runner })
+        Ok(Self {
+            corpus,
+            text: vectors.text.unwrap_or(corpus),
+            columns,
+            weigher,
+            runner: &vectors.runner,
+        })
     }
 
     pub fn shape(&self) -> Shape {
-        Shape { rows: self.text.manifest().documents, columns: self.columns.len, entries: self.columns.postings }
+        Shape {
+            rows: self.text.manifest().documents,
+            columns: self.columns.len,
+            entries: self.columns.postings,
+        }
     }
 
     /// Renders each band with its rows on several threads, and gives the outcomes to `consume` in order.
-    pub fn stream<T>(&self, render: impl Fn(&Band, Matrix) -> Result<T> + Sync, consume: impl FnMut(T) -> Result + Send) -> Result {
-        let transposition = Transposition { text: self.text, columns: &self.columns, with_terms: false, runner: self.runner };
+    pub fn stream<T>(
+        &self,
+        render: impl Fn(&Band, Matrix) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> Result + Send,
+    ) -> Result {
+        let transposition = Transposition {
+            text: self.text,
+            columns: &self.columns,
+            with_terms: false,
+            runner: self.runner,
+        };
         transposition.run(|band| render(&band, self.weigh(&band)), consume)
     }
 
     fn weigh(&self, band: &Band) -> Matrix {
-        let column = |term: &BandTerm| Column { index: term.column as i32, idf: self.weigher.idf(term.df) };
+        let column = |term: &BandTerm| Column {
+            index: term.column as i32,
+            idf: self.weigher.idf(term.df),
+        };
         let columns: Vec<_> = band.terms.iter().map(column).collect();
         let mut matrix = Matrix::new(self.columns.len as usize, band.postings());
         for (document, row) in band.rows() {

@@ -23,7 +23,10 @@ impl FromStr for Bound {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let bound = text.parse().map(Self::Documents).or_else(|_| text.parse().map(Self::Share));
+        let bound = text
+            .parse()
+            .map(Self::Documents)
+            .or_else(|_| text.parse().map(Self::Share));
         bound.map_err(|_| Usage::NotABound(text.into()).into())
     }
 }
@@ -43,15 +46,15 @@ impl Bound {
 #[serde(default)]
 pub struct Pruning {
     /// The fewest documents that a term may be in.
-pub min_df: Option<Bound>,
-/// The most.
+    pub min_df: Option<Bound>,
+    /// The most.
     pub max_df: Option<Bound>,
     /// The fewest occurrences, unweighted.
     pub min_count: u64,
     /// Of the terms that are left, keep those with the highest tf.
     pub max_terms: Option<u64>,
     /// Get one from [`ResultFolder::filter`](crate::ResultFolder::filter).
-#[serde(skip)]
+    #[serde(skip)]
     pub filter: TermFilter,
 }
 
@@ -84,16 +87,24 @@ impl<'a> Selector<'a> {
             Bound::Share(share) if (0.0..=1.0).contains(&share) => Ok(share * documents as f64),
             Bound::Share(share) => Err(Usage::Share(share)),
         };
-        if let (Some(min), Some(max)) =
-            (pruning.min_df.map(as_documents).transpose()?, pruning.max_df.map(as_documents).transpose()?)
-            && min > max + 1e-9
+        if let (Some(min), Some(max)) = (
+            pruning.min_df.map(as_documents).transpose()?,
+            pruning.max_df.map(as_documents).transpose()?,
+        ) && min > max + 1e-9
         {
             return Err(Usage::NoDfLeft(min, max).into());
         }
-        let mut selector = Self { pruning, documents, cutoff: (0, u64::MAX) };
+        let mut selector = Self {
+            pruning,
+            documents,
+            cutoff: (0, u64::MAX),
+        };
         if let Some(mut room) = pruning.max_terms {
             let mut terms_by_tf = BTreeMap::<u64, u64>::new();
-            scan(&mut |term| *terms_by_tf.entry(term.tf).or_default() += u64::from(selector.is_within_bounds(term)))?;
+            scan(&mut |term| {
+                *terms_by_tf.entry(term.tf).or_default() +=
+                    u64::from(selector.is_within_bounds(term))
+            })?;
             for (tf, terms) in terms_by_tf.into_iter().rev() {
                 if terms >= room {
                     selector.cutoff = (tf, room);
@@ -105,8 +116,19 @@ impl<'a> Selector<'a> {
         Ok(selector)
     }
 
-    fn is_within_bounds(&self, Candidate { term, df, count, .. }: Candidate) -> bool {
-        let Pruning { min_df, max_df, min_count, filter, .. } = self.pruning;
+    fn is_within_bounds(
+        &self,
+        Candidate {
+            term, df, count, ..
+        }: Candidate,
+    ) -> bool {
+        let Pruning {
+            min_df,
+            max_df,
+            min_count,
+            filter,
+            ..
+        } = self.pruning;
         min_df.is_none_or(|min| min.compare(df, self.documents).is_ge())
             && max_df.is_none_or(|max| max.compare(df, self.documents).is_le())
             && count >= *min_count

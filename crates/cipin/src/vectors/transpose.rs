@@ -9,8 +9,8 @@ use cipin_mapreduce::{Emitter, Items, Job, Location, Runner, pool};
 use cipin_writable::{Bytes, Text, Writable};
 
 use super::columns::Columns;
-use crate::number_lists::{pack, unpack};
 use crate::budget::job_runner;
+use crate::number_lists::{pack, unpack};
 use crate::result::{DocumentCursor, each_postings_row};
 use crate::{Damage, Error, Result, ResultFolder};
 
@@ -43,7 +43,9 @@ pub(crate) struct BandTerm {
 impl Band {
     pub fn rows(&self) -> impl Iterator<Item = (&BandDocument, &[(u32, u32)])> {
         let ranges = [&0].into_iter().chain(&self.ends).zip(&self.ends);
-        self.documents.iter().zip(ranges.map(|(&start, &end)| &self.entries[start as usize..end as usize]))
+        self.documents
+            .iter()
+            .zip(ranges.map(|(&start, &end)| &self.entries[start as usize..end as usize]))
     }
 
     pub fn postings(&self) -> usize {
@@ -51,7 +53,13 @@ impl Band {
     }
 
     /// Sorts a band's postings by document: it counts each document's, and then puts each in its place.
-    fn sort(UnsortedBand { first, documents, pieces }: UnsortedBand) -> Result<Self> {
+    fn sort(
+        UnsortedBand {
+            first,
+            documents,
+            pieces,
+        }: UnsortedBand,
+    ) -> Result<Self> {
         let (mut terms, mut docs, mut tfs) = (Vec::new(), Vec::new(), Vec::new());
         for piece in pieces {
             let bytes = &mut &piece.0[..];
@@ -78,7 +86,13 @@ impl Band {
                 *at += 1;
             }
         }
-        Ok(Self { first, documents, terms: terms.into_iter().map(|(term, _)| term).collect(), entries, ends: next })
+        Ok(Self {
+            first,
+            documents,
+            terms: terms.into_iter().map(|(term, _)| term).collect(),
+            entries,
+            ends: next,
+        })
     }
 }
 
@@ -113,11 +127,22 @@ impl BandSender<'_, '_> {
         let mut documents = Vec::with_capacity((docs.end - docs.start) as usize);
         for _ in docs.clone() {
             let Some(row) = self.documents.next()? else {
-                return Err(Error::Damaged(self.text.location().join("documents"), Damage::Shape));
+                return Err(Error::Damaged(
+                    self.text.location().join("documents"),
+                    Damage::Shape,
+                ));
             };
-            documents.push(BandDocument { length: row.length, id: row.id.into(), label: row.label.map(Into::into) });
+            documents.push(BandDocument {
+                length: row.length,
+                id: row.id.into(),
+                label: row.label.map(Into::into),
+            });
         }
-        (self.submit)(UnsortedBand { first: docs.start as u64, documents, pieces })
+        (self.submit)(UnsortedBand {
+            first: docs.start as u64,
+            documents,
+            pieces,
+        })
     }
 }
 
@@ -130,19 +155,40 @@ pub(crate) struct Transposition<'a> {
 
 impl Transposition<'_> {
     /// Makes something of each band on several threads, and gives those to `consume` in order.
-    pub fn run<T>(&self, work: impl Fn(Band) -> Result<T> + Sync, consume: impl FnMut(T) -> Result + Send) -> Result {
+    pub fn run<T>(
+        &self,
+        work: impl Fn(Band) -> Result<T> + Sync,
+        consume: impl FnMut(T) -> Result + Send,
+    ) -> Result {
         /// What a posting may take at the most, from the shuffle to the rendered row.
         const POSTING_BYTES: usize = 256;
         let runner = job_runner(self.runner, self.columns.bytes())?;
-        let edges = self.edges((runner.memory / runner.workers() / POSTING_BYTES).min(1 << 20) as u64)?;
+        let edges =
+            self.edges((runner.memory / runner.workers() / POSTING_BYTES).min(1 << 20) as u64)?;
         let produce = |submit: &mut pool::Submit<_, _>| self.send_bands(&runner, &edges, submit);
-        pool::in_order(runner.workers(), produce, |(): &mut (), band| work(Band::sort(band)?), consume)
+        pool::in_order(
+            runner.workers(),
+            produce,
+            |(): &mut (), band| work(Band::sort(band)?),
+            consume,
+        )
     }
 
-    fn send_bands(&self, runner: &Runner, edges: &[i64], submit: &mut pool::Submit<UnsortedBand, Error>) -> Result {
+    fn send_bands(
+        &self,
+        runner: &Runner,
+        edges: &[i64],
+        submit: &mut pool::Submit<UnsortedBand, Error>,
+    ) -> Result {
         let documents = DocumentCursor::open(self.text, 0..self.text.parts(), |_| true)?;
         // There is one reducer, but the library cannot know that its closure is not shared.
-        let shared = Mutex::new(BandSender { text: self.text, edges, documents, next_band: 0, submit });
+        let shared = Mutex::new(BandSender {
+            text: self.text,
+            edges,
+            documents,
+            next_band: 0,
+            submit,
+        });
         let sender = || shared.lock().unwrap_or_else(PoisonError::into_inner);
         let job = Job::read(Items((0..self.text.parts()).collect()))
             .map(|&part, out| Ok(self.cut_part(part, edges, out)?))
@@ -151,11 +197,14 @@ impl Transposition<'_> {
                 sender().send_empty_before(band as usize)?;
                 Ok(sender().send_next(pieces.collect())?)
             });
-        runner.run_into(job, &Location::from(runner.temp_dir.clone().unwrap_or_else(std::env::temp_dir)))?;
+        runner.run_into(
+            job,
+            &Location::from(runner.temp_dir.clone().unwrap_or_else(std::env::temp_dir)),
+        )?;
         sender().send_empty_before(edges.len() - 1)
     }
 
-/// The first doc of each band, and then N. A document's length is the most postings that it can have.
+    /// The first doc of each band, and then N. A document's length is the most postings that it can have.
     fn edges(&self, most_postings: u64) -> Result<Vec<i64>> {
         const DOCUMENT_COST: u64 = 2;
         const MOST_DOCUMENTS: i64 = 1 << 16;
@@ -166,7 +215,7 @@ impl Transposition<'_> {
                 cost = 0;
             }
             let text_bytes = row.id.len() + row.label.map_or(0, str::len);
-cost += row.length + DOCUMENT_COST + text_bytes as u64 / 32;
+            cost += row.length + DOCUMENT_COST + text_bytes as u64 / 32;
             Ok(())
         })?;
         edges.push(self.text.manifest().documents as i64);
@@ -178,23 +227,35 @@ cost += row.length + DOCUMENT_COST + text_bytes as u64 / 32;
         let (mut pieces, mut held) = (vec![Bytes::default(); edges.len()], 0);
         let flush = |pieces: &mut [Bytes], out: &mut Emitter<u64, Bytes>| {
             let filled = (0..).zip(pieces).filter(|(_, piece)| !piece.0.is_empty());
-            filled.into_iter().try_for_each(|(band, piece)| out.emit(band, &std::mem::take(piece)))
+            filled
+                .into_iter()
+                .try_for_each(|(band, piece)| out.emit(band, &std::mem::take(piece)))
         };
         each_postings_row(self.text, part, None, |row| {
             self.runner.progress.check()?;
             if row.is_first {
                 let term = if self.with_terms { row.term } else { "" };
-                current = next_column().map(|(column, df)| BandTerm { column, df, term: term.into() });
+                current = next_column().map(|(column, df)| BandTerm {
+                    column,
+                    df,
+                    term: term.into(),
+                });
             }
             let Some(term) = &current else { return Ok(()) };
             let (mut docs, mut tfs, mut band) = (row.docs, row.tfs, 0);
             while let Some(&doc) = docs.first() {
                 band = band_of(doc, edges, band);
-                let len = docs.iter().take_while(|&&doc| doc < edges[band + 1]).count();
+                let len = docs
+                    .iter()
+                    .take_while(|&&doc| doc < edges[band + 1])
+                    .count();
                 let piece = &mut pieces[band].0;
-held -= piece.capacity();
+                held -= piece.capacity();
                 term.write(piece);
-                pack(docs[..len].iter().map(|doc| (doc - edges[band]) as u32), piece);
+                pack(
+                    docs[..len].iter().map(|doc| (doc - edges[band]) as u32),
+                    piece,
+                );
                 pack(tfs[..len].iter().map(|&tf| tf as u32), piece);
                 held += piece.capacity();
                 (docs, tfs) = (&docs[len..], &tfs[len..]);
@@ -221,6 +282,8 @@ fn band_of(doc: i64, edges: &[i64], from: usize) -> usize {
 
 #[test]
 fn a_doc_is_in_the_band_whose_edges_enclose_it() {
-    let bands: Vec<_> = (0..8).map(|doc| band_of(doc, &[0, 1, 3, 4, 8], 0)).collect();
+    let bands: Vec<_> = (0..8)
+        .map(|doc| band_of(doc, &[0, 1, 3, 4, 8], 0))
+        .collect();
     assert_eq!(bands, [0, 1, 1, 2, 3, 3, 3, 3]);
 }

@@ -1,8 +1,8 @@
 //! Matrices of texts that are in memory, with no result folder between: the core of the Python vectorizers.
 
+use super::matrix::Column;
 use cipin_corpus::Options;
 use cipin_mapreduce::{Runner, pool};
-use super::matrix::Column;
 use cipin_text::Analyzer;
 use cipin_writable::Text;
 use foldhash::HashMap;
@@ -40,11 +40,16 @@ struct Chunk {
 
 impl Tallied {
     /// Each text is one document's body.
-    pub fn new(texts: &[impl AsRef<str> + Sync], analyzer: &Analyzer, runner: &Runner) -> Result<Self> {
+    pub fn new(
+        texts: &[impl AsRef<str> + Sync],
+        analyzer: &Analyzer,
+        runner: &Runner,
+    ) -> Result<Self> {
         // Each chunk has a vocabulary of its own to be merged, so there are few. A tally's numbers have 32 bits.
         let cost = |text: &dyn AsRef<str>| text.as_ref().len() + 64;
-        let size = (texts.iter().map(|text| cost(text)).sum::<usize>() / (2 * runner.threads.max(1)) + 1)
-            .clamp(64 << 10, 128 << 20);
+        let size =
+            (texts.iter().map(|text| cost(text)).sum::<usize>() / (2 * runner.threads.max(1)) + 1)
+                .clamp(64 << 10, 128 << 20);
         let (mut starts, mut held) = (Vec::new(), size);
         for (index, text) in texts.iter().enumerate() {
             if held >= size {
@@ -64,9 +69,16 @@ impl Tallied {
                 tally.end_document();
             }
             let counted = tally.finish();
-            Ok(Chunk { terms: counted.terms().collect(), counted })
+            Ok(Chunk {
+                terms: counted.terms().collect(),
+                counted,
+            })
         })?;
-        Ok(Self { chunks, threads: runner.threads, is_binary: false })
+        Ok(Self {
+            chunks,
+            threads: runner.threads,
+            is_binary: false,
+        })
     }
 
     /// Whether [`Pruning::max_terms`] counts a term once in each text, as scikit-learn's `binary` does.
@@ -80,7 +92,10 @@ impl Tallied {
         totals.reserve(self.chunks.first().map_or(0, |chunk| 2 * chunk.terms.len()));
         for Chunk { counted, terms } in &self.chunks {
             let mut tfs = vec![0; terms.len()];
-            counted.rows().flatten().for_each(|entry| tfs[entry.id as usize] += u64::from(entry.tf));
+            counted
+                .rows()
+                .flatten()
+                .for_each(|entry| tfs[entry.id as usize] += u64::from(entry.tf));
             for ((term, df), tf) in terms.iter().zip(tfs) {
                 let total = totals.entry(term).or_default();
                 *total = [total[0] + u64::from(*df), total[1] + tf];
@@ -90,10 +105,17 @@ impl Tallied {
     }
 
     fn documents(&self) -> u64 {
-        self.chunks.iter().map(|chunk| chunk.counted.documents() as u64).sum()
+        self.chunks
+            .iter()
+            .map(|chunk| chunk.counted.documents() as u64)
+            .sum()
     }
 
-    fn vocabulary(&self, totals: &HashMap<&str, [u64; 2]>, (terms, dfs): (Vec<Text>, Vec<u64>)) -> Vocabulary {
+    fn vocabulary(
+        &self,
+        totals: &HashMap<&str, [u64; 2]>,
+        (terms, dfs): (Vec<Text>, Vec<u64>),
+    ) -> Vocabulary {
         Vocabulary {
             terms,
             dfs,
@@ -108,7 +130,10 @@ impl Vocabulary {
     /// The terms of `texts` that `pruning` keeps, in the order of their bytes.
     pub fn fit(texts: &Tallied, pruning: &Pruning) -> Result<Self> {
         let totals = texts.totals();
-        let mut sorted: Vec<_> = totals.iter().map(|(&term, &totals)| (prefix(term), term, totals)).collect();
+        let mut sorted: Vec<_> = totals
+            .iter()
+            .map(|(&term, &totals)| (prefix(term), term, totals))
+            .collect();
         sorted.sort_unstable();
         let candidates = || {
             sorted.iter().map(|&(_, term, [df, tf])| Candidate {
@@ -122,28 +147,42 @@ impl Vocabulary {
             candidates().for_each(each);
             Ok(())
         })?;
-        let kept = candidates().filter(|&term| selector.keeps(term)).map(|term| (Text::from(term.term), term.df));
+        let kept = candidates()
+            .filter(|&term| selector.keeps(term))
+            .map(|term| (Text::from(term.term), term.df));
         Ok(texts.vocabulary(&totals, kept.unzip()))
     }
 
     /// These terms in this order, with their dfs in `texts`.
     pub fn fixed(texts: &Tallied, terms: impl IntoIterator<Item: Into<Text>>) -> Result<Self> {
         let totals = texts.totals();
-        let with_df = |term: Text| (term.clone(), totals.get(term.as_str()).map_or(0, |[df, _]| *df));
-        let vocabulary = texts.vocabulary(&totals, terms.into_iter().map(Into::into).map(with_df).unzip());
-        match (0..).zip(&vocabulary.terms).find(|(column, term)| vocabulary.columns()[*term] != *column) {
+        let with_df = |term: Text| {
+            (
+                term.clone(),
+                totals.get(term.as_str()).map_or(0, |[df, _]| *df),
+            )
+        };
+        let vocabulary = texts.vocabulary(
+            &totals,
+            terms.into_iter().map(Into::into).map(with_df).unzip(),
+        );
+        match (0..)
+            .zip(&vocabulary.terms)
+            .find(|(column, term)| vocabulary.columns()[*term] != *column)
+        {
             Some((_, term)) => Err(Usage::RepeatedTerm(term.to_string()).into()),
             None => Ok(vocabulary),
         }
     }
 
     /// The term of each column.
-pub fn terms(&self) -> &[Text] {
+    pub fn terms(&self) -> &[Text] {
         &self.terms
     }
 
     fn columns(&self) -> &HashMap<Text, u32> {
-        self.columns.get_or_init(|| self.terms.iter().cloned().zip(0..).collect())
+        self.columns
+            .get_or_init(|| self.terms.iter().cloned().zip(0..).collect())
     }
 
     /// Each column's IDF.
@@ -155,16 +194,27 @@ pub fn terms(&self) -> &[Text] {
     /// A row for each text. Terms outside the vocabulary are left out.
     pub fn transform(&self, texts: &Tallied, weighting: Weighting) -> Result<Matrix> {
         let weigher = Weigher::new(weighting, self.documents, self.length)?;
-        let bands = pool::map(texts.threads, &texts.chunks, |chunk| Ok::<_, Error>(self.rows_of(chunk, &weigher)))?;
-        let mut matrix = Matrix::new(self.terms.len(), bands.iter().map(|band| band.data.len()).sum());
+        let bands = pool::map(texts.threads, &texts.chunks, |chunk| {
+            Ok::<_, Error>(self.rows_of(chunk, &weigher))
+        })?;
+        let mut matrix = Matrix::new(
+            self.terms.len(),
+            bands.iter().map(|band| band.data.len()).sum(),
+        );
         bands.into_iter().for_each(|band| matrix.append(band));
         Ok(matrix)
     }
 
     fn rows_of(&self, Chunk { counted, terms }: &Chunk, weigher: &Weigher) -> Matrix {
-        const UNKNOWN: Column = Column { index: -1, idf: 0.0 };
+        const UNKNOWN: Column = Column {
+            index: -1,
+            idf: 0.0,
+        };
         let column = |(term, _): &(Text, u32)| match self.columns().get(term) {
-            Some(&index) => Column { index: index as i32, idf: weigher.idf(self.dfs[index as usize]) },
+            Some(&index) => Column {
+                index: index as i32,
+                idf: weigher.idf(self.dfs[index as usize]),
+            },
             None => UNKNOWN,
         };
         let columns: Vec<_> = terms.iter().map(column).collect();
@@ -174,12 +224,19 @@ pub fn terms(&self) -> &[Text] {
             // A column and a posting's place in one number sort faster than a pair.
             order.clear();
             for (posting, place) in postings.iter().zip(0..) {
-                order.extend(u64::try_from(columns[posting.id as usize].index).map(|index| index << 32 | place));
+                order.extend(
+                    u64::try_from(columns[posting.id as usize].index)
+                        .map(|index| index << 32 | place),
+                );
             }
             order.sort_unstable();
             let sorted = order.iter().map(|&key| postings[key as u32 as usize]);
             let length = postings.iter().map(|posting| u64::from(posting.tf)).sum();
-            matrix.push_row(weigher, sorted.map(|posting| (columns[posting.id as usize], posting.tf)), length);
+            matrix.push_row(
+                weigher,
+                sorted.map(|posting| (columns[posting.id as usize], posting.tf)),
+                length,
+            );
         }
         matrix
     }

@@ -31,9 +31,9 @@ pub enum Scheme {
 pub enum Norm {
     /// Not at all.
     None,
-/// Its weights sum to 1.
+    /// Its weights sum to 1.
     L1,
-/// The squares of its weights sum to 1.
+    /// The squares of its weights sum to 1.
     L2,
 }
 
@@ -42,7 +42,7 @@ pub enum Norm {
 #[serde(default)]
 pub struct Weighting {
     /// The formula.
-pub scheme: Scheme,
+    pub scheme: Scheme,
     /// The default is l2 for scikit-learn's and gensim's schemes, and none for the others.
     pub norm: Option<Norm>,
     /// Put 1 + ln tf for tf.
@@ -51,13 +51,20 @@ pub scheme: Scheme,
     pub binary: bool,
     /// For BM25: how slowly more occurrences stop adding to a weight.
     pub k1: f64,
-/// For BM25: how much a document's length counts, from 0 to 1.
+    /// For BM25: how much a document's length counts, from 0 to 1.
     pub b: f64,
 }
 
 impl Default for Weighting {
     fn default() -> Self {
-        Self { scheme: Scheme::default(), norm: None, sublinear: false, binary: false, k1: 1.2, b: 0.75 }
+        Self {
+            scheme: Scheme::default(),
+            norm: None,
+            sublinear: false,
+            binary: false,
+            k1: 1.2,
+            b: 0.75,
+        }
     }
 }
 
@@ -72,10 +79,15 @@ pub(crate) struct Weigher {
 impl Weigher {
     /// `length` is the sum of the corpus's tfs.
     pub fn new(weighting: Weighting, documents: u64, length: u64) -> Result<Self> {
-        if !(weighting.k1.is_finite() && weighting.k1 >= 0.0 && (0.0..=1.0).contains(&weighting.b)) {
+        if !(weighting.k1.is_finite() && weighting.k1 >= 0.0 && (0.0..=1.0).contains(&weighting.b))
+        {
             return Err(Usage::Bm25.into());
         }
-        Ok(Self { weighting, documents: documents as f64, mean_length: length as f64 / documents as f64 })
+        Ok(Self {
+            weighting,
+            documents: documents as f64,
+            mean_length: length as f64 / documents as f64,
+        })
     }
 
     pub fn idf(&self, df: u64) -> f64 {
@@ -94,19 +106,38 @@ impl Weigher {
     /// Appends one document's weights, from each of its terms' tf and idf. `length` is its own, before any pruning.
     #[inline]
     pub fn weigh(&self, terms: impl Iterator<Item = (u32, f64)>, length: u64, out: &mut Vec<f64>) {
-        let Weighting { scheme, norm, sublinear, binary, k1, b } = self.weighting;
-        let (start, saturation) = (out.len(), k1 * (1.0 - b + b * length as f64 / self.mean_length));
+        let Weighting {
+            scheme,
+            norm,
+            sublinear,
+            binary,
+            k1,
+            b,
+        } = self.weighting;
+        let (start, saturation) = (
+            out.len(),
+            k1 * (1.0 - b + b * length as f64 / self.mean_length),
+        );
         out.extend(terms.map(|(tf, idf)| {
             let tf = if binary { 1.0 } else { f64::from(tf) };
-            let tf = if sublinear && tf > 1.0 { 1.0 + tf.ln() } else { tf };
+            let tf = if sublinear && tf > 1.0 {
+                1.0 + tf.ln()
+            } else {
+                tf
+            };
             idf * match scheme {
                 Scheme::Mahout => tf.sqrt(),
                 Scheme::Bm25 => tf / (tf + saturation),
                 _ => tf,
             }
         }));
-        let (row, is_unit) =
-            (&mut out[start..], matches!(scheme, Scheme::Sklearn | Scheme::SklearnUnsmoothed | Scheme::Gensim));
+        let (row, is_unit) = (
+            &mut out[start..],
+            matches!(
+                scheme,
+                Scheme::Sklearn | Scheme::SklearnUnsmoothed | Scheme::Gensim
+            ),
+        );
         let size: f64 = match norm.unwrap_or(if is_unit { Norm::L2 } else { Norm::None }) {
             Norm::None => return,
             Norm::L1 => row.iter().map(|weight| weight.abs()).sum(),

@@ -13,9 +13,9 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, Length};
 
+use crate::record::rows::Rows;
 use crate::{Problem, Result};
 use parquet::file::metadata::RowGroupMetaData;
-use crate::record::rows::Rows;
 
 /// A local or HDFS file that the `parquet` crate can read.
 #[derive(Clone)]
@@ -35,8 +35,11 @@ impl ChunkReader for ParquetFile {
     }
 
     fn get_bytes(&self, start: u64, len: usize) -> Result<bytes::Bytes, ParquetError> {
-        let end = start.checked_add(len as u64).filter(|&end| end <= self.len());
-        let end = end.ok_or_else(|| ParquetError::EOF("a page lies beyond the end of the file".into()))?;
+        let end = start
+            .checked_add(len as u64)
+            .filter(|&end| end <= self.len());
+        let end =
+            end.ok_or_else(|| ParquetError::EOF("a page lies beyond the end of the file".into()))?;
         let mut bytes = vec![0; len];
         self.0.range(start..end).read_exact(&mut bytes)?;
         Ok(bytes.into())
@@ -50,31 +53,60 @@ pub fn rows_in_batch(group: &RowGroupMetaData, most: usize) -> usize {
 }
 
 fn names(schema: &Schema) -> Vec<String> {
-    schema.fields().iter().map(|field| field.name().clone()).collect()
+    schema
+        .fields()
+        .iter()
+        .map(|field| field.name().clone())
+        .collect()
 }
 
 pub(crate) fn read(file: FileReader, out: &mut Rows) -> Result {
     let damaged = |error: ParquetError| out.origin.damaged(error);
     let builder = ParquetRecordBatchReaderBuilder::try_new(ParquetFile(file)).map_err(damaged)?;
-    let mapping = out.columns.map_header(&names(builder.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
-    let wanted = ProjectionMask::roots(builder.parquet_schema(), mapping.iter().map(|&(column, _)| column));
+    let mapping = out
+        .columns
+        .map_header(&names(builder.schema()))
+        .map_err(|cause| out.origin.unsuitable(cause))?;
+    let wanted = ProjectionMask::roots(
+        builder.parquet_schema(),
+        mapping.iter().map(|&(column, _)| column),
+    );
     // A column of repeated cells is far larger than it is stored, so no batch has many rows.
-let groups = builder.metadata().row_groups().iter();
-let batch_rows = groups.map(|group| rows_in_batch(group, 64)).min().unwrap_or(1);
-let batches = builder.with_projection(wanted).with_batch_size(batch_rows).build().map_err(damaged)?;
+    let groups = builder.metadata().row_groups().iter();
+    let batch_rows = groups
+        .map(|group| rows_in_batch(group, 64))
+        .min()
+        .unwrap_or(1);
+    let batches = builder
+        .with_projection(wanted)
+        .with_batch_size(batch_rows)
+        .build()
+        .map_err(damaged)?;
     read_batches(batches, out)
 }
 
 pub(crate) fn read_batches(batches: impl RecordBatchReader, out: &mut Rows) -> Result {
-    let mapping = out.columns.map_header(&names(&batches.schema())).map_err(|cause| out.origin.unsuitable(cause))?;
+    let mapping = out
+        .columns
+        .map_header(&names(&batches.schema()))
+        .map_err(|cause| out.origin.unsuitable(cause))?;
     let mut number = 0;
     for batch in batches {
         let batch = batch.map_err(|error| out.origin.damaged(error))?;
         for row in 0..batch.num_rows() {
             number += 1;
-            let in_column = |column, problem| Problem::InColumn(batch.schema().field(column).name().into(), Box::new(problem));
-let cell = |column| text(batch.column(column), row).map(Some).map_err(|problem| in_column(column, problem));
-let built = out.builder.fill(&mapping, cell);
+            let in_column = |column, problem| {
+                Problem::InColumn(
+                    batch.schema().field(column).name().into(),
+                    Box::new(problem),
+                )
+            };
+            let cell = |column| {
+                text(batch.column(column), row)
+                    .map(Some)
+                    .map_err(|problem| in_column(column, problem))
+            };
+            let built = out.builder.fill(&mapping, cell);
             out.push(number, built)?;
         }
     }
@@ -83,9 +115,18 @@ let built = out.builder.fill(&mapping, cell);
 
 /// A value as text, and a list of values as lines.
 fn text(column: &dyn Array, row: usize) -> Result<Cow<'_, str>, Problem> {
-    let utf8 = |bytes| str::from_utf8(bytes).map(Cow::from).map_err(|_| Problem::NotTextValue("bytes that are not UTF-8".into()));
-    let lines =
-        |list: &dyn Array| Ok((0..list.len()).map(|i| text(list, i)).collect::<Result<Vec<_>, _>>()?.join("\n").into());
+    let utf8 = |bytes| {
+        str::from_utf8(bytes)
+            .map(Cow::from)
+            .map_err(|_| Problem::NotTextValue("bytes that are not UTF-8".into()))
+    };
+    let lines = |list: &dyn Array| {
+        Ok((0..list.len())
+            .map(|i| text(list, i))
+            .collect::<Result<Vec<_>, _>>()?
+            .join("\n")
+            .into())
+    };
     match column.data_type() {
         _ if column.is_null(row) => Ok("".into()),
         DataType::Utf8 => Ok(column.as_string::<i32>().value(row).into()),
@@ -96,7 +137,11 @@ fn text(column: &dyn Array, row: usize) -> Result<Cow<'_, str>, Problem> {
         DataType::BinaryView => utf8(column.as_binary_view().value(row)),
         DataType::List(_) => lines(&column.as_list::<i32>().value(row)),
         DataType::LargeList(_) => lines(&column.as_list::<i64>().value(row)),
-        nested @ (DataType::Struct(_) | DataType::Map(..)) => Err(Problem::NotTextValue(format!("a value of type {nested}"))),
-        _ => array_value_to_string(column, row).map(Cow::from).map_err(|error| Problem::Unreadable(error.to_string())),
+        nested @ (DataType::Struct(_) | DataType::Map(..)) => {
+            Err(Problem::NotTextValue(format!("a value of type {nested}")))
+        }
+        _ => array_value_to_string(column, row)
+            .map(Cow::from)
+            .map_err(|error| Problem::Unreadable(error.to_string())),
     }
 }

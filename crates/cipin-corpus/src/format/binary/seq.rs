@@ -17,8 +17,13 @@ const SAMPLE: usize = 1 << 20;
 pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result {
     let origin = out.origin;
     let mut file = seq::Reader::new(stream).map_err(|error| origin.damaged(error))?;
-    let seq::Header { key_class, value_class, .. } = file.header().clone();
-    Value::check_class(&key_class).map_err(|error| origin.unsuitable(Problem::Unreadable(error.to_string())))?;
+    let seq::Header {
+        key_class,
+        value_class,
+        ..
+    } = file.header().clone();
+    Value::check_class(&key_class)
+        .map_err(|error| origin.unsuitable(Problem::Unreadable(error.to_string())))?;
     if ![RawText::CLASS, Bytes::CLASS, Map::CLASS].contains(&&*value_class) {
         return Err(origin.unsuitable(Problem::SeqClass(value_class)));
     }
@@ -28,21 +33,26 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
     let (mut first, mut sample) = (Vec::new(), Vec::new());
     while sample.len() < SAMPLE && first.last().is_none_or(Result::is_ok) {
         let Some(record) = records.next() else { break };
-        record.iter().for_each(|(_, value)| add_text(value, &mut sample));
+        record
+            .iter()
+            .for_each(|(_, value)| add_text(value, &mut sample));
         first.push(record);
     }
-    let decoding =
-        encoding::find(&mut Blocks::new(Box::new(&sample[..])), &origin.name, reader.encoding, origin.is_named)?;
+    let decoding = encoding::find(
+        &mut Blocks::new(Box::new(&sample[..])),
+        &origin.name,
+        reader.encoding,
+        origin.is_named,
+    )?;
     let decoding = decoding.map_err(|kind| origin.unsuitable(kind.problem()))?;
     if decoding.is_transcoded {
-        return Err(
-            origin.unsuitable(Problem::SeqEncoding(decoding.name()))
-        );
+        return Err(origin.unsuitable(Problem::SeqEncoding(decoding.name())));
     }
     out.encoding = Some(decoding.name());
 
     for (number, record) in (1..).zip(first.into_iter().chain(records)) {
-        let (key, value) = record.map_err(|error| origin.damaged(format!("record {number}: {error}")))?;
+        let (key, value) =
+            record.map_err(|error| origin.damaged(format!("record {number}: {error}")))?;
         let mut text = |value| text(value, decoding, &mut out.repairs);
         let id = text(&key);
         let built = if let Value::Map(Map(entries)) = &value {
@@ -56,7 +66,9 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
             out.build(&cells)?
         } else {
             let body = text(&value);
-            out.builder.fill(&[(0, Role::Field(Options::BODY))], |_| Ok(Some(body.as_str().into())))
+            out.builder.fill(&[(0, Role::Field(Options::BODY))], |_| {
+                Ok(Some(body.as_str().into()))
+            })
         };
         if !id.is_empty() && (reader.options.id.is_none() || out.builder.document.id.is_empty()) {
             out.builder.document.id = id;
@@ -69,9 +81,10 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
 fn add_text(value: &Value, sample: &mut Vec<u8>) {
     match value {
         Value::Text(RawText(bytes)) | Value::Bytes(Bytes(bytes)) => sample.extend_from_slice(bytes),
-        Value::Map(Map(entries)) => {
-            entries.iter().flat_map(|(name, value)| [name, value]).for_each(|part| add_text(part, sample))
-        }
+        Value::Map(Map(entries)) => entries
+            .iter()
+            .flat_map(|(name, value)| [name, value])
+            .for_each(|part| add_text(part, sample)),
         _ => {}
     }
     sample.push(b'\n');
@@ -84,9 +97,11 @@ fn text(value: &Value, decoding: Decoding, repairs: &mut Repairs) -> String {
             *repairs += decoding.decode(bytes, &mut text);
             text
         }
-        Value::Map(Map(entries)) => {
-            entries.iter().map(|(_, value)| text(value, decoding, repairs)).collect::<Vec<_>>().join("\n")
-        }
+        Value::Map(Map(entries)) => entries
+            .iter()
+            .map(|(_, value)| text(value, decoding, repairs))
+            .collect::<Vec<_>>()
+            .join("\n"),
         Value::Null(()) | Value::Other { .. } => String::new(),
         Value::Boolean(value) => value.to_string(),
         Value::Byte(value) => value.to_string(),

@@ -24,20 +24,35 @@ pub(crate) fn read(file: FileReader, headerless: &[String], out: &mut Rows) -> R
             Err(XlsxError::NotAWorksheet(_)) => continue,
             cells => cells.map_err(damaged)?,
         };
-        let mut rows =
-            rows(|| Ok(cells.next_cell().map_err(damaged)?.map(|cell| (cell.get_position(), text(cell.get_value())))));
+        let mut rows = rows(|| {
+            Ok(cells
+                .next_cell()
+                .map_err(damaged)?
+                .map(|cell| (cell.get_position(), text(cell.get_value()))))
+        });
         let first: Vec<Row> = rows.by_ref().take(TITLE_ROWS).collect::<Result<_>>()?;
         if first.is_empty() {
             continue;
         }
         let sample: Vec<_> = first.iter().map(|(_, cells)| cells.clone()).collect();
         let header = header_row(&sample, columns).unwrap_or(0);
-        let (names, skipped) = if headerless.is_empty() { (&sample[header][..], header + 1) } else { (headerless, 0) };
-        let source = if sheets.len() > 1 { format!("{}/{sheet}", origin.name).into() } else { origin.name.clone() };
+        let (names, skipped) = if headerless.is_empty() {
+            (&sample[header][..], header + 1)
+        } else {
+            (headerless, 0)
+        };
+        let source = if sheets.len() > 1 {
+            format!("{}/{sheet}", origin.name).into()
+        } else {
+            origin.name.clone()
+        };
         let mapping = match columns.map_header(names) {
             Ok(mapping) => mapping,
             Err(cause) if columns.require(names).is_ok() => {
-                return Err(Error::Unsuitable { file: source.to_string(), problem: cause });
+                return Err(Error::Unsuitable {
+                    file: source.to_string(),
+                    problem: cause,
+                });
             }
             Err(cause) => {
                 refusals.push((source.to_string(), cause));
@@ -49,23 +64,33 @@ pub(crate) fn read(file: FileReader, headerless: &[String], out: &mut Rows) -> R
         for row in first.iter().skip(skipped).cloned().map(Ok).chain(rows) {
             let (number, cells) = row?;
             if cells != names {
-                let built = out
-                    .builder
-                    .fill(&mapping, |column| Ok(Some(Cow::from(cells.get(column).map_or("", String::as_str)))));
+                let built = out.builder.fill(&mapping, |column| {
+                    Ok(Some(Cow::from(
+                        cells.get(column).map_or("", String::as_str),
+                    )))
+                });
                 out.push(number, built)?;
             }
         }
     }
     match refusals.first() {
-        Some((file, cause)) if !has_table => Err(Error::Unsuitable { file: file.clone(), problem: cause.clone() }),
+        Some((file, cause)) if !has_table => Err(Error::Unsuitable {
+            file: file.clone(),
+            problem: cause.clone(),
+        }),
         _ => refusals.into_iter().try_for_each(|(file, _)| {
-            out.notice(Notice::PassedOver { file, reason: "a sheet with no body column".into() })
+            out.notice(Notice::PassedOver {
+                file,
+                reason: "a sheet with no body column".into(),
+            })
         }),
     }
 }
 
 /// Gathers cells, which come one by one with their places, into the rows that are not blank.
-fn rows(mut next_cell: impl FnMut() -> Result<Option<((u32, u32), String)>>) -> impl Iterator<Item = Result<Row>> {
+fn rows(
+    mut next_cell: impl FnMut() -> Result<Option<((u32, u32), String)>>,
+) -> impl Iterator<Item = Result<Row>> {
     const EXCEL_COLUMNS: u32 = 1 << 14;
     let (mut row, mut has_ended): (Row, _) = ((0, Vec::new()), false);
     std::iter::from_fn(move || {
@@ -75,13 +100,16 @@ fn rows(mut next_cell: impl FnMut() -> Result<Option<((u32, u32), String)>>) -> 
             has_ended = !matches!(cell, Ok(Some(_)));
             let ((number, column), text) = match cell {
                 Ok(Some(cell)) => cell,
-                Ok(None) => return (count_filled(&row.1) > 0).then(|| Ok(std::mem::take(&mut row))),
+                Ok(None) => {
+                    return (count_filled(&row.1) > 0).then(|| Ok(std::mem::take(&mut row)));
+                }
                 Err(error) => return Some(Err(error)),
             };
             let number = u64::from(number) + 1;
             let done = (number != row.0).then(|| std::mem::replace(&mut row, (number, Vec::new())));
             if !text.is_empty() && column < EXCEL_COLUMNS {
-                row.1.resize(row.1.len().max(column as usize + 1), String::new());
+                row.1
+                    .resize(row.1.len().max(column as usize + 1), String::new());
                 row.1[column as usize] = text;
             }
             if let Some(done) = done.filter(|(_, cells)| count_filled(cells) > 0) {

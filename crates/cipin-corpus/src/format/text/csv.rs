@@ -33,15 +33,28 @@ fn scan(
     is_all: bool,
     mut cell: impl FnMut(Range<usize>, bool),
 ) -> Option<Row> {
-    let ends_cell = |at: usize| bytes.get(at).map_or(is_all, |&b| b == delimiter || b == b'\n' || b == b'\r');
+    let ends_cell = |at: usize| {
+        bytes
+            .get(at)
+            .map_or(is_all, |&b| b == delimiter || b == b'\n' || b == b'\r')
+    };
     let skip_spaces = |at: usize| at + bytes[at..].iter().take_while(|&&b| b == b' ').count();
-    let or_end = |from: usize, found: Option<usize>| found.map(|len| from + len).or(is_all.then_some(bytes.len()));
+    let or_end = |from: usize, found: Option<usize>| {
+        found
+            .map(|len| from + len)
+            .or(is_all.then_some(bytes.len()))
+    };
     loop {
         let open = skip_spaces(at);
         let mut end = None;
         if bytes.get(open) == Some(&b'"') {
-            let limit =
-                bytes.len().min(open + if delimiter == b'\t' { LONGEST_QUOTED_TSV } else { MAX_DOCUMENT_BYTES });
+            let limit = bytes.len().min(
+                open + if delimiter == b'\t' {
+                    LONGEST_QUOTED_TSV
+                } else {
+                    MAX_DOCUMENT_BYTES
+                },
+            );
             let close = closing_quote(&bytes[..limit], open + 1);
             if !is_all && close.map_or(limit, |close| skip_spaces(close + 1)) == bytes.len() {
                 return None;
@@ -59,7 +72,8 @@ fn scan(
         }
         let end = match end {
             Some(end) => end,
-            None => or_end(at, memchr3(delimiter, b'\n', b'\r', &bytes[at..])).inspect(|&end| cell(at..end, false))?,
+            None => or_end(at, memchr3(delimiter, b'\n', b'\r', &bytes[at..]))
+                .inspect(|&end| cell(at..end, false))?,
         };
         if delimiter == NO_DELIMITER || bytes.get(end) != Some(&delimiter) {
             return Some(Row::Whole(end));
@@ -94,16 +108,22 @@ pub(crate) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
         let row = scan(text.as_bytes(), at, delimiter, true, |cell, is_quoted| {
             let cell = &text[cell];
             let has_quotes = is_quoted && memchr(b'"', cell.as_bytes()).is_some();
-            cells.push(if has_quotes { cell.replace("\"\"", "\"").into() } else { cell.into() });
+            cells.push(if has_quotes {
+                cell.replace("\"\"", "\"").into()
+            } else {
+                cell.into()
+            });
         });
         let (end, record) = match row.expect("a whole text decides every row") {
-            Row::Whole(end) if delimiter == b'\t' && hides_rows(&cells) => (
-                end,
-                Record::Bad(Problem::HiddenRows)),
+            Row::Whole(end) if delimiter == b'\t' && hides_rows(&cells) => {
+                (end, Record::Bad(Problem::HiddenRows))
+            }
             Row::Whole(end) => (end, Record::Row(&cells)),
             Row::Broken(end) => (end, Record::Bad(Problem::OpenQuote)),
         };
-        if !lines::is_blank(&text[at..end]) && (matches!(record, Record::Bad(_)) || count_filled(&cells) > 0) {
+        if !lines::is_blank(&text[at..end])
+            && (matches!(record, Record::Bad(_)) || count_filled(&cells) > 0)
+        {
             each(at..end, record)?;
         }
         start = lines::next_start(text.as_bytes(), end);
@@ -113,16 +133,32 @@ pub(crate) fn parse(text: &str, delimiter: u8, each: &mut Each) -> Result {
 
 /// Whether a cell may really be two stray quotes in one column of raw TSV, and the rows between them.
 fn hides_rows(cells: &[Cow<str>]) -> bool {
-    let tabs = |line: &str| if line.starts_with('\t') { 0 } else { line.matches('\t').count() };
+    let tabs = |line: &str| {
+        if line.starts_with('\t') {
+            0
+        } else {
+            line.matches('\t').count()
+        }
+    };
     // The first line would hold the columns after the quote's, and the last line those before it.
     cells.iter().enumerate().any(|(column, cell)| match column {
-        0 => cells.len() > 1 && cell.split_once('\n').is_some_and(|(first, _)| tabs(first) == cells.len() - 1),
-        _ => cell.rsplit_once('\n').is_some_and(|(_, last)| tabs(last) == column),
+        0 => {
+            cells.len() > 1
+                && cell
+                    .split_once('\n')
+                    .is_some_and(|(first, _)| tabs(first) == cells.len() - 1)
+        }
+        _ => cell
+            .rsplit_once('\n')
+            .is_some_and(|(_, last)| tabs(last) == column),
     })
 }
 
 pub(crate) fn count_filled<S: AsRef<str>>(cells: &[S]) -> usize {
-    cells.iter().filter(|cell| !lines::is_blank(cell.as_ref())).count()
+    cells
+        .iter()
+        .filter(|cell| !lines::is_blank(cell.as_ref()))
+        .count()
 }
 
 #[cfg(test)]
@@ -132,7 +168,11 @@ mod tests {
     fn rows(text: &str, delimiter: u8) -> Vec<String> {
         let mut rows = Vec::new();
         let mut add = |_, record: Record| {
-            rows.push(if let Record::Row(cells) = record { cells.join("|") } else { "bad".into() });
+            rows.push(if let Record::Row(cells) = record {
+                cells.join("|")
+            } else {
+                "bad".into()
+            });
             Ok(())
         };
         parse(text, delimiter, &mut add).unwrap();
@@ -141,7 +181,10 @@ mod tests {
 
     #[test]
     fn a_quote_opens_a_cell_only_if_one_closes_it() {
-        assert_eq!(rows("\"a,\n\"\"b\"\"\",c\n\"d\" e,f\n", b','), ["a,\n\"b\"|c", "\"d\" e|f"]);
+        assert_eq!(
+            rows("\"a,\n\"\"b\"\"\",c\n\"d\" e,f\n", b','),
+            ["a,\n\"b\"|c", "\"d\" e|f"]
+        );
         assert_eq!(rows("\"a,b\nc,d\n", b','), ["bad", "c|d"]);
         assert_eq!(rows("\"a\tb\nc\td\n", b'\t'), ["\"a|b", "c|d"]);
     }

@@ -8,9 +8,9 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use crate::{Problem, Result};
 use crate::decode::lines;
 use crate::format::{Cell, Each, Record, Value};
+use crate::{Problem, Result};
 
 /// serde borrows a `Cow` only as a field.
 #[derive(Deserialize)]
@@ -27,7 +27,10 @@ impl<'a> Visitor<'a> for Cells<'_, 'a> {
 
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
         while let Some((Text(name), value)) = map.next_entry::<_, &RawValue>()? {
-            self.0.push(Cell { name, value: Value::Json(value) });
+            self.0.push(Cell {
+                name,
+                value: Value::Json(value),
+            });
         }
         Ok(())
     }
@@ -36,7 +39,9 @@ impl<'a> Visitor<'a> for Cells<'_, 'a> {
 fn parse<'a>(object: &'a str, cells: &mut Vec<Cell<'a>>) -> serde_json::Result<()> {
     cells.clear();
     let mut parser = serde_json::Deserializer::from_str(object);
-    parser.deserialize_map(Cells(cells)).and_then(|()| parser.end())
+    parser
+        .deserialize_map(Cells(cells))
+        .and_then(|()| parser.end())
 }
 
 /// Python writes pandas's missing values as `NaN`, which is not JSON. Nor is its `Infinity`.
@@ -45,14 +50,21 @@ fn with_nulls(object: &str) -> String {
     while at < object.len() {
         let open = object[at..].find('"').map_or(object.len(), |len| at + len);
         let end = string_end(object.as_bytes(), open + 1).map_or(object.len(), |(end, _)| end);
-        let outside = object[at..open].replace("-Infinity", "NaN").replace("Infinity", "NaN");
+        let outside = object[at..open]
+            .replace("-Infinity", "NaN")
+            .replace("Infinity", "NaN");
         mended.extend([&outside.replace("NaN", "null"), &object[open..end]]);
         at = end;
     }
     mended
 }
 
-fn read<'a>(span: Range<usize>, object: &'a str, cells: &mut Vec<Cell<'a>>, each: &mut Each) -> Result {
+fn read<'a>(
+    span: Range<usize>,
+    object: &'a str,
+    cells: &mut Vec<Cell<'a>>,
+    each: &mut Each,
+) -> Result {
     let object = object.trim_matches(lines::is_space);
     if parse(object, cells).is_ok() {
         return each(span, Record::Named(cells));
@@ -69,7 +81,10 @@ fn describe(error: &serde_json::Error) -> String {
     match error.classify() {
         Category::Eof => "the record ends too soon".into(),
         Category::Data => "the record is not an object".into(),
-        Category::Syntax | Category::Io => format!("the record is malformed at byte {} of a line", error.column()),
+        Category::Syntax | Category::Io => format!(
+            "the record is malformed at byte {} of a line",
+            error.column()
+        ),
     }
 }
 
@@ -80,7 +95,8 @@ pub(crate) fn parse_lines(text: &str, each: &mut Each) -> Result {
 
 pub(crate) fn parse_objects(text: &str, each: &mut Each) -> Result {
     let (mut at, mut cells) = (0, Vec::new());
-    while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']')) {
+    while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']'))
+    {
         let start = at + gap;
         let Some(end) = item_end(text.as_bytes(), start) else {
             return each(start..text.len(), Record::Bad(Problem::UnfinishedJson));
@@ -121,7 +137,9 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
         match bytes[..at] {
             [.., b'"'] => return Some((at, true)),
             [.., b'\\'] => at += 1,
-            [.., b'}', b'\n'] | [.., b'}', b',' | b'\r', b'\n'] | [.., b'}', b',', b'\r', b'\n'] => {
+            [.., b'}', b'\n']
+            | [.., b'}', b',' | b'\r', b'\n']
+            | [.., b'}', b',', b'\r', b'\n'] => {
                 return Some((at, false));
             }
             _ => {}
@@ -131,11 +149,13 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
 
 /// A string, number or boolean as text, and a list of them as lines.
 pub(crate) fn text(json: &RawValue) -> Result<Cow<'_, str>, Problem> {
-let invalid = |_| Problem::NotTextValue("an invalid escape".into());
+    let invalid = |_| Problem::NotTextValue("an invalid escape".into());
     let raw = json.get();
     match raw.as_bytes()[0] {
         b'"' if memchr::memchr(b'\\', raw.as_bytes()).is_none() => Ok(raw[1..raw.len() - 1].into()),
-        b'"' => serde_json::from_str(raw).map(|Text(text)| text).map_err(invalid),
+        b'"' => serde_json::from_str(raw)
+            .map(|Text(text)| text)
+            .map_err(invalid),
         b'n' => Ok("".into()),
         b'{' => Err(Problem::NotTextValue("an object".into())),
         b'[' => {
@@ -143,7 +163,12 @@ let invalid = |_| Problem::NotTextValue("an invalid escape".into());
             if items.iter().any(|item| item.get().starts_with('[')) {
                 return Err(Problem::NestedLists);
             }
-            Ok(items.into_iter().map(text).collect::<Result<Vec<_>, _>>()?.join("\n").into())
+            Ok(items
+                .into_iter()
+                .map(text)
+                .collect::<Result<Vec<_>, _>>()?
+                .join("\n")
+                .into())
         }
         _ => Ok(raw.into()),
     }

@@ -6,18 +6,34 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter};
 
-use crate::{Problem, Result};
 use crate::decode::lines;
 use crate::format::{Cell, Each, Record, Value};
 use crate::record::columns::{Columns, is_body_name};
+use crate::{Problem, Result};
 
 const CLOSE: &[u8] = b"</doc>";
 
 /// Tags that may stand in the middle of a word.
-const INLINE: [&str; 10] = ["a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup"];
+const INLINE: [&str; 10] = [
+    "a", "b", "i", "u", "em", "strong", "span", "font", "sub", "sup",
+];
 
 /// Other tags that mark up text, and so seldom name a column.
-const BLOCKS: [&str; 13] = ["p", "div", "h1", "h2", "h3", "h4", "h5", "h6", "ul", "ol", "pre", "blockquote", "table"];
+const BLOCKS: [&str; 13] = [
+    "p",
+    "div",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "ul",
+    "ol",
+    "pre",
+    "blockquote",
+    "table",
+];
 
 /// HTML closes these with no tag.
 const VOID: [&str; 2] = ["br", "hr"];
@@ -32,8 +48,15 @@ fn is_among(tags: &[&str], name: &str) -> bool {
 
 /// Where the next `</doc>` ends.
 fn find_close(bytes: &[u8], from: usize) -> Option<usize> {
-    let closes = |&at: &usize| bytes[at..].get(..CLOSE.len()).is_some_and(|tag| tag.eq_ignore_ascii_case(CLOSE));
-    memchr_iter(b'<', bytes.get(from..)?).map(|at| from + at).find(closes).map(|at| at + CLOSE.len())
+    let closes = |&at: &usize| {
+        bytes[at..]
+            .get(..CLOSE.len())
+            .is_some_and(|tag| tag.eq_ignore_ascii_case(CLOSE))
+    };
+    memchr_iter(b'<', bytes.get(from..)?)
+        .map(|at| from + at)
+        .find(closes)
+        .map(|at| at + CLOSE.len())
 }
 
 pub(crate) fn find_open(text: &str) -> Option<usize> {
@@ -43,9 +66,12 @@ pub(crate) fn find_open(text: &str) -> Option<usize> {
 /// Where the next `<doc>` opens.
 pub(crate) fn boundary(bytes: &[u8], from: usize) -> Option<usize> {
     let opens = |tag: &[u8]| {
-        tag[..4].eq_ignore_ascii_case(b"<doc") && (b"/>".contains(&tag[4]) || tag[4].is_ascii_whitespace())
+        tag[..4].eq_ignore_ascii_case(b"<doc")
+            && (b"/>".contains(&tag[4]) || tag[4].is_ascii_whitespace())
     };
-    memchr_iter(b'<', bytes.get(from..)?).map(|at| from + at).find(|&at| bytes[at..].get(..5).is_some_and(opens))
+    memchr_iter(b'<', bytes.get(from..)?)
+        .map(|at| from + at)
+        .find(|&at| bytes[at..].get(..5).is_some_and(opens))
 }
 
 pub(crate) fn parse(text: &str, is_sogou: bool, columns: &Columns, each: &mut Each) -> Result {
@@ -81,13 +107,17 @@ fn parse_record<'a>(
     let doc = Tag::parse(text).ok_or(Problem::MalformedTag)?;
     let mut attributes = doc.attributes;
     while let Some((name, value, rest)) = attribute(attributes) {
-        cells.push(Cell { name: name.into(), value: Value::Text(htmlize::unescape_attribute(value)) });
+        cells.push(Cell {
+            name: name.into(),
+            value: Value::Text(htmlize::unescape_attribute(value)),
+        });
         attributes = rest;
     }
     if doc.is_empty {
         return Ok(doc.len);
     }
-    let end = find_close(text.as_bytes(), doc.len).ok_or_else(|| Problem::Unclosed("doc".into()))?;
+    let end =
+        find_close(text.as_bytes(), doc.len).ok_or_else(|| Problem::Unclosed("doc".into()))?;
     let mut rest = &text[doc.len..end - CLOSE.len()];
     let first_child = cells.len();
     // In `<doc><b>北京</b>是首都</doc>`, what looked like a column turns out to be the start of the text.
@@ -100,9 +130,13 @@ fn parse_record<'a>(
         }
         let Some(child) = Tag::parse(rest) else { break };
         let name = child.name;
-        let is_markup = [&INLINE[..], &BLOCKS, &VOID].iter().any(|tags| is_among(tags, name));
+        let is_markup = [&INLINE[..], &BLOCKS, &VOID]
+            .iter()
+            .any(|tags| is_among(tags, name));
         let is_prose = !is_sogou && (is_markup || prose_start.is_some()) && !columns.is_known(name);
-        prose_start = prose_start.or(Some((cells.len(), rest))).filter(|_| is_prose);
+        prose_start = prose_start
+            .or(Some((cells.len(), rest)))
+            .filter(|_| is_prose);
         let void = (is_prose && is_among(&VOID, name)).then_some(("", child.len));
         let (content, len) = match void.or_else(|| child.content(rest)) {
             Some(found) => found,
@@ -113,13 +147,23 @@ fn parse_record<'a>(
             return Err(Problem::ManyColumns);
         }
         rest = &rest[len..];
-        match cells[first_child..].iter_mut().find(|cell| cell.name == name) {
-            Some(Cell { value: Value::Text(earlier) | Value::Markup(earlier), .. }) => {
-                earlier.to_mut().extend(["\n", content])
-            }
+        match cells[first_child..]
+            .iter_mut()
+            .find(|cell| cell.name == name)
+        {
+            Some(Cell {
+                value: Value::Text(earlier) | Value::Markup(earlier),
+                ..
+            }) => earlier.to_mut().extend(["\n", content]),
             // Sogou's `<` is text, and the analyzer decodes its character references.
-            _ if is_sogou => cells.push(Cell { name: name.into(), value: Value::Text(content.into()) }),
-            _ => cells.push(Cell { name: name.into(), value: Value::Markup(content.into()) }),
+            _ if is_sogou => cells.push(Cell {
+                name: name.into(),
+                value: Value::Text(content.into()),
+            }),
+            _ => cells.push(Cell {
+                name: name.into(),
+                value: Value::Markup(content.into()),
+            }),
         }
     }
     if is_sogou && !rest.is_empty() {
@@ -129,8 +173,13 @@ fn parse_record<'a>(
         cells.truncate(before);
         rest = prose;
     }
-    if !rest.is_empty() || cells.len() == first_child && !cells.iter().any(|cell| is_body_name(&cell.name)) {
-        cells.push(Cell { name: "text".into(), value: Value::Markup(rest.into()) });
+    if !rest.is_empty()
+        || cells.len() == first_child && !cells.iter().any(|cell| is_body_name(&cell.name))
+    {
+        cells.push(Cell {
+            name: "text".into(),
+            value: Value::Markup(rest.into()),
+        });
     }
     Ok(end)
 }
@@ -155,13 +204,22 @@ impl<'a> Tag<'a> {
             return None;
         }
         for _ in 0..MOST_ATTRIBUTES {
-            let Some((_, _, after)) = attribute(rest) else { break };
+            let Some((_, _, after)) = attribute(rest) else {
+                break;
+            };
             rest = after;
         }
         let rest = rest.trim_start();
-        let (is_empty, rest) =
-            rest.strip_prefix("/>").map(|rest| (true, rest)).or(rest.strip_prefix('>').map(|rest| (false, rest)))?;
-        Some(Self { name, attributes: &inner[name_len..], is_empty, len: text.len() - rest.len() })
+        let (is_empty, rest) = rest
+            .strip_prefix("/>")
+            .map(|rest| (true, rest))
+            .or(rest.strip_prefix('>').map(|rest| (false, rest)))?;
+        Some(Self {
+            name,
+            attributes: &inner[name_len..],
+            is_empty,
+            len: text.len() - rest.len(),
+        })
     }
 
     /// What is inside the element that `text` begins with, and the element's length.
@@ -169,10 +227,16 @@ impl<'a> Tag<'a> {
         if self.is_empty {
             return Some(("", self.len));
         }
-        memchr_iter(b'<', &text.as_bytes()[self.len..]).map(|at| self.len + at).find_map(|at| {
-            let rest = text[at..].strip_prefix("</")?.strip_prefix(self.name)?.trim_start().strip_prefix('>')?;
-            Some((&text[self.len..at], text.len() - rest.len()))
-        })
+        memchr_iter(b'<', &text.as_bytes()[self.len..])
+            .map(|at| self.len + at)
+            .find_map(|at| {
+                let rest = text[at..]
+                    .strip_prefix("</")?
+                    .strip_prefix(self.name)?
+                    .trim_start()
+                    .strip_prefix('>')?;
+                Some((&text[self.len..at], text.len() - rest.len()))
+            })
     }
 }
 
@@ -190,18 +254,28 @@ fn attribute(text: &str) -> Option<(&str, &str, &str)> {
     // WikiExtractor leaves quotes in a title as they are, so only one before the tag's end or an attribute closes it.
     let closes = |after: &str| {
         let next = after.trim_start();
-        let is_attribute =
-            || next.len() < after.len() && next.trim_start_matches(is_name_char).trim_start().starts_with('=');
+        let is_attribute = || {
+            next.len() < after.len()
+                && next
+                    .trim_start_matches(is_name_char)
+                    .trim_start()
+                    .starts_with('=')
+        };
         next.starts_with('>') || next.starts_with("/>") || is_attribute()
     };
     let window = &rest[..rest.floor_char_boundary(8 << 10)];
-    let end = window.match_indices(quote).map(|(at, _)| at).find(|&at| closes(&window[at + 1..]))?;
+    let end = window
+        .match_indices(quote)
+        .map(|(at, _)| at)
+        .find(|&at| closes(&window[at + 1..]))?;
     Some((name, &rest[..end], &rest[end + 1..]))
 }
 
 fn comment_len(text: &str) -> Option<usize> {
-    let end =
-        [("<!--", "-->"), ("<?", "?>"), ("<!DOCTYPE", ">")].into_iter().find(|(start, _)| text.starts_with(start))?.1;
+    let end = [("<!--", "-->"), ("<?", "?>"), ("<!DOCTYPE", ">")]
+        .into_iter()
+        .find(|(start, _)| text.starts_with(start))?
+        .1;
     let window = &text[..text.floor_char_boundary(8 << 10)];
     Some(window.find(end)? + end.len())
 }
@@ -227,7 +301,8 @@ pub(crate) fn text(mut markup: &str) -> Cow<'_, str> {
     }
     let mut text = String::with_capacity(markup.len());
     while !markup.is_empty() {
-        let (plain, rest) = markup.split_at(memchr(b'<', markup.as_bytes()).unwrap_or(markup.len()));
+        let (plain, rest) =
+            markup.split_at(memchr(b'<', markup.as_bytes()).unwrap_or(markup.len()));
         // An attribute's rules leave `&region=cn` in a URL alone.
         text += &htmlize::unescape_attribute(plain);
         markup = if let Some(data) = rest.strip_prefix("<![CDATA[") {
@@ -237,7 +312,11 @@ pub(crate) fn text(mut markup: &str) -> Cow<'_, str> {
         } else if let Some(len) = comment_len(rest) {
             &rest[len..]
         } else if let Some(tag) = Tag::parse(rest).filter(|tag| tag.name.is_ascii()) {
-            text += if is_among(&INLINE, tag.name.trim_start_matches('/')) { "" } else { "\n" };
+            text += if is_among(&INLINE, tag.name.trim_start_matches('/')) {
+                ""
+            } else {
+                "\n"
+            };
             &rest[tag.len..]
         } else {
             text += &rest[..rest.len().min(1)];

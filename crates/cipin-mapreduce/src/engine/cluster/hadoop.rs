@@ -35,7 +35,10 @@ pub(super) struct Hadoop<'a> {
 
 impl<'a> Hadoop<'a> {
     pub fn new(users_settings: &'a [String]) -> Self {
-        Self { job: None, users_settings }
+        Self {
+            job: None,
+            users_settings,
+        }
     }
 
     /// A later setting wins, so the user may change our defaults but cannot break the protocol.
@@ -69,10 +72,25 @@ impl Follower for Hadoop<'_> {
 
         let mut command = Self::command();
         command.args(["streaming", "-files", &submission.shipped()]);
-        command.args(self.settings(submission).iter().flat_map(|setting| ["-D", setting]));
-        command.args(["-input", &input, "-output", &url(&spec.folder.join(OUTCOMES))]);
-        command.args(["-inputformat", "org.apache.hadoop.mapred.lib.NLineInputFormat"]);
-        command.args(["-partitioner", "org.apache.hadoop.mapred.lib.BinaryPartitioner"]);
+        command.args(
+            self.settings(submission)
+                .iter()
+                .flat_map(|setting| ["-D", setting]),
+        );
+        command.args([
+            "-input",
+            &input,
+            "-output",
+            &url(&spec.folder.join(OUTCOMES)),
+        ]);
+        command.args([
+            "-inputformat",
+            "org.apache.hadoop.mapred.lib.NLineInputFormat",
+        ]);
+        command.args([
+            "-partitioner",
+            "org.apache.hadoop.mapred.lib.BinaryPartitioner",
+        ]);
         command.args(["-numReduceTasks", &spec.partitions.to_string()]);
         command.args(["-mapper", &format!("./{PROGRAM} {TASK} map {SPEC}")]);
         command.args(["-reducer", &format!("./{PROGRAM} {TASK} reduce {SPEC}")]);
@@ -85,22 +103,38 @@ impl Follower for Hadoop<'_> {
         }
         // A line of progress ends in ` map 100% reduce 35%`.
         let (_, percentages) = line.split_once(" map ")?;
-        let (map, reduce) = percentages.trim_end().strip_suffix('%')?.split_once("% reduce ")?;
-        let (stage, percent) = if map == "100" { (Stage::Reduce, reduce) } else { (Stage::Map, map) };
+        let (map, reduce) = percentages
+            .trim_end()
+            .strip_suffix('%')?
+            .split_once("% reduce ")?;
+        let (stage, percent) = if map == "100" {
+            (Stage::Reduce, reduce)
+        } else {
+            (Stage::Map, map)
+        };
         Some((stage, percent.parse::<f64>().ok()? / 100.0))
     }
 
     fn cancel(&mut self) -> bool {
         let Some(job) = &self.job else { return false };
         let mut kill = Self::command();
-        kill.arg("job").args(self.users_settings.iter().flat_map(|setting| ["-D", setting])).args(["-kill", job]);
+        kill.arg("job")
+            .args(
+                self.users_settings
+                    .iter()
+                    .flat_map(|setting| ["-D", setting]),
+            )
+            .args(["-kill", job]);
         let _ = kill.stdin(Stdio::null()).output();
         true
     }
 
     fn outcomes(&self, Submission { spec, .. }: &Submission) -> io::Result<Vec<String>> {
         let read = |partition| {
-            let part = spec.folder.join(OUTCOMES).join(format!("part-{partition:05}"));
+            let part = spec
+                .folder
+                .join(OUTCOMES)
+                .join(format!("part-{partition:05}"));
             Ok(String::from_utf8_lossy(&part.read()?).into_owned())
         };
         (0..spec.partitions).map(read).collect()
@@ -108,5 +142,12 @@ impl Follower for Hadoop<'_> {
 }
 
 fn url(location: &Location) -> String {
-    format!("{}{location}", if location.local().is_some() { "file://" } else { "" })
+    format!(
+        "{}{location}",
+        if location.local().is_some() {
+            "file://"
+        } else {
+            ""
+        }
+    )
 }

@@ -22,19 +22,19 @@ const FOLDER: &str = "_cluster";
 const PROGRAM: &str = "cipin-worker";
 const SPEC: &str = "cipin-job.json";
 
-const SHARE_PATHS: &str =
-    "Every worker must see the input and the output: use hdfs:// paths, or a disk that all mount at the same place";
+const SHARE_PATHS: &str = "Every worker must see the input and the output: use hdfs:// paths, or a disk that all mount at the same place";
 
 /// What runs a job's tasks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Engine {
     /// The threads of this process.
-#[default]
+    #[default]
     Local,
     /// Through `spark-submit`.
     Spark {
-/// Without one, Spark's own configuration names it.
-master: Option<String> },
+        /// Without one, Spark's own configuration names it.
+        master: Option<String>,
+    },
     /// Through `mapred streaming`, on YARN.
     Hadoop,
 }
@@ -55,7 +55,10 @@ impl Submission<'_> {
 
     /// The files for the workers, as a list of URIs.
     fn shipped(&self) -> String {
-        format!("file://{0}/{PROGRAM},file://{0}/{SPEC}", self.files.display())
+        format!(
+            "file://{0}/{PROGRAM},file://{0}/{SPEC}",
+            self.files.display()
+        )
     }
 }
 
@@ -80,11 +83,23 @@ enum EngineError {
     #[error("a cluster takes from 1 to {MAX_PARTITIONS} partitions, not {0}")]
     Partitions(usize),
     #[error("{command} was not found: install {engine}, and put it on the PATH or set {home}")]
-    NotInstalled { command: &'static str, engine: &'static str, home: &'static str },
+    NotInstalled {
+        command: &'static str,
+        engine: &'static str,
+        home: &'static str,
+    },
     #[error("cannot run {command}: {cause}")]
-    CannotStart { command: &'static str, cause: std::io::Error },
+    CannotStart {
+        command: &'static str,
+        cause: std::io::Error,
+    },
     #[error("{command} failed ({status}). It ended with:\n{log}{}", if *has_local_paths { format!("\n{SHARE_PATHS}.") } else { String::new() })]
-    Failed { command: &'static str, status: std::process::ExitStatus, log: String, has_local_paths: bool },
+    Failed {
+        command: &'static str,
+        status: std::process::ExitStatus,
+        log: String,
+        has_local_paths: bool,
+    },
     #[error("a reduce task wrote something of its own to standard output: {0}")]
     ForeignOutput(serde_json::Error),
     #[error("the engine said that the job was done, but did not give one outcome for each task")]
@@ -99,7 +114,10 @@ impl From<EngineError> for Error {
 
 /// Runs `job`, and moves the files of the winning attempts into `folder`.
 pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Report, Error> {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == TASK) {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|argument| argument == TASK)
+    {
         return Err(EngineError::NotServed.into());
     }
     let recipe = job.recipe.clone().ok_or(EngineError::NoRecipe)?;
@@ -107,7 +125,10 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Repor
     let size = job.map_stage.size();
     let splits = plan(job, runner, size)?;
     let gibibytes = (size.unwrap_or(0) >> 30) as usize;
-    let partitions = job.partitions.or(runner.partitions).unwrap_or(gibibytes.clamp(2, 500));
+    let partitions = job
+        .partitions
+        .or(runner.partitions)
+        .unwrap_or(gibibytes.clamp(2, 500));
     if !(1..=MAX_PARTITIONS).contains(&partitions) {
         return Err(EngineError::Partitions(partitions).into());
     }
@@ -122,20 +143,47 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Repor
         partitions,
         memory: runner.memory,
         folder: folder.join(FOLDER).resolve()?,
-        inputs: job.map_stage.locations().iter().map(Location::resolve).collect::<Result<_, _>>()?,
+        inputs: job
+            .map_stage
+            .locations()
+            .iter()
+            .map(Location::resolve)
+            .collect::<Result<_, _>>()?,
         environment: hadoop_environment(),
     };
-    let files = tempfile::Builder::new().prefix("cipin-job-").tempdir_in(plain_temp_dir())?;
-    let submission = Submission { runner, spec: &spec, files: files.path(), size };
+    let files = tempfile::Builder::new()
+        .prefix("cipin-job-")
+        .tempdir_in(plain_temp_dir())?;
+    let submission = Submission {
+        runner,
+        spec: &spec,
+        files: files.path(),
+        size,
+    };
     spec.folder.create_folder()?;
     std::fs::write(submission.splits(), splits.concat())?;
-    std::fs::write(files.path().join(SPEC), serde_json::to_vec(&spec).map_err(std::io::Error::from)?)?;
+    std::fs::write(
+        files.path().join(SPEC),
+        serde_json::to_vec(&spec).map_err(std::io::Error::from)?,
+    )?;
     std::fs::copy(std::env::current_exe()?, files.path().join(PROGRAM))?;
 
     let has_reducers = job.reduce.is_some();
     match &runner.engine {
-        Engine::Spark { master } => submit(spark::Spark { master: master.as_deref() }, &submission, has_reducers, folder),
-        _ => submit(hadoop::Hadoop::new(&runner.engine_settings), &submission, has_reducers, folder),
+        Engine::Spark { master } => submit(
+            spark::Spark {
+                master: master.as_deref(),
+            },
+            &submission,
+            has_reducers,
+            folder,
+        ),
+        _ => submit(
+            hadoop::Hadoop::new(&runner.engine_settings),
+            &submission,
+            has_reducers,
+            folder,
+        ),
     }
 }
 
@@ -147,50 +195,97 @@ fn submit(
 ) -> Result<Report, Error> {
     let command = engine.prepare(submission)?;
     if submission.runner.dry_run {
-        return Ok(Report { command: Some(shell_line(&command)), ..Report::default() });
+        return Ok(Report {
+            command: Some(shell_line(&command)),
+            ..Report::default()
+        });
     }
     match submission.follow(command, &mut engine) {
-        Err(error @ Error::Engine(_)) => return Err(worst_failure(&submission.spec.folder).unwrap_or(error)),
+        Err(error @ Error::Engine(_)) => {
+            return Err(worst_failure(&submission.spec.folder).unwrap_or(error));
+        }
         done => done?,
     }
-    commit(&engine.outcomes(submission)?, submission.spec, has_reducers, folder).map(Report::new)
+    commit(
+        &engine.outcomes(submission)?,
+        submission.spec,
+        has_reducers,
+        folder,
+    )
+    .map(Report::new)
 }
 
 /// The driver's settings for HDFS.
 fn hadoop_environment() -> Vec<(String, String)> {
-    let configuration = std::env::var("HADOOP_CONF_DIR").ok().and_then(|folder| std::path::absolute(folder).ok());
+    let configuration = std::env::var("HADOOP_CONF_DIR")
+        .ok()
+        .and_then(|folder| std::path::absolute(folder).ok());
     let variables = [
-        ("HADOOP_CONF_DIR", configuration.and_then(|folder| folder.to_str().map(String::from))),
+        (
+            "HADOOP_CONF_DIR",
+            configuration.and_then(|folder| folder.to_str().map(String::from)),
+        ),
         ("HADOOP_USER_NAME", std::env::var("HADOOP_USER_NAME").ok()),
     ];
-    variables.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect()
+    variables
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.into(), value?)))
+        .collect()
 }
 
 /// A line for each split.
 fn plan(job: &Job, runner: &Runner, size: Option<u64>) -> Result<Vec<String>, Error> {
     // Each task loads the job anew, so splits are large, but even a small input is shared among a few.
-    let split_size = runner.split_size.unwrap_or((size.unwrap_or(0).div_ceil(4)).clamp(8 << 20, 256 << 20)).max(1);
-    let plan = Plan { workers: 1, smallest: split_size, largest: split_size, carry: None, progress: runner.progress.clone() };
-let mut lines = Vec::new();
+    let split_size = runner
+        .split_size
+        .unwrap_or((size.unwrap_or(0).div_ceil(4)).clamp(8 << 20, 256 << 20))
+        .max(1);
+    let plan = Plan {
+        workers: 1,
+        smallest: split_size,
+        largest: split_size,
+        carry: None,
+        progress: runner.progress.clone(),
+    };
+    let mut lines = Vec::new();
     let mut add = |split| {
-        lines.push(format!("{} {}\n", lines.len(), job.map_stage.print_split(split)?));
+        lines.push(format!(
+            "{} {}\n",
+            lines.len(),
+            job.map_stage.print_split(split)?
+        ));
         Ok(runner.progress.check()?)
     };
-    job.map_stage.splits(&plan, &mut add).map_err(Error::Input)?;
+    job.map_stage
+        .splits(&plan, &mut add)
+        .map_err(Error::Input)?;
     Ok(lines)
 }
 
 /// The engine gives one line for each partition, its winning attempt's. Only the files that those name are kept.
-fn commit(lines: &[String], spec: &Spec, reduces: bool, folder: &Location) -> Result<Vec<Outcome>, Error> {
-    let outcomes = lines.iter().map(|line| serde_json::from_str::<Vec<Outcome>>(line)).collect::<Result<Vec<_>, _>>();
+fn commit(
+    lines: &[String],
+    spec: &Spec,
+    reduces: bool,
+    folder: &Location,
+) -> Result<Vec<Outcome>, Error> {
+    let outcomes = lines
+        .iter()
+        .map(|line| serde_json::from_str::<Vec<Outcome>>(line))
+        .collect::<Result<Vec<_>, _>>();
     let mut outcomes = outcomes.map_err(EngineError::ForeignOutput)?.concat();
     outcomes.sort_by_key(|outcome| outcome.task);
-    let tasks = (0..spec.splits).map(TaskId::Map).chain((0..spec.partitions).filter(|_| reduces).map(TaskId::Reduce));
+    let tasks = (0..spec.splits)
+        .map(TaskId::Map)
+        .chain((0..spec.partitions).filter(|_| reduces).map(TaskId::Reduce));
     if !outcomes.iter().map(|outcome| outcome.task).eq(tasks) {
         return Err(EngineError::MissingOutcome.into());
     }
     for outcome in &outcomes {
-        outcome.files.keys().try_for_each(|name| outcome.folder.join(name).rename(&folder.join(name)))?;
+        outcome
+            .files
+            .keys()
+            .try_for_each(|name| outcome.folder.join(name).rename(&folder.join(name)))?;
     }
     spec.folder.remove_folder()?;
     Ok(outcomes)
@@ -208,13 +303,19 @@ fn record_failure(folder: &Location, attempt: &str, task: Option<TaskId>, cause:
 fn worst_failure(folder: &Location) -> Option<Error> {
     let folder = folder.join("failures");
     let read = |entry: cipin_storage::Entry| {
-        serde_json::from_slice::<(Option<TaskId>, String)>(&folder.join(&*entry.name).read().ok()?).ok()
+        serde_json::from_slice::<(Option<TaskId>, String)>(&folder.join(&*entry.name).read().ok()?)
+            .ok()
     };
     let mut failures: Vec<_> = folder.list().ok()?.into_iter().filter_map(read).collect();
     failures.sort();
-    let worst = failures.chunk_by(|a, b| a.0 == b.0).min_by_key(|attempts| std::cmp::Reverse(attempts.len()))?;
+    let worst = failures
+        .chunk_by(|a, b| a.0 == b.0)
+        .min_by_key(|attempts| std::cmp::Reverse(attempts.len()))?;
     Some(match worst[0].clone() {
-        (Some(task), cause) => Error::Task { task, cause: cause.into() },
+        (Some(task), cause) => Error::Task {
+            task,
+            cause: cause.into(),
+        },
         (None, cause) => Error::Engine(cause.into()),
     })
 }

@@ -68,15 +68,28 @@ fn prefix(partition: usize) -> (i8, i8) {
 }
 
 fn write_frame(out: &mut impl Write, key: Key, value: &[u8]) -> io::Result<()> {
-    [&key.to_bytes(), value]
-        .into_iter()
-        .try_for_each(|bytes| out.write_all(&(bytes.len() as u32).to_be_bytes()).and_then(|()| out.write_all(bytes)))
+    [&key.to_bytes(), value].into_iter().try_for_each(|bytes| {
+        out.write_all(&(bytes.len() as u32).to_be_bytes())
+            .and_then(|()| out.write_all(bytes))
+    })
 }
 
 /// Writes a map task's runs, and an end for every partition, since a reducer must hear from each split.
-pub(super) fn write_runs(out: &mut impl Write, runs: Vec<(usize, Run)>, outcome: Outcome, partitions: usize) -> Result {
-    let TaskId::Map(split) = outcome.task else { unreachable!("only map tasks have runs") };
-    let key = |partition, run, chunk| Key { prefix: prefix(partition), split: split as i32, run, chunk };
+pub(super) fn write_runs(
+    out: &mut impl Write,
+    runs: Vec<(usize, Run)>,
+    outcome: Outcome,
+    partitions: usize,
+) -> Result {
+    let TaskId::Map(split) = outcome.task else {
+        unreachable!("only map tasks have runs")
+    };
+    let key = |partition, run, chunk| Key {
+        prefix: prefix(partition),
+        split: split as i32,
+        run,
+        chunk,
+    };
     let (mut sizes, mut bytes) = (vec![0; partitions], Vec::new());
     for (number, (partition, mut run)) in (0..).zip(runs) {
         sizes[partition] += run.size();
@@ -87,7 +100,14 @@ pub(super) fn write_runs(out: &mut impl Write, runs: Vec<(usize, Run)>, outcome:
         }
     }
     for (partition, bytes) in sizes.into_iter().enumerate() {
-        write_frame(out, key(partition, END, 0), &serde_json::to_vec(&End { bytes, outcome: outcome.clone() })?)?;
+        write_frame(
+            out,
+            key(partition, END, 0),
+            &serde_json::to_vec(&End {
+                bytes,
+                outcome: outcome.clone(),
+            })?,
+        )?;
     }
     Ok(out.flush()?)
 }
@@ -101,7 +121,11 @@ pub(super) struct Shuffled {
 
 /// Copies a partition's frames to `spill`. An engine that lost, repeated or mixed any would change the counts, so
 /// that is an error.
-pub(super) fn read_runs(input: &mut impl BufRead, splits: usize, spill: &mut Spill) -> Result<Shuffled> {
+pub(super) fn read_runs(
+    input: &mut impl BufRead,
+    splits: usize,
+    spill: &mut Spill,
+) -> Result<Shuffled> {
     let (mut runs, mut maps, mut value) = (Vec::new(), Vec::<Outcome>::new(), Vec::new());
     let (mut last, mut bytes) = (None::<Key>, 0);
     while !input.fill_buf()?.is_empty() {
@@ -109,7 +133,9 @@ pub(super) fn read_runs(input: &mut impl BufRead, splits: usize, spill: &mut Spi
         let key = Key::from_bytes(&value)?;
         read_sized(input, &mut value)?;
         let open = last.filter(|last| last.run != END);
-        let goes_on = open.is_some_and(|open| key.run == open.run && key.chunk.checked_sub(1) == Some(open.chunk));
+        let goes_on = open.is_some_and(|open| {
+            key.run == open.run && key.chunk.checked_sub(1) == Some(open.chunk)
+        });
         let begins_run = key.chunk == 0 && open.is_none_or(|open| key.run > open.run);
         if key.split as usize != maps.len()
             || last.is_some_and(|last| last.prefix != key.prefix)
@@ -123,7 +149,9 @@ pub(super) fn read_runs(input: &mut impl BufRead, splits: usize, spill: &mut Spi
         if key.run == END {
             let end: End = serde_json::from_slice(&value)?;
             if end.bytes != std::mem::take(&mut bytes) {
-                return Err(format!("the engine's shuffle lost a part of split {}", key.split).into());
+                return Err(
+                    format!("the engine's shuffle lost a part of split {}", key.split).into(),
+                );
             }
             maps.push(end.outcome);
         } else {
@@ -133,10 +161,20 @@ pub(super) fn read_runs(input: &mut impl BufRead, splits: usize, spill: &mut Spi
         last = Some(key);
     }
     match last {
-        Some(Key { prefix: (a, b), run: END, .. }) if maps.len() == splits => {
-            Ok(Shuffled { partition: usize::try_from(961 + 31 * i32::from(a) + i32::from(b))?, runs, maps })
-        }
-        _ => Err(format!("the engine's shuffle ended after {} of {splits} splits", maps.len()).into()),
+        Some(Key {
+            prefix: (a, b),
+            run: END,
+            ..
+        }) if maps.len() == splits => Ok(Shuffled {
+            partition: usize::try_from(961 + 31 * i32::from(a) + i32::from(b))?,
+            runs,
+            maps,
+        }),
+        _ => Err(format!(
+            "the engine's shuffle ended after {} of {splits} splits",
+            maps.len()
+        )
+        .into()),
     }
 }
 
@@ -154,9 +192,13 @@ fn read_sized(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result {
 /// For the fuzzer: takes the frames of two splits as a reduce task does, and reads their runs.
 #[cfg(any(test, feature = "fuzzing"))]
 pub fn read_frames(mut bytes: &[u8]) -> Result {
-    let Shuffled { runs, maps, .. } = read_runs(&mut bytes, 2, &mut Spill::new(&std::env::temp_dir())?)?;
+    let Shuffled { runs, maps, .. } =
+        read_runs(&mut bytes, 2, &mut Spill::new(&std::env::temp_dir())?)?;
     crate::task::Maps::new(&maps);
-    for mut reader in runs.into_iter().map(|run| crate::shuffle::run::RunReader::new(run, Default::default())) {
+    for mut reader in runs
+        .into_iter()
+        .map(|run| crate::shuffle::run::RunReader::new(run, Default::default()))
+    {
         while reader.key::<String>()?.is_some() {
             while reader.item::<u64>()?.is_some() {}
         }
@@ -177,7 +219,15 @@ mod tests {
         for (split, sizes) in [&[size, 5][..], &[]].into_iter().enumerate() {
             let runs = sizes
                 .iter()
-                .map(|&size| (0, spill.write(&vec![7; size]).and_then(|()| spill.end_run()).unwrap()))
+                .map(|&size| {
+                    (
+                        0,
+                        spill
+                            .write(&vec![7; size])
+                            .and_then(|()| spill.end_run())
+                            .unwrap(),
+                    )
+                })
                 .collect();
             let outcome = Outcome {
                 task: TaskId::Map(split),
@@ -190,25 +240,43 @@ mod tests {
         let mut rest = &stream[..];
         std::iter::from_fn(|| {
             let whole = rest;
-            (0..2).try_for_each(|_| read_sized(&mut rest, &mut Vec::new())).ok()?;
+            (0..2)
+                .try_for_each(|_| read_sized(&mut rest, &mut Vec::new()))
+                .ok()?;
             Some(whole[..whole.len() - rest.len()].to_vec())
         })
         .collect()
     }
 
     fn read(frames: &[Vec<u8>]) -> Result<Shuffled> {
-        read_runs(&mut &frames.concat()[..], 2, &mut Spill::new(&std::env::temp_dir())?)
+        read_runs(
+            &mut &frames.concat()[..],
+            2,
+            &mut Spill::new(&std::env::temp_dir())?,
+        )
     }
 
     #[test]
     fn a_lost_repeated_or_misplaced_frame_is_an_error() {
         let frames = frames(2 * CHUNK + 1);
-        assert_eq!(read(&frames).unwrap().runs.iter().map(Run::size).collect::<Vec<_>>(), [2 * CHUNK as u64 + 1, 5]);
+        assert_eq!(
+            read(&frames)
+                .unwrap()
+                .runs
+                .iter()
+                .map(Run::size)
+                .collect::<Vec<_>>(),
+            [2 * CHUNK as u64 + 1, 5]
+        );
         for at in 0..frames.len() {
-            let (mut lost, mut repeated, mut swapped) = (frames.clone(), frames.clone(), frames.clone());
+            let (mut lost, mut repeated, mut swapped) =
+                (frames.clone(), frames.clone(), frames.clone());
             repeated.insert(at, lost.remove(at));
             swapped.swap(at, (at + 1) % frames.len());
-            assert!(read(&lost).is_err() && read(&repeated).is_err() && read(&swapped).is_err(), "frame {at}");
+            assert!(
+                read(&lost).is_err() && read(&repeated).is_err() && read(&swapped).is_err(),
+                "frame {at}"
+            );
         }
     }
 
@@ -231,7 +299,10 @@ mod tests {
     fn every_partition_has_its_own_hash() {
         for partition in 0..MAX_PARTITIONS {
             let (a, b) = prefix(partition);
-            assert_eq!(cipin_writable::Bytes(vec![a as u8, b as u8]).hash_code(), partition as i32);
+            assert_eq!(
+                cipin_writable::Bytes(vec![a as u8, b as u8]).hash_code(),
+                partition as i32
+            );
         }
     }
 }

@@ -20,21 +20,50 @@ impl Follower for Spark<'_> {
     const COMMAND: &'static str = "spark-submit";
 
     fn prepare(&self, submission: &Submission) -> io::Result<Command> {
-        let Submission { spec, runner, files, .. } = submission;
+        let Submission {
+            spec,
+            runner,
+            files,
+            ..
+        } = submission;
         let driver = files.join("cipin_driver.py");
         std::fs::write(&driver, include_str!("spark_driver.py"))?;
         let mut command = Self::command();
         command.args(self.master.iter().flat_map(|master| ["--master", master]));
-        command.args(["--deploy-mode", "client", "--name", &spec.recipe, "--files", &submission.shipped()]);
-        command.args(runner.engine_settings.iter().flat_map(|setting| ["--conf", setting]));
-        command.arg(driver).args([PROGRAM, SPEC]).arg(submission.splits());
-        command.arg(spec.partitions.to_string()).arg(files.join(OUTCOMES));
+        command.args([
+            "--deploy-mode",
+            "client",
+            "--name",
+            &spec.recipe,
+            "--files",
+            &submission.shipped(),
+        ]);
+        command.args(
+            runner
+                .engine_settings
+                .iter()
+                .flat_map(|setting| ["--conf", setting]),
+        );
+        command
+            .arg(driver)
+            .args([PROGRAM, SPEC])
+            .arg(submission.splits());
+        command
+            .arg(spec.partitions.to_string())
+            .arg(files.join(OUTCOMES));
         Ok(command)
     }
 
     fn read(&mut self, line: &str) -> Option<(Stage, f64)> {
         let (stage, share) = line.split_once("cipin-progress ")?.1.split_once(' ')?;
-        Some((if stage == "0" { Stage::Map } else { Stage::Reduce }, share.trim().parse().ok()?))
+        Some((
+            if stage == "0" {
+                Stage::Map
+            } else {
+                Stage::Reduce
+            },
+            share.trim().parse().ok()?,
+        ))
     }
 
     // The driver is in the command's own process, and its application ends with it.
@@ -43,6 +72,9 @@ impl Follower for Spark<'_> {
     }
 
     fn outcomes(&self, submission: &Submission) -> io::Result<Vec<String>> {
-        Ok(std::fs::read_to_string(submission.files.join(OUTCOMES))?.lines().map(Into::into).collect())
+        Ok(std::fs::read_to_string(submission.files.join(OUTCOMES))?
+            .lines()
+            .map(Into::into)
+            .collect())
     }
 }

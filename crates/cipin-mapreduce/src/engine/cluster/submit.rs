@@ -31,15 +31,20 @@ pub(super) trait Follower {
     /// After the job, the line that each partition's winning attempt wrote.
     fn outcomes(&self, submission: &Submission) -> io::Result<Vec<String>>;
 
-/// Takes a line of output. If it tells of progress, gives the stage and the share of it that is done.
+    /// Takes a line of output. If it tells of progress, gives the stage and the share of it that is done.
     fn read(&mut self, line: &str) -> Option<(Stage, f64)>;
 
     /// Cancels what ending the command would leave running. `false` asks to be called again after more output.
     fn cancel(&mut self) -> bool;
 
     fn command() -> Command {
-        let at_home = std::env::var_os(Self::HOME).map(|home| PathBuf::from(home).join("bin").join(Self::COMMAND));
-        Command::new(at_home.filter(|path| path.exists()).unwrap_or(Self::COMMAND.into()))
+        let at_home = std::env::var_os(Self::HOME)
+            .map(|home| PathBuf::from(home).join("bin").join(Self::COMMAND));
+        Command::new(
+            at_home
+                .filter(|path| path.exists())
+                .unwrap_or(Self::COMMAND.into()),
+        )
     }
 }
 
@@ -64,7 +69,8 @@ impl Log {
         if self.last_lines.len() == LINES {
             self.last_lines.pop_front();
         }
-        self.last_lines.push_back(line.chars().take(WIDTH).collect());
+        self.last_lines
+            .push_back(line.chars().take(WIDTH).collect());
     }
 }
 
@@ -72,14 +78,28 @@ impl Log {
 fn start<F: Follower>(mut command: Command) -> Result<(Child, Receiver<Vec<u8>>), Error> {
     let (output, writer) = io::pipe()?;
     // In a group of its own, Ctrl-C does not reach it before the job on the cluster has been cancelled.
-    command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer).process_group(0);
+    command
+        .stdin(Stdio::null())
+        .stdout(writer.try_clone()?)
+        .stderr(writer)
+        .process_group(0);
     let child = command.spawn().map_err(|cause| match cause.kind() {
-        ErrorKind::NotFound => EngineError::NotInstalled { command: F::COMMAND, engine: F::NAME, home: F::HOME },
-        _ => EngineError::CannotStart { command: F::COMMAND, cause },
+        ErrorKind::NotFound => EngineError::NotInstalled {
+            command: F::COMMAND,
+            engine: F::NAME,
+            home: F::HOME,
+        },
+        _ => EngineError::CannotStart {
+            command: F::COMMAND,
+            cause,
+        },
     })?;
     let (sender, lines) = crossbeam_channel::bounded(64);
     std::thread::spawn(move || {
-        BufReader::new(output).split(b'\n').map_while(Result::ok).try_for_each(|line| sender.send(line))
+        BufReader::new(output)
+            .split(b'\n')
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(line))
     });
     Ok((child, lines))
 }
@@ -111,7 +131,8 @@ impl Submission<'_> {
                 }
             }
             if progress.check().is_err() && !is_ending {
-                is_ending = follower.cancel() || cancelled_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
+                is_ending = follower.cancel()
+                    || cancelled_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
                 if is_ending {
                     let _ = kill_process_group(Pid::from_child(&child), Signal::TERM);
                 }
@@ -127,7 +148,13 @@ impl Submission<'_> {
         let mut locations = self.spec.inputs.iter().chain([&self.spec.folder]);
         let has_local_paths = locations.any(|location| location.local().is_some());
         let log = Vec::from(log.last_lines).join("\n");
-        Err(EngineError::Failed { command: F::COMMAND, status, log, has_local_paths }.into())
+        Err(EngineError::Failed {
+            command: F::COMMAND,
+            status,
+            log,
+            has_local_paths,
+        }
+        .into())
     }
 }
 
@@ -140,6 +167,13 @@ pub(super) fn shell_line(command: &Command) -> String {
 /// An argument as a shell needs it.
 fn quote(argument: &OsStr) -> String {
     let text = argument.to_string_lossy();
-    let is_plain = !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_./:=,%".contains(c));
-    if is_plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    let is_plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_alphanumeric() || "-_./:=,%".contains(c));
+    if is_plain {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

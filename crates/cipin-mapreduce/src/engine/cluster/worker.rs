@@ -33,8 +33,13 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
     /// The job, for any engine.
     pub fn job(&self, side_data: D) -> Result<Job<'static>> {
         // A local run needs no JSON, so side data that has none, such as a path that is not UTF-8, fails only later.
-        let recipe = serde_json::to_value(&side_data).map(|json| (self.name, json)).map_err(|error| error.to_string());
-        Ok(Job { recipe: Some(recipe), ..(self.build)(side_data)? })
+        let recipe = serde_json::to_value(&side_data)
+            .map(|json| (self.name, json))
+            .map_err(|error| error.to_string());
+        Ok(Job {
+            recipe: Some(recipe),
+            ..(self.build)(side_data)?
+        })
     }
 
     /// Call this first in `main`. If an engine started this process for a task of this job, it runs the task and
@@ -46,7 +51,9 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
     /// Like [`serve`](Self::serve). Only the words of a task's error reach the driver, and `describe` chooses them.
     pub fn serve_with(&self, describe: impl Fn(Cause) -> String) {
         let args: Vec<_> = std::env::args_os().skip(1).collect();
-        let [first, kind, spec] = &args[..] else { return };
+        let [first, kind, spec] = &args[..] else {
+            return;
+        };
         if first != TASK {
             return;
         }
@@ -64,8 +71,13 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
         std::process::exit(done.is_err().into());
     }
 
-    fn run_task(&self, spec: &Spec, is_map: bool, describe: impl Fn(Cause) -> String) -> Result<(), String> {
-let attempt = format!("{:016x}", fastrand::u64(..));
+    fn run_task(
+        &self,
+        spec: &Spec,
+        is_map: bool,
+        describe: impl Fn(Cause) -> String,
+    ) -> Result<(), String> {
+        let attempt = format!("{:016x}", fastrand::u64(..));
         let env = TaskEnv {
             folder: spec.folder.join(&attempt),
             temp: std::env::current_dir().map_err(|error| error.to_string())?,
@@ -78,11 +90,17 @@ let attempt = format!("{:016x}", fastrand::u64(..));
         let done = guard(|| {
             for location in spec.inputs.iter().chain([&spec.folder]) {
                 if !location.exists()? {
-                    return Err(format!("a worker cannot see {location}. {}", super::SHARE_PATHS).into());
+                    return Err(
+                        format!("a worker cannot see {location}. {}", super::SHARE_PATHS).into(),
+                    );
                 }
             }
             let job = (self.build)(D::deserialize(&spec.side_data)?)?;
-            if is_map { map(&job, env, &mut id) } else { reduce(&job, spec.splits, env, &mut id) }
+            if is_map {
+                map(&job, env, &mut id)
+            } else {
+                reduce(&job, spec.splits, env, &mut id)
+            }
         });
         done.map_err(describe).inspect_err(|message| {
             // Hadoop shows a task's output only in the cluster's own logs, so the driver looks here.
@@ -97,14 +115,24 @@ fn read_spec(path: &Path) -> Result<Spec> {
 
 fn prepare_process(spec: &Spec) -> io::Result<()> {
     let is_lacking = |(name, value): &&(String, String)| match std::env::var_os(name) {
-        Some(own) if name == "HADOOP_CONF_DIR" => own != **value && !Path::new(&own).join("core-site.xml").exists(),
+        Some(own) if name == "HADOOP_CONF_DIR" => {
+            own != **value && !Path::new(&own).join("core-site.xml").exists()
+        }
         own => own.is_none(),
     };
-    let lacking: Vec<_> = spec.environment.iter().filter(is_lacking).cloned().collect();
+    let lacking: Vec<_> = spec
+        .environment
+        .iter()
+        .filter(is_lacking)
+        .cloned()
+        .collect();
     if !lacking.is_empty() {
         // The HDFS client reads these variables itself. Changing the environment of a process that may have other
         // threads is unsound, so the process starts afresh with them.
-        return Err(Command::new(std::env::current_exe()?).args(std::env::args_os().skip(1)).envs(lacking).exec());
+        return Err(Command::new(std::env::current_exe()?)
+            .args(std::env::args_os().skip(1))
+            .envs(lacking)
+            .exec());
     }
     // A task that outlived a cancelled job would write into a folder that has been cleared away.
     #[cfg(target_os = "linux")]
@@ -118,7 +146,11 @@ fn map(job: &Job, env: TaskEnv, id: &mut Option<TaskId>) -> Result {
         let line = line?;
         let (index, split) = line.split_once(' ').ok_or("a split's line has no number")?;
         let mut task = Task::new(*id.insert(TaskId::Map(index.parse()?)), env.clone());
-        let runs = job.map_stage.map(job.map_stage.parse_split(split)?, &mut task, &mut Spill::new(&env.temp)?)?;
+        let runs = job.map_stage.map(
+            job.map_stage.parse_split(split)?,
+            &mut task,
+            &mut Spill::new(&env.temp)?,
+        )?;
         let outcome = task.finish()?;
         report_counters(&outcome.counters);
         write_runs(&mut out, runs, outcome, env.partitions)?;
@@ -128,16 +160,31 @@ fn map(job: &Job, env: TaskEnv, id: &mut Option<TaskId>) -> Result {
 
 fn reduce(job: &Job, splits: usize, mut env: TaskEnv, id: &mut Option<TaskId>) -> Result {
     let mut input = BufReader::with_capacity(256 << 10, io::stdin().lock());
-    let Shuffled { partition, runs, mut maps } = read_runs(&mut input, splits, &mut Spill::new(&env.temp)?)?;
+    let Shuffled {
+        partition,
+        runs,
+        mut maps,
+    } = read_runs(&mut input, splits, &mut Spill::new(&env.temp)?)?;
     env.maps = Maps::new(&maps).into();
     // One reducer is enough to tell the driver which map attempts won.
-    let mut outcomes = if partition == 0 { std::mem::take(&mut maps) } else { Vec::new() };
+    let mut outcomes = if partition == 0 {
+        std::mem::take(&mut maps)
+    } else {
+        Vec::new()
+    };
     if let Some(reduce_task) = &job.reduce {
         let mut task = Task::new(*id.insert(TaskId::Reduce(partition)), env);
         reduce_task(runs, &mut task)?;
-        outcomes.push(task.finish().inspect(|outcome| report_counters(&outcome.counters))?);
+        outcomes.push(
+            task.finish()
+                .inspect(|outcome| report_counters(&outcome.counters))?,
+        );
     }
-    Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&outcomes)?)?)
+    Ok(writeln!(
+        io::stdout(),
+        "{}",
+        serde_json::to_string(&outcomes)?
+    )?)
 }
 
 /// Hadoop ends a task that says nothing for ten minutes. One that is stuck should be ended, so only work is reported.
@@ -158,7 +205,10 @@ fn report_progress() -> Progress {
 
 /// For the engine's own pages. Hadoop fails a job that has more than 120 counters, and has some 50 itself.
 fn report_counters(counters: &Counters) {
-    for (name, sum) in counters.iter().filter(|(name, _)| Counters::BUILT_IN.contains(name)) {
+    for (name, sum) in counters
+        .iter()
+        .filter(|(name, _)| Counters::BUILT_IN.contains(name))
+    {
         eprintln!("reporter:counter:cipin,{name},{sum}");
     }
 }

@@ -23,24 +23,39 @@ impl Counted {
 
     /// Each term with its df, by number.
     pub fn terms(&self) -> impl Iterator<Item = (Text, u32)> {
-        self.dfs.iter().enumerate().map(|(number, &df)| (self.names.get(number), df))
+        self.dfs
+            .iter()
+            .enumerate()
+            .map(|(number, &df)| (self.names.get(number), df))
     }
 
     /// Each document's entries, in the order its terms first came.
     pub fn rows(&self) -> impl Iterator<Item = &[Posting]> {
         let starts = [0].into_iter().chain(self.ends.iter().copied());
-        starts.zip(&self.ends).map(|(start, &end)| &self.entries[start as usize..end as usize])
+        starts
+            .zip(&self.ends)
+            .map(|(start, &end)| &self.entries[start as usize..end as usize])
     }
 
     /// Gives each term with its count in each field and its postings.
-    pub fn invert<E>(mut self, mut each: impl FnMut(Text, &[u64], &[Posting]) -> Result<(), E>) -> Result<(), E> {
+    pub fn invert<E>(
+        mut self,
+        mut each: impl FnMut(Text, &[u64], &[Posting]) -> Result<(), E>,
+    ) -> Result<(), E> {
         // For each term, where its next posting goes, and its last document.
-        let mut next: Vec<_> = self.dfs.iter().scan(0, |at, df| Some((std::mem::replace(at, *at + df), 0))).collect();
+        let mut next: Vec<_> = self
+            .dfs
+            .iter()
+            .scan(0, |at, df| Some((std::mem::replace(at, *at + df), 0)))
+            .collect();
         let mut postings = vec![Posting::default(); self.entries.len()];
         for (row, doc) in self.rows().zip(0..) {
             for entry in row {
                 let (at, last) = &mut next[entry.id as usize];
-                postings[*at as usize] = Posting { id: doc - *last, tf: entry.tf };
+                postings[*at as usize] = Posting {
+                    id: doc - *last,
+                    tf: entry.tf,
+                };
                 (*at, *last) = (*at + 1, doc);
             }
         }
@@ -51,7 +66,9 @@ impl Counted {
             let postings;
             (postings, later) = later.split_at(df as usize);
             let mut tf: u64 = postings.iter().map(|posting| u64::from(posting.tf)).sum();
-            for ((count, of_field), &weight) in counts.iter_mut().zip(&self.counts).zip(&self.weights) {
+            for ((count, of_field), &weight) in
+                counts.iter_mut().zip(&self.counts).zip(&self.weights)
+            {
                 *count = of_field.get(number).copied().unwrap_or(0).into();
                 tf -= *count * u64::from(weight);
             }

@@ -64,7 +64,9 @@ impl Tally {
             waiting: Vec::with_capacity(batch + batch / 8),
             steps: Vec::new(),
             counts: vec![Vec::new(); weights.len()],
-            entries: Vec::with_capacity((room / POSTING_BYTES).min(MOST_ENTRIES) + batch + batch / 8),
+            entries: Vec::with_capacity(
+                (room / POSTING_BYTES).min(MOST_ENTRIES) + batch + batch / 8,
+            ),
             ends: Vec::new(),
             length: 0,
             tokens: 0,
@@ -87,15 +89,23 @@ impl Tally {
     /// Adds terms to a field of the current document.
     pub fn add(&mut self, terms: &Terms, field: usize) {
         let (start, mut has_long) = (self.waiting.len(), false);
-        self.waiting.extend(terms.packed().inspect(|&key| has_long |= key == 0));
+        self.waiting
+            .extend(terms.packed().inspect(|&key| has_long |= key == 0));
         if has_long {
-            for (index, key) in self.waiting[start..].iter_mut().enumerate().filter(|(_, key)| **key == 0) {
+            for (index, key) in self.waiting[start..]
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, key)| **key == 0)
+            {
                 *key = self.table.long_key(terms.get(index));
             }
         }
         self.tokens += terms.len() as u64;
         self.length += terms.len() as u64 * u64::from(self.weights[field]);
-        self.push(Step::Terms { len: terms.len(), field });
+        self.push(Step::Terms {
+            len: terms.len(),
+            field,
+        });
     }
 
     /// Ends the current document, and returns its length: the sum of its tfs.
@@ -106,9 +116,23 @@ impl Tally {
 
     pub fn finish(mut self) -> Counted {
         self.count_waiting();
-        let Self { weights, table, counts, entries, ends, .. } = self;
+        let Self {
+            weights,
+            table,
+            counts,
+            entries,
+            ends,
+            ..
+        } = self;
         let (names, dfs) = table.finish();
-        Counted { weights, names, dfs, counts, entries, ends }
+        Counted {
+            weights,
+            names,
+            dfs,
+            counts,
+            entries,
+            ends,
+        }
     }
 
     fn push(&mut self, step: Step) {
@@ -119,7 +143,16 @@ impl Tally {
     }
 
     fn count_waiting(&mut self) {
-        let Self { weights, table, waiting, steps, counts, entries, ends, .. } = self;
+        let Self {
+            weights,
+            table,
+            waiting,
+            steps,
+            counts,
+            entries,
+            ends,
+            ..
+        } = self;
         let mut keys = &waiting[..];
         for step in steps.drain(..) {
             let Step::Terms { len, field } = step else {
@@ -136,7 +169,10 @@ impl Tally {
                 slot.df += u32::from(is_new);
                 slot.latest = std::hint::select_unpredictable(is_new, end, slot.latest);
                 let entry = &mut room[slot.latest as usize - 1];
-                *entry = Posting { id: slot.term, tf: entry.tf.wrapping_add(weight) };
+                *entry = Posting {
+                    id: slot.term,
+                    tf: entry.tf.wrapping_add(weight),
+                };
             };
             if field == Options::BODY {
                 table.each_slot(keys, len, post);

@@ -43,7 +43,8 @@ impl Names {
             return self.long_terms[(key >> 8) as usize - 1].clone();
         }
         let bytes = key.to_le_bytes();
-        Text::from_utf8(&bytes[..16 - key.leading_zeros() as usize / 8]).expect("a key is a whole term")
+        Text::from_utf8(&bytes[..16 - key.leading_zeros() as usize / 8])
+            .expect("a key is a whole term")
     }
 }
 
@@ -65,8 +66,14 @@ impl Table {
 
     /// With what it would take to grow, if that is near.
     pub fn bytes(&self) -> usize {
-        let copies = if self.len() * 3 > self.slots.len() { 3 } else { 1 };
-        copies * self.slots.len() * size_of::<Slot>() + 2 * self.len() * size_of::<u128>() + self.long_bytes
+        let copies = if self.len() * 3 > self.slots.len() {
+            3
+        } else {
+            1
+        };
+        copies * self.slots.len() * size_of::<Slot>()
+            + 2 * self.len() * size_of::<u128>()
+            + self.long_bytes
     }
 
     #[cold]
@@ -74,7 +81,8 @@ impl Table {
         let long_terms = &mut self.names.long_terms;
         let number = self.long_numbers.get(term).copied().unwrap_or_else(|| {
             long_terms.push(term.into());
-            self.long_numbers.insert(term.into(), long_terms.len() as u32);
+            self.long_numbers
+                .insert(term.into(), long_terms.len() as u32);
             self.long_bytes += 2 * term.len() + 128;
             long_terms.len() as u32
         });
@@ -89,14 +97,21 @@ impl Table {
         while (self.len() + len) * 2 > self.slots.len() {
             self.grow();
         }
-        let (first_choice, slots, known) = (self.hasher(), &mut self.slots[..], &mut self.names.keys);
+        let (first_choice, slots, known) =
+            (self.hasher(), &mut self.slots[..], &mut self.names.keys);
         let mask = slots.len() - 1;
         for (index, &key) in keys[..len].iter().enumerate() {
-            keys.get(index + AHEAD).inspect(|&&later| prefetch(&slots[first_choice(later) & mask]));
+            keys.get(index + AHEAD)
+                .inspect(|&&later| prefetch(&slots[first_choice(later) & mask]));
             let mut at = first_choice(key);
             while slots[at & mask].key != key {
                 if slots[at & mask].key == 0 {
-                    slots[at & mask] = Slot { key, term: known.len() as u32, latest: 0, df: 0 };
+                    slots[at & mask] = Slot {
+                        key,
+                        term: known.len() as u32,
+                        latest: 0,
+                        df: 0,
+                    };
                     known.push(key);
                     break;
                 }
@@ -111,7 +126,8 @@ impl Table {
         let mut dfs = vec![0; self.len() + 1];
         // Whether a slot is empty is a coin toss, so the empty ones write too, to a spare place.
         for slot in &self.slots {
-            dfs[std::hint::select_unpredictable(slot.key == 0, self.len(), slot.term as usize)] = slot.df;
+            dfs[std::hint::select_unpredictable(slot.key == 0, self.len(), slot.term as usize)] =
+                slot.df;
         }
         dfs.pop();
         (self.names, dfs)
@@ -121,7 +137,8 @@ impl Table {
         let ([a, b], shift) = (self.seeds, 64 - self.slots.len().trailing_zeros());
         move |key| {
             let product = u128::from(key as u64 ^ a) * u128::from((key >> 64) as u64 ^ b);
-            ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift) as usize
+            ((product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> shift)
+                as usize
         }
     }
 

@@ -12,7 +12,10 @@ use crate::{Matrix, Mismatch, Result};
 
 pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result<Vec<NewFile>> {
     let labels = LabelNumbers::new(rows)?;
-    rows.stream(|band, matrix| Ok(render(band, &matrix, &labels)), |text| Ok(file.write_all(&text)?))?;
+    rows.stream(
+        |band, matrix| Ok(render(band, &matrix, &labels)),
+        |text| Ok(file.write_all(&text)?),
+    )?;
     // An earlier matrix's list must not stay beside this one, so it is emptied even if this one needs none.
     let mut list = file.beside(".labels.txt")?;
     if labels.numbered.is_empty() && !list.replaces() {
@@ -60,32 +63,60 @@ impl LabelNumbers {
         }
         if are_distinct_numbers(&names) {
             let unlabelled = unused_number(&names);
-            return Ok(Self { numbered: Vec::new(), numbers: HashMap::default(), unlabelled });
+            return Ok(Self {
+                numbered: Vec::new(),
+                numbers: HashMap::default(),
+                unlabelled,
+            });
         }
         if own > 0 && are_distinct_numbers(&names[..own]) {
             return Err(Mismatch::LabelNotNumber.into());
         }
-        let numbers = names.iter().zip(0..).map(|(name, number): (_, u32)| (name.clone(), number.to_string())).collect();
-        Ok(Self { numbered: names, numbers, unlabelled: "-1".into() })
+        let numbers = names
+            .iter()
+            .zip(0..)
+            .map(|(name, number): (_, u32)| (name.clone(), number.to_string()))
+            .collect();
+        Ok(Self {
+            numbered: names,
+            numbers,
+            unlabelled: "-1".into(),
+        })
     }
 
     fn of<'a>(&'a self, label: Option<&'a str>) -> &'a str {
-        label.map_or(&self.unlabelled, |name| self.numbers.get(name).map_or(name, String::as_str))
+        label.map_or(&self.unlabelled, |name| {
+            self.numbers.get(name).map_or(name, String::as_str)
+        })
     }
 }
 
 /// The number for documents without a label: 0 if there are no labels, and otherwise the first of -1, -2 and so on
 /// that is no label. Spark reads only finite numbers.
 fn unused_number(labels: &[String]) -> String {
-    let taken: HashSet<_> = labels.iter().filter_map(|label| label.parse().ok()).map(f64::to_bits).collect();
+    let taken: HashSet<_> = labels
+        .iter()
+        .filter_map(|label| label.parse().ok())
+        .map(f64::to_bits)
+        .collect();
     let mut candidates = (1..).map(|n: i32| -n);
     let unused = candidates.find(|&n| !taken.contains(&f64::from(n).to_bits()));
-    unused.filter(|_| !labels.is_empty()).unwrap_or(0).to_string()
+    unused
+        .filter(|_| !labels.is_empty())
+        .unwrap_or(0)
+        .to_string()
 }
 
 /// Readers would take `1.1` and `1.10` for one class.
 fn are_distinct_numbers(names: &[String]) -> bool {
-    let numbers = names.iter().filter_map(|name| name.parse::<f64>().ok()).filter(|number| number.is_finite());
+    let numbers = names
+        .iter()
+        .filter_map(|name| name.parse::<f64>().ok())
+        .filter(|number| number.is_finite());
     // Adding 0 turns -0 into 0.
-    numbers.map(|number| (number + 0.0).to_bits()).collect::<HashSet<_>>().len() == names.len()
+    numbers
+        .map(|number| (number + 0.0).to_bits())
+        .collect::<HashSet<_>>()
+        .len()
+        == names.len()
 }

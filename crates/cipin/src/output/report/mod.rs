@@ -11,9 +11,9 @@ use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-use crate::query::keywords::best_by_label;
 use self::survey::{Ranked, Survey};
 use crate::output::new_file::NewFile;
+use crate::query::keywords::best_by_label;
 use crate::query::labels::Labels;
 use crate::{Error, Mismatch, Notice, NoticeGroup, Result, ResultFolder, grouped, is_invisible};
 
@@ -41,34 +41,56 @@ impl HtmlReport {
     pub fn write(&self, result: &ResultFolder, output: impl Into<Location>) -> Result {
         let mut file = NewFile::begin(&output.into(), self.overwrite)?;
         let page = self.page(result)?;
-let mut templates = Environment::new();
+        let mut templates = Environment::new();
         templates.add_filter("grouped", grouped);
         // The name's ending turns escaping on.
-        let html = templates.render_named_str("report.html", include_str!("report.html"), Serde(&page));
+        let html =
+            templates.render_named_str("report.html", include_str!("report.html"), Serde(&page));
         file.write_all(html.map_err(Error::other)?.as_bytes())?;
         file.publish()
     }
 
     fn page(&self, result: &ResultFolder) -> Result<Value> {
-let Self { filter, runner, .. } = self;
+        let Self { filter, runner, .. } = self;
         let (manifest, content_words) = (result.manifest(), result.content_words()?);
-let is_listed = |term: &str| filter.keeps(term) && content_words.contains(term);
+        let is_listed = |term: &str| filter.keeps(term) && content_words.contains(term);
         let survey = Survey::take(result, filter, is_listed, runner)?;
         let notices = &manifest.notices;
-        let group = |NoticeGroup { verb, noun, total, listed }| {
-            let listed: Vec<_> = listed.iter().take(LISTED_ITEMS).map(|notice| clip(&shortened(notice), 300)).collect();
+        let group = |NoticeGroup {
+                         verb,
+                         noun,
+                         total,
+                         listed,
+                     }| {
+            let listed: Vec<_> = listed
+                .iter()
+                .take(LISTED_ITEMS)
+                .map(|notice| clip(&shortened(notice), 300))
+                .collect();
             json!({"what": verb, "noun": noun, "total": total, "listed": listed})
         };
-let input = |input: &crate::InputSummary| {
-            let found: Vec<_> = input.formats.keys().chain(input.encodings.keys()).cloned().collect();
+        let input = |input: &crate::InputSummary| {
+            let found: Vec<_> = input
+                .formats
+                .keys()
+                .chain(input.encodings.keys())
+                .cloned()
+                .collect();
             json!({"path": clip(short_path(&input.path), 200), "files": input.files, "documents": input.documents, "found": found.join(", ")})
         };
-        let name = manifest.inputs.first().map_or("", |input| input.path.trim_end_matches('/'));
+        let name = manifest
+            .inputs
+            .first()
+            .map_or("", |input| input.path.trim_end_matches('/'));
         let rows: Vec<_> = survey
             .table
             .iter()
             .map(|row| {
-                let samples: Vec<_> = row.samples.iter().map(|sample| &survey.titles[sample]).collect();
+                let samples: Vec<_> = row
+                    .samples
+                    .iter()
+                    .map(|sample| &survey.titles[sample])
+                    .collect();
                 json!([
                     clip(&row.term, 60),
                     row.counts.iter().sum::<u64>(),
@@ -108,9 +130,15 @@ let input = |input: &crate::InputSummary| {
         }))
     }
 
-    fn labels(&self, result: &ResultFolder, is_listed: impl Fn(&str) -> bool + Sync) -> Result<Value> {
+    fn labels(
+        &self,
+        result: &ResultFolder,
+        is_listed: impl Fn(&str) -> bool + Sync,
+    ) -> Result<Value> {
         let labels = match Labels::read(result) {
-            Err(Error::Incompatible(Mismatch::ManyLabels(_))) => return Ok(json!({"too_many": true})),
+            Err(Error::Incompatible(Mismatch::ManyLabels(_))) => {
+                return Ok(json!({"too_many": true}));
+            }
             labels => labels?,
         };
         let mut largest: Vec<_> = (0..labels.names.len()).collect();
@@ -120,25 +148,38 @@ let input = |input: &crate::InputSummary| {
         }
         let best = best_by_label(result, &labels, LABEL_WORDS, &self.runner, |_| &is_listed)?;
         let label = |&label: &usize| {
-            let words: Vec<_> = best[label].iter().map(|keyword| clip(&keyword.term, 30)).collect();
+            let words: Vec<_> = best[label]
+                .iter()
+                .map(|keyword| clip(&keyword.term, 30))
+                .collect();
             json!({"name": clip(&labels.names[label], 60), "documents": labels.sizes[label].df, "words": words})
         };
-        Ok(json!({"total": labels.names.len(), "listed": largest.iter().take(LABELS).map(label).collect::<Vec<_>>()}))
+        Ok(
+            json!({"total": labels.names.len(), "listed": largest.iter().take(LABELS).map(label).collect::<Vec<_>>()}),
+        )
     }
 }
 
 /// The last two parts of a path, which are the ones that tell files apart.
 fn short_path(path: &str) -> &str {
-    path.rmatch_indices('/').nth(1).map_or(path, |(slash, _)| &path[slash + 1..])
+    path.rmatch_indices('/')
+        .nth(1)
+        .map_or(path, |(slash, _)| &path[slash + 1..])
 }
 
 /// The page is for sending on, so it does not show where on the disk the files are.
 fn shortened(notice: &Notice) -> String {
-    notice.to_string().replace(notice.file(), short_path(notice.file()))
+    notice
+        .to_string()
+        .replace(notice.file(), short_path(notice.file()))
 }
 
 fn clip(text: &str, most: usize) -> String {
-    let mut clipped: String = text.chars().take(most).map(|c| if is_invisible(c) { ' ' } else { c }).collect();
+    let mut clipped: String = text
+        .chars()
+        .take(most)
+        .map(|c| if is_invisible(c) { ' ' } else { c })
+        .collect();
     clipped.extend(text.chars().nth(most).map(|_| '…'));
     clipped
 }
@@ -149,12 +190,30 @@ fn bars(words: &[Ranked]) -> Vec<Value> {
 }
 
 fn describe(settings: &Settings, version: &str) -> Vec<String> {
-    let Settings { name, hmm, keep_case, simplify, stem, min_length, max_length, tags, ngram, dict, stop_words } =
-        settings;
+    let Settings {
+        name,
+        hmm,
+        keep_case,
+        simplify,
+        stem,
+        min_length,
+        max_length,
+        tags,
+        ngram,
+        dict,
+        stop_words,
+    } = settings;
     let parts = [
         Some(format!("{name}, version {version}")),
         (*name == Kind::Jieba && !hmm).then(|| "no HMM".into()),
-        Some(if *keep_case { "width folded, case kept" } else { "width and case folded" }.into()),
+        Some(
+            if *keep_case {
+                "width folded, case kept"
+            } else {
+                "width and case folded"
+            }
+            .into(),
+        ),
         simplify.then(|| "simplified".into()),
         stem.as_ref().map(|language| format!("{language} stems")),
         (!dict.is_empty()).then(|| format!("{} user words", dict.len())),
@@ -168,5 +227,9 @@ fn describe(settings: &Settings, version: &str) -> Vec<String> {
         (!tags.is_empty()).then(|| format!("tags {}", tags.join(", "))),
         (ngram.1 > 1).then(|| format!("n-grams of {} to {} words", ngram.0, ngram.1)),
     ];
-    parts.into_iter().flatten().map(|part| clip(&part, 200)).collect()
+    parts
+        .into_iter()
+        .flatten()
+        .map(|part| clip(&part, 200))
+        .collect()
 }
