@@ -206,11 +206,18 @@ fn for_terminal(cell: &Value) -> String {
 
 /// Control characters in a title or a file's name would break a row, or give orders to the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(is_invisible) {
+    if may_have_invisible(text) && text.contains(is_invisible) {
         text.replace(is_invisible, " ").into()
     } else {
         text.into()
     }
+}
+
+/// Most text has none of the bytes that such characters begin with, and this test is far quicker than decoding it.
+fn may_have_invisible(text: &str) -> bool {
+    text.bytes().fold(false, |any, byte| {
+        any | (byte < 0x20) | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xd8) | (byte == 0xe2)
+    })
 }
 
 /// Writes JSON in which every character that a terminal would obey is escaped. It reads back the same.
@@ -230,10 +237,7 @@ impl serde_json::ser::Formatter for EscapeInvisible {
         out: &mut W,
         mut text: &str,
     ) -> io::Result<()> {
-        // Most text has none of the bytes that such characters begin with, and this test is far quicker.
-        let may_have_any = text.bytes().fold(false, |any, byte| {
-            any | matches!(byte, 0x7f | 0xc2 | 0xd8 | 0xe2)
-        });
+        let may_have_any = may_have_invisible(text);
         while may_have_any
             && let Some((at, c)) = text.char_indices().find(|&(_, c)| is_invisible(c))
         {

@@ -8,15 +8,21 @@ const OWNER: u32 = 0o700;
 const GROUP: u32 = 0o070;
 const OTHERS_READ: u32 = 0o004;
 
-/// Closes `folder` to all but its owner, if `old` is not open to everyone. The new output is built in that folder.
+/// Closes `folder` to all but its owner, if any part of `old` is not open to everyone. The new output is built in that folder.
 pub(crate) fn hide_while_building(old: &Location, folder: &Location) {
+    let mut is_private = false;
+    let _ = Walk::each_under(old, |part| {
+        part.status()
+            .map(|part| is_private |= part.mode & OTHERS_READ == 0)
+    });
     // Workers on a cluster must get in, and on HDFS they may be other users.
-    if old.local().is_some() && old.status().is_ok_and(|old| old.mode & OTHERS_READ == 0) {
+    if is_private && old.local().is_some() {
         set_mode(folder, OWNER);
     }
 }
 
-/// Gives everything in `new` the mode of its namesake in `old`. A file without one gets what the old files share.
+/// Gives everything in `new` the mode of its namesake in `old`. A file that has none gets only the permissions
+/// that every old file had.
 pub(crate) fn copy(old: &Location, new: &Location) -> io::Result<()> {
     let mut shared_by_files = None;
     Walk::each_under(old, |location| {
@@ -45,7 +51,7 @@ pub(crate) fn copy(old: &Location, new: &Location) -> io::Result<()> {
         };
         let has_same_group = location
             .local()
-            .is_none_or(|path| local::copy_group(model.path(), path));
+            .is_none_or(|path| local::copy_owner(model.path(), path));
         set_mode(location, if has_same_group { mode } else { mode & !GROUP });
         Ok(())
     })

@@ -74,13 +74,18 @@ impl FileReader {
             .map(|()| self)
     }
 
-    /// This reader, if the file still has the `size` that it once had, or more.
-    pub fn at_least(self, size: u64) -> io::Result<Self> {
-        let earlier = Stamp {
-            size: size.max(self.stamp().size),
-            ..self.stamp()
-        };
-        self.unchanged_since(earlier)
+    /// An error if the file has been written to since it was opened.
+    pub fn check_unchanged(&self) -> io::Result<()> {
+        let SharedFile {
+            location,
+            handle,
+            stamp,
+            ..
+        } = &*self.file;
+        location.context(
+            "read",
+            handle.stamp().and_then(|now| now.check_against(*stamp)),
+        )
     }
 
     /// The bytes that this reader and its clones have read.
@@ -132,13 +137,13 @@ impl Read for FileReader {
         let SharedFile {
             location,
             handle,
-            stamp,
             bytes_read,
+            ..
         } = &*self.file;
         let done = handle.read_exact_at(&mut buffer[..len], self.position);
         // Checking after the read shows that these very bytes came before any change.
-        let unchanged = handle.stamp().and_then(|now| now.check_against(*stamp));
-        location.context("read", unchanged.and(done))?;
+        self.check_unchanged()?;
+        location.context("read", done)?;
         self.position += len as u64;
         bytes_read.fetch_add(len as u64, Relaxed);
         Ok(len)

@@ -19,15 +19,20 @@ pub enum Kind {
 }
 
 /// Tells one version of a file from another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub(crate) size: u64,
     /// When it was last written, in the file system's own unit.
     pub(crate) written: u64,
-    pub(crate) inode: Option<u64>,
+    pub(crate) inode: Option<std::num::NonZeroU64>,
 }
 
 impl Stamp {
+    /// The file's bytes.
+    pub fn size(self) -> u64 {
+        self.size
+    }
+
     /// The stamp for another machine to check. That one may number the inodes of a shared disk in its own way.
     pub fn for_any_machine(self) -> Self {
         Self {

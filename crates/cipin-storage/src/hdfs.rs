@@ -64,9 +64,11 @@ impl FileSystem for Hdfs {
             .0
             .list_status(&path.to_string_lossy(), false)
             .map_err(error)?;
-        let entry = |file: &FileStatus| Entry {
-            name: Path::new(&file.path).file_name().unwrap_or_default().into(),
-            kind: Ok(status(file).kind),
+        let entry = |file: &FileStatus| {
+            Entry::new(
+                Path::new(&file.path).file_name().unwrap_or_default().into(),
+                Ok(status(file)),
+            )
         };
         Ok(files.iter().map(entry).collect())
     }

@@ -28,7 +28,7 @@ fn status(metadata: Metadata) -> Status {
     let stamp = Stamp {
         size: metadata.len(),
         written: nanoseconds as u64,
-        inode: Some(metadata.ino()),
+        inode: metadata.ino().try_into().ok(),
     };
     Status {
         kind,
@@ -50,10 +50,7 @@ impl FileSystem for Local {
             } else {
                 entry.metadata()
             };
-            Entry {
-                name: entry.file_name().into(),
-                kind: metadata.map(|metadata| status(metadata).kind),
-            }
+            Entry::new(entry.file_name().into(), metadata.map(status))
         };
         fs::read_dir(path)?
             .map(|entry| entry.map(examine))
@@ -93,17 +90,18 @@ impl FileSystem for Local {
             created => created.map(|()| true)?,
         };
         let folder = match File::open(path) {
-            // Another process has just removed it, or it is another user's.
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    ErrorKind::NotFound | ErrorKind::PermissionDenied
-                ) =>
-            {
-                return Ok(None);
+            // Another process has just removed it.
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                return Err(another_users());
             }
             opened => opened?,
         };
+        // Whoever owns the folder could read or swap what is built in it. Only root may clear away another's.
+        let user = rustix::process::geteuid();
+        if !is_new && !user.is_root() && folder.metadata()?.uid() != user.as_raw() {
+            return Err(another_users());
+        }
         let is_locked = match folder.try_lock() {
             Ok(()) => true,
             Err(TryLockError::WouldBlock) => false,
@@ -115,6 +113,13 @@ impl FileSystem for Local {
         let is_still_there = fs::metadata(path).is_ok_and(|now| now.ino() == inode);
         Ok((is_locked && is_still_there).then(|| Box::new(folder) as Lock))
     }
+}
+
+fn another_users() -> io::Error {
+    io::Error::new(
+        ErrorKind::PermissionDenied,
+        "another user has begun to write it: choose another name",
+    )
 }
 
 impl OpenFile for File {
@@ -184,9 +189,11 @@ pub(crate) fn is_mount_point(folder: &Path) -> bool {
     device(folder) != device(&folder.join(".."))
 }
 
-/// Gives `path` the group of `model`, and says whether it has that group now.
-pub(crate) fn copy_group(model: &Path, path: &Path) -> bool {
-    fs::metadata(model)
-        .and_then(|model| std::os::unix::fs::chown(path, None, Some(model.gid())))
-        .is_ok()
+/// Gives `path` the owner and the group of `model` as far as this user may, and says whether it has that group now.
+pub(crate) fn copy_owner(model: &Path, path: &Path) -> bool {
+    let Ok(model) = fs::metadata(model) else {
+        return false;
+    };
+    let set = |owner| std::os::unix::fs::chown(path, owner, Some(model.gid())).is_ok();
+    set(Some(model.uid())) || set(None)
 }

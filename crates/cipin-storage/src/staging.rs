@@ -16,7 +16,9 @@ pub struct Staging {
     is_in_place: bool,
     /// Its name is random, so that the tasks of a killed run on a cluster cannot write into the next run's folder.
     folder: Location,
-    _claim: Claim,
+    /// The new output gets the permissions of this, if it exists.
+    model: Location,
+    claim: Claim,
 }
 
 impl Staging {
@@ -41,7 +43,7 @@ impl Staging {
             (&parent, &target)
         };
         let claim = Claim::take(&Claim::folder_for(&target, home))?;
-        // A run with another working folder may have chosen the other place.
+        // Whether a run claims inside the target or beside it depends on its working folder, so none may hold the other.
         let other = Claim::folder_for(&target, other_home);
         if other.exists().unwrap_or(false) {
             Claim::take(&other)?;
@@ -50,16 +52,43 @@ impl Staging {
         let folder = claim.folder.join(format!("{:016x}", fastrand::u64(..)));
         folder.create_folder()?;
         Ok(Self {
+            model: target.clone(),
             target,
             is_in_place,
             folder,
-            _claim: claim,
+            claim,
         })
+    }
+
+    /// If the target is new, it gets the permissions of `model`, such as a file that it accompanies.
+    pub fn as_private_as(mut self, model: &Location) -> io::Result<Self> {
+        if !self.target.exists()? {
+            access::hide_while_building(model, &self.claim.folder);
+            self.model = model.clone();
+        }
+        Ok(self)
     }
 
     /// Whether a folder of this name belongs to some `Staging`.
     pub fn is_staging(name: &OsStr) -> bool {
         Claim::is_named(name)
+    }
+
+    /// Whether an entry of this name is nothing that a user put there, and leaves a folder as good as empty.
+    pub fn is_litter(name: &OsStr) -> bool {
+        // Disks, file managers and spreadsheets leave these, and Hadoop's tools leave checksums.
+        const STARTS: [&str; 7] = [
+            "lost+found",
+            ".DS_Store",
+            "._",
+            "Thumbs.db",
+            "desktop.ini",
+            ".~lock.",
+            "~$",
+        ];
+        let text = name.to_string_lossy();
+        let is_checksum = text.starts_with('.') && text.ends_with(".crc");
+        Claim::is_named(name) || is_checksum || STARTS.iter().any(|start| text.starts_with(start))
     }
 
     /// Whether a folder can be published at `location` without replacing anything: it is missing, or an empty folder.
@@ -101,8 +130,8 @@ impl Staging {
         }
         self.sync()?;
         let old_kind = target.kind().ok();
-        if old_kind.is_some() {
-            access::copy(target, &draft)?;
+        if self.model.exists()? {
+            access::copy(&self.model, &draft)?;
         }
         if old_kind != Some(Kind::Folder) || draft.kind()? != Kind::Folder {
             draft.rename(target)?;
@@ -141,11 +170,23 @@ impl Staging {
         old.sort_by_key(|name| **name != *marker);
         let mut new = names_in(&draft)?;
         new.sort_by_key(|name| **name == *marker);
-        for name in old {
-            target.join(&*name).rename(&aside.join(&*name))?;
-        }
-        for name in new {
-            draft.join(&*name).rename(&target.join(&*name))?;
+        let out = old
+            .iter()
+            .map(|name| (target.join(&**name), aside.join(&**name)));
+        let moves: Vec<_> = out
+            .chain(
+                new.iter()
+                    .map(|name| (draft.join(&**name), target.join(&**name))),
+            )
+            .collect();
+        for (done, (from, to)) in moves.iter().enumerate() {
+            if let Err(error) = from.rename(to) {
+                moves[..done]
+                    .iter()
+                    .rev()
+                    .try_for_each(|(from, to)| to.rename(from))?;
+                return aside.remove_folder().and(Err(error));
+            }
         }
         aside.remove_folder()
     }
@@ -167,10 +208,10 @@ fn must_stay(target: &Location) -> bool {
     is_working_folder || local::is_mount_point(path) || Staging::is_vacant(target).unwrap_or(false)
 }
 
-/// The names in a folder, without those of stagings.
+/// The names in a folder, without litter.
 fn names_in(folder: &Location) -> io::Result<Vec<Box<OsStr>>> {
     let names = folder.list()?.into_iter().map(|entry| entry.name);
-    Ok(names.filter(|name| !Claim::is_named(name)).collect())
+    Ok(names.filter(|name| !Staging::is_litter(name)).collect())
 }
 
 fn sync(location: &Location) -> io::Result<()> {

@@ -4,7 +4,8 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::Path;
 
-use crate::{Kind, Location};
+use crate::file_system::Status;
+use crate::{Kind, Location, Stamp};
 
 /// A name in a folder.
 #[derive(Debug)]
@@ -13,9 +14,22 @@ pub struct Entry {
     pub name: Box<OsStr>,
     /// An entry that cannot be examined, such as a dead link, has its own error.
     pub kind: io::Result<Kind>,
+    /// Its version when it was listed.
+    pub stamp: Stamp,
 }
 
 impl Entry {
+    pub(crate) fn new(name: Box<OsStr>, status: io::Result<Status>) -> Self {
+        let stamp = status
+            .as_ref()
+            .map(|status| status.stamp)
+            .unwrap_or_default();
+        Self {
+            name,
+            kind: status.map(|status| status.kind),
+            stamp,
+        }
+    }
     /// Whether it is a folder, or a link to one.
     pub fn is_folder(&self) -> bool {
         matches!(self.kind, Ok(Kind::Folder))
@@ -36,11 +50,23 @@ pub struct Found {
     pub location: Location,
     /// What it is, or why that cannot be told.
     pub kind: io::Result<Kind>,
+    /// Its version when it was listed.
+    pub stamp: Stamp,
     /// How many entered folders lie above it.
     pub depth: usize,
 }
 
 impl Found {
+    /// What is at a location, before any folder has been entered.
+    pub fn at(location: &Location) -> Self {
+        let Entry { kind, stamp, .. } = Entry::new(Box::default(), location.status());
+        Self {
+            location: location.clone(),
+            kind,
+            stamp,
+            depth: 0,
+        }
+    }
     /// The last part of its path.
     pub fn name(&self) -> &OsStr {
         self.location.path().file_name().unwrap_or_default()
@@ -124,11 +150,7 @@ impl Walk {
         mut each: impl FnMut(&Location) -> io::Result<()>,
     ) -> io::Result<()> {
         let mut walk = Self::default();
-        let mut next = Some(Found {
-            location: top.clone(),
-            kind: top.kind(),
-            depth: 0,
-        });
+        let mut next = Some(Found::at(top));
         while let Some(Found { location, kind, .. }) = next {
             let is_folder = matches!(kind, Ok(Kind::Folder));
             let entered = if is_folder {
@@ -155,10 +177,11 @@ impl Iterator for Walk {
             let depth = self.open.len();
             let folder = self.open.last_mut()?;
             match folder.entries.next() {
-                Some(Entry { name, kind }) => {
+                Some(Entry { name, kind, stamp }) => {
                     return Some(Found {
                         location: folder.location.join(&*name),
                         kind,
+                        stamp,
                         depth,
                     });
                 }

@@ -73,7 +73,7 @@ static PROSE: [u64; 1024] = {
 
 /// The length of the prose that `bytes` begins with: common Han characters and Chinese punctuation, three bytes each.
 ///
-/// Normalization leaves prose as it is, and jieba cuts it rightly, so every stage takes it in long runs. The
+/// Normalization leaves prose as it is, so it is taken in long runs. The
 /// punctuation is included because a run that ended at each comma would cost a mispredicted branch there.
 #[inline]
 pub(crate) fn prose_len(bytes: &[u8]) -> usize {
@@ -87,14 +87,4 @@ pub(crate) fn prose_len(bytes: &[u8]) -> usize {
         .iter()
         .take_while(|c| is_prose(c))
         .count()
-}
-
-/// Whether a token that is either Han characters or a mark of prose is the former.
-#[inline]
-pub(crate) fn is_han_token(token: &[u8]) -> bool {
-    // Every mark begins with E2 80, E3 80 or EF BC.
-    token
-        .first_chunk()
-        .map(|&start| u16::from_be_bytes(start))
-        .is_some_and(|start| (start | 0x100 != 0xe380) & (start != 0xefbc))
 }

@@ -1,7 +1,7 @@
 use crate::{Kind, MAX_NGRAM, MAX_WORD_BYTES};
 
 /// Why an analyzer cannot be built, or cannot cut a text.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The settings are at fault.
@@ -18,7 +18,7 @@ pub enum Error {
 }
 
 /// What is wrong with some [`Settings`](crate::Settings).
-#[derive(Debug, displaydoc::Display, thiserror::Error)]
+#[derive(Clone, Debug, displaydoc::Display, thiserror::Error)]
 #[non_exhaustive]
 pub enum SettingsError {
     /// no analyzer is named {0:?}: use jieba, standard, whitespace or tagged

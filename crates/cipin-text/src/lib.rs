@@ -14,24 +14,26 @@
 
 mod analyzer;
 mod chars;
+mod cutter;
 mod error;
 mod filter;
 mod lists;
-mod ngram;
 mod normalize;
 mod segment;
 mod settings;
-mod simplify;
 pub mod tags;
 mod terms;
 
-pub use analyzer::{Analyzer, Cutter};
+pub use analyzer::Analyzer;
+pub use cutter::Cutter;
 pub use error::{Error, SettingsError};
 pub use filter::{ContentWords, TermFilter};
 pub use lists::{Dictionary, UserWord, built_in_stop_words, parse_stop_words};
-pub use segment::{Segmenter, Words};
+pub use segment::Segmenter;
+pub use segment::words::Words;
 pub use settings::{Kind, Settings};
 pub use terms::Terms;
+pub use terms::ids::TermIds;
 
 /// The most bytes that one word may have.
 pub const MAX_WORD_BYTES: usize = 64 << 10;

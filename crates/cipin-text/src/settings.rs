@@ -95,12 +95,30 @@ impl Settings {
 
     /// Tagged text implies the tagged analyzer, unless the user has asked for one that cannot have been the default.
     pub fn for_tagged_text(&self) -> Option<Self> {
+        // The fields are named one by one, since a clone of the whole would copy the dictionary.
         matches!(self.name, Kind::Jieba | Kind::Tagged).then(|| Self {
             name: Kind::Tagged,
             dict: Vec::new(),
             hmm: true,
-            ..self.clone()
+            stem: self.stem.clone(),
+            tags: self.tags.clone(),
+            stop_words: self.stop_words.clone(),
+            ..*self
         })
+    }
+
+    /// About how much memory the word lists take.
+    pub fn bytes(&self) -> usize {
+        let text = |text: &String| text.len().next_multiple_of(16);
+        let entries = self.dict.iter().map(|entry| {
+            size_of::<UserWord>() + text(&entry.word) + entry.tag.as_ref().map_or(0, text)
+        });
+        entries.sum::<usize>()
+            + self
+                .stop_words
+                .iter()
+                .map(|word| size_of::<String>() + text(word))
+                .sum::<usize>()
     }
 
     /// Refuses settings that could have no effect, since the user would go on believing that they had.

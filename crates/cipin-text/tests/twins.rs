@@ -96,7 +96,7 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn the_outline_does_not_change_jiebas_cut(text in text_of(PLAIN), hmm: bool) {
+    fn words_of_other_scripts_do_not_change_jiebas_cut(text in text_of(PLAIN), hmm: bool) {
         // Without the HMM, jieba does not join ASCII across `.`, `-` and `%`.
         let text = if hmm { text } else { text.replace(['.', '-', '%'], "") };
         let jieba = jieba_rs::Jieba::new();
@@ -117,23 +117,21 @@ proptest! {
     }
 
     #[test]
-    fn every_term_has_a_letter_or_digit_and_packs_to_itself(text in text_of(WILD), kind in 0..4usize, high in 1..3usize) {
+    fn every_term_has_a_letter_or_digit(text in text_of(WILD), kind in 0..4usize, high in 1..3usize) {
         let name = [Kind::Jieba, Kind::Standard, Kind::Whitespace, Kind::Tagged][kind].clone();
         let dict = if kind == 0 { vec![UserWord { word: "cd/".into(), ..UserWord::default() }] } else { Vec::new() };
         let settings = Settings { name, dict, ngram: (1, high), stem: Some("english".into()), ..Settings::default() };
         Analyzer::new(settings).unwrap().cutter().cut(&text, |terms| {
-            for (term, packed) in terms.iter().zip(terms.packed()) {
+            for term in terms.iter() {
                 assert!(term.chars().any(char::is_alphanumeric) && !term.contains(char::is_control), "{term:?}");
-                let mut bytes = [0; 16];
-                bytes.iter_mut().zip(term.bytes().filter(|_| term.len() <= 16)).for_each(|(slot, byte)| *slot = byte);
-                assert_eq!(packed, u128::from_le_bytes(bytes));
+
             }
         }).unwrap();
     }
 
     #[test]
     fn any_word_list_and_text(list in text_of(WILD), text in text_of(WILD), noise: String, simplify: bool) {
-        // Han words would load a whole dictionary for each case.
+        // Han words would copy the whole dictionary for each case.
         let mut dict = Dictionary::parse(&format!("{list}\n{noise}")).words;
         let settings = Settings { simplify, stop_words: cipin_text::parse_stop_words(&noise), ..Settings::default() };
         let speller = Analyzer::new(settings.clone()).unwrap();
@@ -144,7 +142,45 @@ proptest! {
         }
     }
 
+    /// However the numbering is cleared, the n-grams are the words in a row, and equal terms have one id.
     #[test]
+    fn ngrams_by_id_are_runs_of_words(words in prop::collection::vec(prop::sample::select(&["a", "b", "猫", "a b", "b 猫", ","][..]), 0..30), low in 1..3usize, more in 0..3usize, clears: bool) {
+        struct BetweenBars;
+        impl cipin_text::Segmenter for BetweenBars {
+            fn cut(&self, text: &str, words: &mut cipin_text::Words) {
+                text.split('|').fold(0, |at, word| {
+                    words.push(at..at + word.len(), "");
+                    at + word.len() + 1
+                });
+            }
+        }
+        let words = words.repeat(if clears { 700 } else { 1 });
+        let runs = (1..=words.len()).flat_map(|end| (low..=end.min(low + more)).map(move |len| end - len..end));
+        let expected: Vec<_> = runs.map(|run| &words[run]).filter(|run| !run.contains(&",")).map(|run| run.join(" ")).collect();
+        let analyzer = Analyzer::with_segmenter(Settings { ngram: (low, low + more), ..Settings::default() }, "bars", BetweenBars).unwrap();
+        let mut terms = Vec::new();
+        analyzer.cutter().cut_to_ids(&words.join("|"), &mut analyzer.term_ids().unwrap(), &mut |batch, ids| {
+            let mut known = std::collections::HashMap::new();
+            for &id in batch {
+                let mut term = String::new();
+                ids.spell(id, &mut term);
+                assert_eq!(*known.entry(term.clone()).or_insert(id), id);
+                terms.push(term);
+            }
+            ids.clear();
+        }).unwrap();
+        prop_assert!(terms == expected);
+    }
+
+    /// jieba normalizes only the gaps of most texts, and all of one that has a reference.
+    #[test]
+    fn normalizing_gaps_alone_gives_the_same_terms(text in text_of(WILD), high in 1..3usize) {
+        let analyzer = analyzer(Kind::Jieba, (1, high));
+        let text = text.replace(['&', '’'], "");
+        prop_assert_eq!(analyzer.terms(&text).unwrap(), analyzer.terms(&format!("&lt;。{text}")).unwrap());
+    }
+
+#[test]
     fn no_letter_or_digit_is_lost_or_doubled(text in text_of(&WILD[..13])) {
         let analyzer = Analyzer::default();
         let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();

@@ -10,17 +10,19 @@ pub const LEAST_MEMORY: usize = 128 << 20;
 /// For the program itself, jieba's dictionary, and what the allocator keeps.
 const RESERVED: usize = 64 << 20;
 
-/// A job can work in this much, though slowly.
-const LEAST_FOR_JOB: usize = 16 << 20;
+/// A thread also holds readers and writers of Parquet, which its task's share does not cover.
+const LEAST_FOR_THREAD: usize = 32 << 20;
 
 /// The runner for a job, in a process that also holds so many bytes.
 pub(crate) fn job_runner(runner: &Runner, held: usize) -> Result<Runner> {
-    let needed = LEAST_MEMORY.max(RESERVED + held + LEAST_FOR_JOB);
+    let needed = LEAST_MEMORY.max(RESERVED + held + LEAST_FOR_THREAD);
     if runner.memory < needed {
         return Err(Usage::LittleMemory(needed.div_ceil(1 << 20)).into());
     }
+    let memory = runner.memory - RESERVED - held;
     Ok(Runner {
-        memory: runner.memory - RESERVED - held,
+        memory,
+        threads: runner.threads.min(memory / LEAST_FOR_THREAD).max(1),
         ..runner.clone()
     })
 }

@@ -46,7 +46,6 @@ impl Args {
                 ..default
             }
             .workers(),
-            is_terminal: io::stdout().is_terminal(),
         };
         for path in &self.files {
             let location = Location::from(path);
@@ -71,7 +70,6 @@ struct Cut {
     json: bool,
     encoding: Option<String>,
     threads: usize,
-    is_terminal: bool,
 }
 
 impl Cut {
@@ -112,13 +110,14 @@ impl Cut {
         out.extend(self.json.then_some(b'['));
         let start = out.len();
         cutter.cut(line, |terms| {
+            if separator == b' ' {
+                return out.extend_from_slice(printable(terms.spaced()).as_bytes());
+            }
             for term in terms.iter() {
                 if self.json {
                     write_json(out, term).expect("a vector takes any bytes");
-                } else if self.is_terminal {
-                    out.extend_from_slice(printable(term).as_bytes());
                 } else {
-                    out.extend_from_slice(term.as_bytes());
+                    out.extend_from_slice(printable(term).as_bytes());
                 }
                 out.push(separator);
             }

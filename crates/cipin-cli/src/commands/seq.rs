@@ -66,14 +66,7 @@ fn parts(paths: &[PathBuf]) -> Vec<Location> {
 }
 
 fn named(file: &Location) -> impl Fn(cipin_writable::Error) -> Error {
-    move |error| {
-        let advice = if matches!(error, cipin_writable::Error::UnknownClass(_)) {
-            ": add --raw to see its bytes"
-        } else {
-            ""
-        };
-        Error::Other(format!("{file}: {error}{advice}").into())
-    }
+    move |error| Error::Other(format!("{file}: {error}").into())
 }
 
 fn open(file: &Location) -> Result<Reader<Box<dyn Read + Send>>> {
@@ -99,6 +92,9 @@ fn cat(file: &Location, raw: bool) -> Result {
                 .read_values()
                 .map(|record| record.map(|(key, value)| (to_json(key), to_json(value)))),
         };
+        if let Err(cipin_writable::Error::UnknownClass(_)) = record {
+            crate::warn("--raw shows the bytes of any class");
+        }
         let Some((key, value)) = record.map_err(named(file))? else {
             return Ok(out.flush()?);
         };

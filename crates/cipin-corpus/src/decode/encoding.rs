@@ -133,7 +133,8 @@ pub(crate) fn find(
     is_named: bool,
 ) -> Result<OrBinary<Decoding>> {
     if let Some(wrong) = given.filter(|given| is_utf8_instead(blocks, given)) {
-        // Among files that need --encoding there is often one in UTF-8. Named by itself, it is the option that is wrong.
+        // This file is UTF-8, though another encoding was given. Among many files that is common, and it is read as
+        // UTF-8. If the user named this one, the option is a mistake.
         if is_named {
             return Err(Error::Unsuitable {
                 file: file.into(),

@@ -4,4 +4,3 @@ pub(crate) mod binary;
 pub(crate) mod blocks;
 pub(crate) mod encoding;
 pub(crate) mod lines;
-pub(crate) mod plain;

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::sync::Arc;
 
-use cipin_storage::{Entry, Found, Kind, Location, Staging, Walk};
+use cipin_storage::{Entry, Found, Kind, Location, Staging, Stamp, Walk};
 
 use super::Listed;
 use super::names::{decode, display, folder_name, is_hidden};
@@ -23,7 +23,7 @@ struct Folder {
 pub(crate) struct FolderFile {
     folder: Arc<Folder>,
     name: Box<OsStr>,
-    pub size: u64,
+    pub stamp: Stamp,
 }
 
 impl FolderFile {
@@ -74,6 +74,7 @@ impl FolderListing<'_> {
             let Found {
                 location,
                 kind,
+                stamp,
                 depth,
             } = found;
             match kind {
@@ -84,11 +85,11 @@ impl FolderListing<'_> {
                     folders.extend(self.enter(&mut walk, &location, &(within + "/"))?)
                 }
                 _ if !self.reader.globs.admit(&within) => {}
-                Ok(Kind::File(size)) => {
+                Ok(Kind::File(_)) => {
                     self.listed.push(Listed::InFolder(FolderFile {
                         folder: folders[depth - 1].clone(),
                         name,
-                        size,
+                        stamp,
                     }));
                 }
                 Ok(Kind::Stream) => self.pass_over(&location, "a pipe or a device"),

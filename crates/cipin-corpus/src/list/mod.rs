@@ -6,7 +6,7 @@ pub(crate) mod origin;
 pub(crate) mod pipe;
 pub(crate) mod source;
 
-use cipin_storage::{Kind, Location};
+use cipin_storage::{Found, Kind, Location, Stamp};
 
 use self::folder::{FolderFile, FolderListing};
 use self::origin::Origin;
@@ -15,8 +15,8 @@ use crate::{Notice, Reader, Result, Source};
 /// One thing that the listing found. There may be millions, so only the commonest kind is held inline.
 pub(crate) enum Listed {
     InFolder(FolderFile),
-    /// A file that the user named, and its size.
-    Named(Box<(Origin, Location)>, u64),
+    /// A file that the user named.
+    Named(Box<(Origin, Location)>, Stamp),
     Notice(Box<Notice>),
     /// An input that can be read only once, and whose size is unknown.
     Once(Box<(Origin, Source)>),
@@ -26,7 +26,7 @@ impl Listed {
     /// The bytes of a file.
     pub fn size(&self) -> Option<u64> {
         match self {
-            Self::InFolder(FolderFile { size, .. }) | Self::Named(_, size) => Some(*size),
+            Self::InFolder(FolderFile { stamp, .. }) | Self::Named(_, stamp) => Some(stamp.size()),
             Self::Notice(_) | Self::Once(_) => None,
         }
     }
@@ -44,28 +44,33 @@ impl Corpus {
         let mut listed = Vec::new();
         for (input, source) in sources.into_iter().enumerate() {
             let mut origin = Origin::new(input, &source.name(), true);
-            match source
-                .location()
-                .zip(source.location().map(Location::kind).transpose()?)
-            {
-                Some((location, Kind::File(size))) => {
+            let Some(Found {
+                location,
+                kind,
+                stamp,
+                ..
+            }) = source.location().map(Found::at)
+            else {
+                listed.push(Listed::Once(Box::new((origin, source))));
+                continue;
+            };
+            match kind? {
+                Kind::File(_) => {
                     let folder =
                         location.with_path(location.path().parent().unwrap_or(location.path()));
                     origin.label = names::folder_name(&folder).into();
-                    listed.push(Listed::Named(Box::new((origin, location.clone())), size));
+                    listed.push(Listed::Named(Box::new((origin, location)), stamp));
                 }
-                Some((location, Kind::Folder)) => {
+                Kind::Folder => {
                     FolderListing {
                         reader,
                         input,
                         output: output.as_ref(),
                         listed: &mut listed,
                     }
-                    .list(location)?;
+                    .list(&location)?;
                 }
-                Some((_, Kind::Stream)) | None => {
-                    listed.push(Listed::Once(Box::new((origin, source))))
-                }
+                Kind::Stream => listed.push(Listed::Once(Box::new((origin, source)))),
             }
         }
         listed.shrink_to_fit();

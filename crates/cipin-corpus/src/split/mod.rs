@@ -37,13 +37,14 @@ pub(crate) enum SplitItem {
     File {
         origin: Origin,
         location: Location,
-        size: u64,
+        /// As it was listed, so that all the files of a count are of one time.
+        stamp: Stamp,
     },
     /// Whole records of a text file. It is alone in its split, and its file's earlier ranges are in those just before.
     Range {
         origin: Origin,
         location: Location,
-        /// All the ranges of a file must be of one version of it.
+
         stamp: Stamp,
         dialect: Arc<Dialect>,
         range: Range<u64>,

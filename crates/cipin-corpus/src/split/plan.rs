@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::sync::Arc;
 
-use cipin_storage::{FileReader, Location};
+use cipin_storage::{FileReader, Location, Stamp};
 
 use super::unpack::Unpacker;
 use super::{EachItem, SplitItem};
@@ -75,10 +75,10 @@ impl Corpus {
         };
         let planned = self.listed.into_iter().try_for_each(|listed| match listed {
             Listed::InFolder(file) => {
-                let size = file.size;
-                planner.file(file.whereabouts(), size)
+                let stamp = file.stamp;
+                planner.file(file.whereabouts(), stamp)
             }
-            Listed::Named(file, size) => planner.file(*file, size),
+            Listed::Named(file, stamp) => planner.file(*file, stamp),
             Listed::Notice(notice) => planner.add(SplitItem::Notice(*notice), 0, 0),
             Listed::Once(input) => planner.once(&input.0, input.1),
         });
@@ -146,19 +146,22 @@ impl Planner<'_> {
         self.plan.split_size(u64::MAX).min(BLOCK as u64) as usize
     }
 
-    fn file(&mut self, (origin, location): (Origin, Location), size: u64) -> Result {
+    fn file(&mut self, (origin, location): (Origin, Location), stamp: Stamp) -> Result {
+        let size = stamp.size();
         let is_local = self.plan.carry().is_some();
         // A worker elsewhere has a working folder of its own.
-        let location = if is_local {
-            location
+        let (location, stamp) = if is_local {
+            (location, stamp)
         } else {
-            location.resolve()?
+            (location.resolve()?, stamp.for_any_machine())
         };
         let split_size = self.plan.split_size(self.remaining);
         // A compressed file holds a few times its size.
         let may_fill_split = size.saturating_mul(4) > split_size;
         // A file that cannot be opened fails in the task that reads it, in its turn.
-        if may_fill_split && let Ok(file) = location.open().and_then(|file| file.at_least(size)) {
+        if may_fill_split
+            && let Ok(file) = location.open().and_then(|file| file.unchanged_since(stamp))
+        {
             match self.probe(&origin, &file) {
                 Some((dialect, start)) if size > split_size => {
                     return self.ranges(&origin, &location, &file, dialect, start);
@@ -171,7 +174,7 @@ impl Planner<'_> {
             SplitItem::File {
                 origin,
                 location,
-                size,
+                stamp,
             },
             size,
             size + FILE_COST,
@@ -247,7 +250,7 @@ impl Planner<'_> {
             block_size,
             each,
         }
-        .unpack(origin, Box::new(file.clone()), Some(file.clone()))
+        .unpack_file(origin, &file)
     }
 
     fn once(&mut self, origin: &Origin, source: Source) -> Result {

@@ -42,7 +42,8 @@ pub trait Consumer {
 }
 
 impl Split {
-    /// Reads the split, and returns the lines that it adds to those of later splits: see [`Line`].
+    /// Reads the split. If it is a range of a file, this returns its lines, by which the later ranges number theirs:
+    /// see [`Line`]. Otherwise it returns 0.
     pub fn read(self, reader: &Reader, consumer: &mut dyn Consumer) -> Result<u64> {
         let out = Out {
             consumer,
@@ -98,11 +99,9 @@ impl Reading<'_> {
             SplitItem::File {
                 origin,
                 location,
-                size,
-            } => match location.open().and_then(|file| file.at_least(size)) {
-                Ok(file) => self.unpack(|unpacker| {
-                    unpacker.unpack(&origin, Box::new(file.clone()), Some(file))
-                }),
+                stamp,
+            } => match location.open().and_then(|file| file.unchanged_since(stamp)) {
+                Ok(file) => self.unpack(|unpacker| unpacker.unpack_file(&origin, &file)),
                 Err(error) => {
                     self.unpack(|unpacker| unpacker.skip(&origin, origin.unreadable(error)))
                 }

@@ -27,18 +27,20 @@ impl Files {
         Self(paths.into_iter().map(Into::into).collect())
     }
 
-    fn list(&self) -> io::Result<Vec<(Location, u64)>> {
+    fn list(&self) -> io::Result<Vec<(Location, Stamp)>> {
         let mut files = Vec::new();
         for top in &self.0 {
-            let top = Found {
-                location: top.resolve()?,
-                kind: top.kind(),
-                depth: 0,
-            };
+            let top = Found::at(&top.resolve()?);
             let (mut walk, mut next) = (Walk::default(), Some(top));
-            while let Some(Found { location, kind, .. }) = next {
+            while let Some(Found {
+                location,
+                kind,
+                stamp,
+                ..
+            }) = next
+            {
                 match kind? {
-                    Kind::File(size) => files.push((location, size)),
+                    Kind::File(_) => files.push((location, stamp)),
                     Kind::Folder => drop(walk.enter(&location)?),
                     Kind::Stream => {
                         return Err(io::Error::other(format!(
@@ -54,14 +56,20 @@ impl Files {
     }
 
     fn size(&self) -> Option<u64> {
-        Some(self.list().ok()?.iter().map(|(_, size)| size).sum())
+        Some(
+            self.list()
+                .ok()?
+                .iter()
+                .map(|(_, stamp)| stamp.size())
+                .sum(),
+        )
     }
 
     fn splits(&self, plan: &Plan, each: &mut dyn FnMut(FileSplit) -> Result) -> Result {
         let files = self.list()?;
-        let mut remaining = files.iter().map(|(_, size)| size).sum();
-        for (location, size) in files {
-            let stamp = location.open()?.at_least(size)?.stamp();
+        let mut remaining = files.iter().map(|(_, stamp)| stamp.size()).sum();
+        for (location, stamp) in files {
+            let size = stamp.size();
             let stamp = if plan.carry().is_some() {
                 stamp
             } else {

@@ -2,10 +2,11 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::jieba::Dictionary;
 use super::{Segmenter, Words, between_spaces};
 use crate::chars::prose_len;
 
-pub(super) struct Whitespace;
+pub(crate) struct Whitespace;
 
 impl Segmenter for Whitespace {
     fn cut(&self, text: &str, words: &mut Words) {
@@ -14,19 +15,24 @@ impl Segmenter for Whitespace {
 }
 
 /// Unicode's word boundaries, which fall around every Han character. Prose can therefore skip the general rules.
-pub(super) struct Standard;
+pub(crate) struct Standard(pub std::sync::Arc<Dictionary>);
 
 impl Segmenter for Standard {
     fn cut(&self, text: &str, words: &mut Words) {
         let (bytes, mut at) = (text.as_bytes(), 0);
         while at < text.len() {
             let prose_end = at + prose_len(&bytes[at..]);
-            words.reserve((prose_end - at) / 3);
-            words.push_prose(
-                (at..prose_end)
-                    .step_by(3)
-                    .map(|at| (&bytes[at..at + 3], at, "")),
-            );
+            // The ids are passed on between pushes, so a long run goes in pieces.
+            for piece in (at..prose_end).step_by(3 << 10) {
+                let ids = (piece..prose_end.min(piece + (3 << 10))).step_by(3);
+                words.push_ids_until(
+                    ids.map(|at| {
+                        self.0
+                            .character_id(text[at..].chars().next().unwrap_or_default())
+                    }),
+                    |_| false,
+                );
+            }
             let is_prose = |&at: &usize| {
                 bytes[at] >= 0xe0 && prose_len(&bytes[at..(at + 3).min(bytes.len())]) > 0
             };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Segmenter, Words, between_spaces};
 use crate::tags::{LINE_ID_LEN, Token, article};
 
-pub(super) struct Tagged;
+pub(crate) struct Tagged;
 
 impl Segmenter for Tagged {
     fn cut(&self, text: &str, words: &mut Words) {

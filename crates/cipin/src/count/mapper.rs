@@ -1,9 +1,9 @@
 use cipin_corpus::{Advice, Document, OptionValue, Options, Problem, Rejected};
 use cipin_mapreduce::{Emitter, Mapper, Position, Result};
-use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, Terms};
+use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, TermIds};
 
 use super::records::{BatchStart, BatchedDocument, Batcher, Block, Key, Value};
-use crate::count::tally::Tally;
+use super::tally::Tally;
 use crate::result::ROW_POSTINGS;
 
 /// The counter of documents that were tagged text.
@@ -37,56 +37,65 @@ pub(super) struct CountMapper {
     tagged: Option<Cutter>,
     weights: Vec<u32>,
     skip_bad: bool,
-    tally: Tally,
+    ids: TermIds,
+    postings: Postings,
     batcher: Batcher,
     tagged_documents: u64,
 }
 
+/// The postings that have not been emitted yet.
+struct Postings {
+    tally: Tally,
+    /// The place in the split of the tally's first document.
+    first: u64,
+}
+
 impl CountMapper {
-    pub fn new(analyzers: &Analyzers, weights: &[u32], skip_bad: bool, memory: usize) -> Self {
-        Self {
+    pub fn new(analyzers: &Analyzers, weights: &[u32], skip_bad: bool) -> Result<Self> {
+        Ok(Self {
             plain: analyzers.plain.cutter(),
             tagged: analyzers.tagged.as_ref().map(Analyzer::cutter),
             weights: weights.into(),
             skip_bad,
-            tally: Tally::new(weights, memory),
+            ids: analyzers.plain.term_ids()?,
+            postings: Postings {
+                tally: Tally::new(weights),
+                first: 0,
+            },
             batcher: Batcher::default(),
             tagged_documents: 0,
-        }
+        })
     }
 }
 
-/// Cuts every field, and refuses a document that is past a limit.
-fn cut(
-    cutter: &mut Cutter,
+/// Has `cut` count each field's terms, and returns the document's length. It refuses one that is past a limit.
+fn measure(
     document: &Document,
     weights: &[u32],
-    mut each: impl FnMut(&Terms, usize),
-) -> Result {
+    mut cut: impl FnMut(&str, usize) -> Result<usize, cipin_text::Error>,
+) -> Result<u64, Rejected> {
+    let reject =
+        |why, advice: Option<Advice>| Rejected(Problem::Refused(why, advice.map(Box::new)));
     let mut length = 0;
-    for (field, text) in document.fields.iter().enumerate() {
-        let add = |terms: &Terms| {
-            length += terms.len() as u64 * u64::from(weights[field]);
-            each(terms, field);
-        };
-        cutter.cut(text, add).map_err(|error| {
-            let error = crate::Error::from(error);
-            reject(error.to_string(), error.advice().pop())
-        })?;
+    for (field, text) in document
+        .fields
+        .iter()
+        .enumerate()
+        .filter(|(_, text)| !text.is_empty())
+    {
+        let terms = cut(text, field)
+            .map_err(crate::Error::from)
+            .map_err(|error| reject(error.to_string(), error.advice().pop()))?;
+        length += terms as u64 * u64::from(weights[field]);
     }
     if length > MAX_LENGTH {
         let why = format!("the document's tfs sum to {length}, and the limit is {MAX_LENGTH}");
         return Err(reject(
             why,
             Some(Advice::new("Lower the", "weights", OptionValue::Unstated)),
-        )
-        .into());
+        ));
     }
-    Ok(())
-}
-
-fn reject(why: String, advice: Option<Advice>) -> Rejected {
-    Rejected(Problem::Refused(why, advice.map(Box::new)))
+    Ok(length)
 }
 
 impl Mapper<Document, Key, Value> for CountMapper {
@@ -103,23 +112,44 @@ impl Mapper<Document, Key, Value> for CountMapper {
                 .into());
             }
         };
-        // Half a document cannot be taken out of the tally, so one that could be refused and skipped is tried first.
-        // Normalization can make a word longer, but not four times as long.
+        // Under `skip_bad` a document may be refused half-way, and a tally cannot be undone. So one that is large enough
+        // for that is first cut without counting. Normalization can make a word longer, but not four times as long.
         if self.skip_bad
             && document.fields.iter().map(String::len).sum::<usize>() > MAX_WORD_BYTES / 4
         {
-            cut(cutter, document, &self.weights, |_, _| {})?;
+            measure(document, &self.weights, |text, _| {
+                let mut count = 0;
+                cutter
+                    .cut(text, |terms| count += terms.len())
+                    .map(|()| count)
+            })?;
         }
-        cut(cutter, document, &self.weights, |terms, field| {
-            self.tally.add(terms, field)
-        })?;
+        let (postings, mut emitted) = (&mut self.postings, Ok(()));
+        let length = measure(document, &self.weights, |text, field| {
+            let mut count = 0;
+            let mut add = |terms: &[u32], ids: &mut TermIds| {
+                count += terms.len();
+                postings.tally.add(terms, field, ids);
+                // One document may have more distinct terms than fit. The reducer joins its parts again.
+                if postings.tally.bytes(ids) > out.memory() + out.memory() / 8 && emitted.is_ok() {
+                    postings.tally.end_document();
+                    emitted = postings.emit(ids, out);
+                }
+            };
+            cutter
+                .cut_to_ids(text, &mut self.ids, &mut add)
+                .map(|()| count)
+        });
+        emitted?;
+        let length = length?;
+        self.postings.tally.end_document();
         self.tagged_documents += u64::from(document.tagged);
         let line = document.line.unwrap_or_default();
         let entry = BatchedDocument {
             id: document.id.as_str().into(),
             label: document.label.as_str().into(),
             title: document.fields[Options::TITLE].as_str().into(),
-            length: self.tally.end_document(),
+            length,
             line: line.number,
         };
         let start = BatchStart::new(out.share_before(), out.position());
@@ -128,21 +158,32 @@ impl Mapper<Document, Key, Value> for CountMapper {
     }
 
     fn bytes(&self) -> usize {
-        self.tally.bytes()
+        if self.postings.tally.is_full() {
+            usize::MAX
+        } else {
+            self.postings.tally.bytes(&self.ids)
+        }
     }
 
     fn flush(&mut self, out: &mut Emitter<Key, Value>) -> Result {
         self.batcher.flush(out)?;
         out.count(TAGGED, std::mem::take(&mut self.tagged_documents));
-        let counted =
-            std::mem::replace(&mut self.tally, Tally::new(&self.weights, out.memory())).finish();
-        let Position { split, index: end } = out.position();
-        let start = end - counted.documents() as u64;
-        let mut value = Value::Postings(Block::default());
-        counted.invert(|term, mut counts, postings| {
+        self.postings.emit(&mut self.ids, out)
+    }
+}
+
+impl Postings {
+    /// Emits a block for each term, and begins again at the document that `out` is at.
+    fn emit(&mut self, ids: &mut TermIds, out: &mut Emitter<Key, Value>) -> Result {
+        let Position { split, index: next } = out.position();
+        let first = std::mem::replace(&mut self.first, next);
+        let (mut value, mut term) = (Value::Postings(Block::default()), String::new());
+        let emitted = self.tally.invert(|id, mut counts, postings| {
+            term.clear();
+            ids.spell(id, &mut term);
             let mut base = Position {
                 split,
-                index: start,
+                index: first,
             };
             for postings in postings.chunks(ROW_POSTINGS) {
                 let Value::Postings(block) = &mut value else {
@@ -158,9 +199,11 @@ impl Mapper<Document, Key, Value> for CountMapper {
                 if postings.len() == ROW_POSTINGS {
                     base.index += gaps.map(u64::from).sum::<u64>();
                 }
-                out.emit(Key::Term(term.clone()), &value)?;
+                out.emit(Key::Term(term.as_str().into()), &value)?;
             }
             Ok(())
-        })
+        });
+        ids.clear();
+        emitted
     }
 }

@@ -47,7 +47,16 @@ pub fn merge(
         postings += result.manifest().postings;
     }
     let documents = first_doc;
-    let (runner, fields) = (job_runner(runner, 0)?, &first.manifest().fields);
+    let (runner, fields) = (
+        job_runner(
+            runner,
+            results
+                .iter()
+                .map(|result| result.manifest().settings().bytes())
+                .sum(),
+        )?,
+        &first.manifest().fields,
+    );
     let draft = Draft::begin(&output.into(), overwrite)?;
     let job = Job::read(Items(splits))
         .map(|split, out| match split.part {

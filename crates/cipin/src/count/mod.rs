@@ -86,7 +86,7 @@ impl Count {
             .as_ref()
             .filter(|_| is_tagged)
             .unwrap_or(&self.analyzer);
-        let mut manifest = Manifest::new(fields, analyzer.settings().clone().into(), &report);
+        let mut manifest = Manifest::new(fields, analyzer.into(), &report);
         notes::sum_up(&draft.folder(), &report, names, &mut manifest)?;
         let mut result = draft.publish(manifest, &runner)?;
         result.cluster_report = (runner.engine != Engine::Local).then_some(report);
@@ -134,7 +134,7 @@ impl Count {
             };
             (RECIPE.job(side_data)?, 0)
         };
-        let runner = job_runner(runner, held)?;
+        let runner = job_runner(runner, held + self.analyzer.bytes())?;
         let draft = Draft::begin(&output, self.overwrite)?;
         let report = runner.run_into(job, &draft.folder())?;
         Ok(Ran {
@@ -180,14 +180,7 @@ fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'s
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();
     let skip_bad = documents.skips_bad();
     Job::read(documents)
-        .map_with(move |task| {
-            Ok(CountMapper::new(
-                &analyzers,
-                &weights,
-                skip_bad,
-                task.memory(),
-            ))
-        })
+        .map_with(move |_| CountMapper::new(&analyzers, &weights, skip_bad))
         .partition_by(Key::partition)
         .sort_prefix(Key::prefix)
         .reduce_with(move |task| CountReducer::new(&fields, Numbering::BySplit, task))

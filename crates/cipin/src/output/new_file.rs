@@ -18,8 +18,12 @@ pub(crate) struct NewFile {
 
 impl NewFile {
     pub fn begin(output: &Location, overwrite: bool) -> Result<Self> {
+        Self::begin_like(output, overwrite, output)
+    }
+
+    fn begin_like(output: &Location, overwrite: bool, model: &Location) -> Result<Self> {
         let replaces = must_replace(output, overwrite)?;
-        let staging = Staging::new(output)?;
+        let staging = Staging::new(output)?.as_private_as(model)?;
         Ok(Self {
             output: output.clone(),
             overwrite,
@@ -31,7 +35,11 @@ impl NewFile {
 
     /// Another file, whose name is this one's and then `ending`.
     pub fn beside(&self, ending: &str) -> Result<Self> {
-        Self::begin(&self.output.with_ending(ending), self.overwrite)
+        Self::begin_like(
+            &self.output.with_ending(ending),
+            self.overwrite,
+            &self.output,
+        )
     }
 
     pub fn replaces(&self) -> bool {

@@ -6,12 +6,27 @@ use crate::{Manifest, Mismatch, Result, ResultFolder};
 
 /// Refuses two results that were counted in different ways, and names the difference.
 pub(crate) fn check_alike(ours: &ResultFolder, theirs: &ResultFolder) -> Result {
-    // It is the documents that imply the tagged analyzer, so an empty batch of tagged text has the default's name.
+    // The tagged analyzer is chosen when tagged documents are seen. A result without documents has the default's name,
+    // so it may stand beside a tagged one.
     let is_implied = |a: &ResultFolder, b: &ResultFolder| {
         a.manifest().is_tagged() && b.manifest().documents == 0
     };
     let as_tagged = is_implied(ours, theirs) || is_implied(theirs, ours);
-    let meanings = [ours, theirs].map(|result| meaning(result.manifest(), as_tagged));
+    let weights = |result: &ResultFolder| {
+        result
+            .manifest()
+            .fields
+            .iter()
+            .map(|field| format!("{}={}", field.name, field.weight))
+            .collect::<Vec<_>>()
+            .join(",")
+    };
+    // Nearly always they are alike, and finding a difference would copy their word lists.
+    if ours.manifest().analyzer == theirs.manifest().analyzer && weights(ours) == weights(theirs) {
+        return Ok(());
+    }
+    let meanings =
+        [ours, theirs].map(|result| meaning(result.manifest(), weights(result), as_tagged));
     for name in meanings.iter().flat_map(Map::keys) {
         let [our, their] = meanings
             .each_ref()
@@ -29,23 +44,19 @@ pub(crate) fn check_alike(ours: &ResultFolder, theirs: &ResultFolder) -> Result 
 }
 
 /// All that decides what a term and a tf are, by name.
-fn meaning(manifest: &Manifest, as_tagged: bool) -> Map<String, Value> {
-    let weights: Vec<_> = manifest
-        .fields
-        .iter()
-        .map(|field| format!("{}={}", field.name, field.weight))
-        .collect();
+fn meaning(manifest: &Manifest, weights: String, as_tagged: bool) -> Map<String, Value> {
     let mut meaning = Map::new();
     meaning.insert(
         "analyzer version".into(),
         manifest.analyzer.version.as_str().into(),
     );
-    meaning.insert("fields and weights".into(), weights.join(",").into());
-    let mut analyzer = manifest.analyzer.clone();
-    if let Some(tagged) = analyzer.settings.for_tagged_text().filter(|_| as_tagged) {
-        analyzer.settings = tagged;
-    }
-    for (name, value) in analyzer.all_settings() {
+    meaning.insert("fields and weights".into(), weights.into());
+    let tagged = manifest.settings().for_tagged_text().filter(|_| as_tagged);
+    let analyzer = tagged.map_or(manifest.analyzer.clone(), |tagged| {
+        manifest.analyzer.with_settings(tagged)
+    });
+    for (name, json) in analyzer.all_settings().expect("settings are plain data") {
+        let value = serde_json::from_str(json.get()).unwrap_or_default();
         meaning.insert(
             format!("analyzer setting {}", name.replace('_', "-")),
             value,

@@ -1,5 +1,3 @@
-use std::io::Write;
-
 use cipin_mapreduce::{Engine, Location, Runner};
 use cipin_storage::Staging;
 
@@ -12,6 +10,8 @@ use crate::{Result, ResultFolder};
 /// A result in the making. It takes its place only in [`publish`](Self::publish).
 pub(crate) struct Draft {
     output: Location,
+    /// Publishing may replace the working folder, and a relative name with it.
+    resolved: Location,
     overwrite: bool,
     staging: Staging,
 }
@@ -21,6 +21,7 @@ impl Draft {
         must_replace(output, overwrite)?;
         Ok(Self {
             output: output.clone(),
+            resolved: output.resolve()?,
             overwrite,
             staging: Staging::new(output)?,
         })
@@ -32,7 +33,7 @@ impl Draft {
 
     /// Adds the field tables and the manifest to the three tables that are in the folder, and publishes it.
     pub fn publish(self, manifest: Manifest, runner: &Runner) -> Result<ResultFolder> {
-        let mut result = ResultFolder::trusted(self.folder(), manifest, None)?;
+        let mut result = ResultFolder::trusted(self.folder(), self.folder(), manifest, None);
         // This job reads only the terms, in less time than a cluster would take to start it.
         let local = Runner {
             engine: Engine::Local,
@@ -48,13 +49,18 @@ impl Draft {
         synced?;
         result.manifest.files.extend(tables?);
         let mut file = self.folder().join(manifest::NAME).create()?;
-        file.write_all(result.manifest.to_json().as_bytes())?;
+        result.manifest.write(&mut file)?;
         file.finish()?;
         runner.progress.check()?;
         let stamp = super::stamp(&self.folder());
         // Something else may have taken the name while the job ran.
         self.staging
             .publish_with_marker(must_replace(&self.output, self.overwrite)?, manifest::NAME)?;
-        ResultFolder::trusted(self.output, result.manifest, stamp)
+        Ok(ResultFolder::trusted(
+            self.output,
+            self.resolved,
+            result.manifest,
+            stamp,
+        ))
     }
 }

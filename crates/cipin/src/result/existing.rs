@@ -18,7 +18,7 @@ pub(super) fn must_replace(output: &Location, overwrite: bool) -> Result<bool> {
     if Staging::is_vacant(output)? {
         return Ok(false);
     }
-    // A result is most in need of replacing when its manifest is damaged, so its layout tells its files too.
+    // The manifest may be damaged, so the result's files are also worked out from the folder's layout.
     let mut files: Vec<_> = [Manifest::files_in(output), files_by_layout(output)]
         .into_iter()
         .flatten()
@@ -50,27 +50,32 @@ fn files_by_layout(folder: &Location) -> Option<Vec<String>> {
         .flat_map(|number| TABLES.map(|table| part(table, number)))
         .collect();
 
-    let terms = ParquetFile(folder.join(files.first()?).open().ok()?);
-    let terms = ArrowReaderMetadata::load(&terms, Default::default()).ok()?;
-    let fields = terms
-        .schema()
-        .fields()
-        .iter()
-        .filter_map(|column| column.name().strip_prefix("count_"));
-    let field_tables: Vec<_> = fields.map(|field| format!("{field}.tsv")).collect();
-    if field_tables.is_empty() {
-        return None;
-    }
-    files.extend(field_tables);
+    let other_fields = fields_of(&folder.join(files.first()?)).unwrap_or_default();
+    let fields = ["title", "body"]
+        .into_iter()
+        .chain(other_fields.iter().map(String::as_str));
+    files.extend(fields.map(|field| format!("{field}.tsv")));
     files.push(notices::NAME.into());
     Some(files)
+}
+
+/// The fields that a part of the terms table has counts for.
+fn fields_of(part: &Location) -> Option<Vec<String>> {
+    let metadata =
+        ArrowReaderMetadata::load(&ParquetFile(part.open().ok()?), Default::default()).ok()?;
+    let columns = metadata.schema().fields().iter();
+    Some(
+        columns
+            .filter_map(|column| column.name().strip_prefix("count_").map(String::from))
+            .collect(),
+    )
 }
 
 /// Anything in a result's folder that is not among its `files`.
 fn users_file(result: &Location, files: &[String]) -> Result<Option<Location>> {
     let mut walk = Walk::of(result)?;
     while let Some(found) = walk.next() {
-        if is_litter(&found.name().to_string_lossy()) || Staging::is_staging(found.name()) {
+        if Staging::is_litter(found.name()) {
             continue;
         }
         if !files
@@ -84,18 +89,4 @@ fn users_file(result: &Location, files: &[String]) -> Result<Option<Location>> {
         }
     }
     Ok(None)
-}
-
-/// Finder, Explorer and spreadsheets leave these beside what they show, and Hadoop's tools leave checksums.
-fn is_litter(name: &str) -> bool {
-    const STARTS: [&str; 6] = [
-        ".DS_Store",
-        "._",
-        "Thumbs.db",
-        "desktop.ini",
-        ".~lock.",
-        "~$",
-    ];
-    STARTS.iter().any(|start| name.starts_with(start))
-        || name.starts_with('.') && name.ends_with(".crc")
 }

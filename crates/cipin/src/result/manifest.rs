@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path};
 
+use super::AnalyzerRecord;
+use super::checksum::{self, Object};
 use cipin_mapreduce::{Location, Report, Task};
 use cipin_storage::Digest;
 use cipin_text::{Kind, Settings};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use crate::{Damage, Error, Mismatch, Notices, Result};
 
@@ -51,63 +52,6 @@ pub struct Field {
     pub weight: u32,
     /// All the occurrences of terms in this field.
     pub count: u64,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Map<String, Value>", into = "Map<String, Value>")]
-pub(crate) struct AnalyzerRecord {
-    pub version: String,
-    pub settings: Settings,
-    /// What a later cipin wrote and this one does not understand. It is kept and compared all the same.
-    pub unknown: Map<String, Value>,
-}
-
-impl AnalyzerRecord {
-    pub fn all_settings(&self) -> Map<String, Value> {
-        let Ok(Value::Object(mut settings)) = serde_json::to_value(&self.settings) else {
-            unreachable!("settings are a plain struct")
-        };
-        settings.extend(self.unknown.clone());
-        settings
-    }
-}
-
-impl From<Settings> for AnalyzerRecord {
-    fn from(settings: Settings) -> Self {
-        Self {
-            version: settings.version().into(),
-            settings,
-            unknown: Map::new(),
-        }
-    }
-}
-
-impl TryFrom<Map<String, Value>> for AnalyzerRecord {
-    type Error = serde_json::Error;
-
-    fn try_from(mut stored: Map<String, Value>) -> Result<Self, Self::Error> {
-        let version = String::deserialize(stored.shift_remove("version").unwrap_or_default())?;
-        let mut record = Self {
-            version,
-            settings: Settings::deserialize(&stored)?,
-            unknown: Map::new(),
-        };
-        // Whatever does not come out as it went in was not understood, at whatever depth it lies.
-        let understood = record.all_settings();
-        stored.retain(|name, value| understood.get(name) != Some(value));
-        record.unknown = stored;
-        Ok(record)
-    }
-}
-
-impl From<AnalyzerRecord> for Map<String, Value> {
-    fn from(record: AnalyzerRecord) -> Self {
-        let settings = record.all_settings();
-        [("version".into(), record.version.into())]
-            .into_iter()
-            .chain(settings)
-            .collect()
-    }
 }
 
 /// What was found in one argument of the count.
@@ -202,7 +146,7 @@ impl Manifest {
 
     /// The analyzer's settings.
     pub fn settings(&self) -> &Settings {
-        &self.analyzer.settings
+        self.analyzer.settings()
     }
 
     pub(crate) fn is_tagged(&self) -> bool {
@@ -224,11 +168,13 @@ impl Manifest {
 
     /// The files of the result in a folder, of any format, if its manifest is whole.
     pub(super) fn files_in(folder: &Location) -> Option<Vec<String>> {
-        let json: Value = serde_json::from_slice(&folder.join(NAME).read().ok()?).ok()?;
+        let bytes = folder.join(NAME).read().ok()?;
+        let json: Object = serde_json::from_slice(&bytes).ok()?;
         // Many programs write a `manifest.json`.
-        let is_ours = json["format"].is_u64() && json["cipin"].is_string();
-        let files = json["files"].as_object().filter(|_| is_ours)?;
-        Some(files.keys().cloned().collect())
+        let is_ours =
+            value::<u64>(&json, "format").is_some() && value::<String>(&json, "cipin").is_some();
+        let files: Object = value(&json, "files").filter(|_| is_ours)?;
+        Some(files.into_keys().collect())
     }
 
     pub(super) fn read(folder: &Location) -> Result<Self> {
@@ -245,38 +191,32 @@ impl Manifest {
         let malformed = |error: serde_json::Error| {
             Error::Damaged(file.clone(), Damage::Malformed(error.into()))
         };
-        let json: Value = serde_json::from_slice(&bytes).map_err(malformed)?;
-        if let Some(format) = json["format"].as_u64().filter(|&format| format > FORMAT) {
+        let json: Object = serde_json::from_slice(&bytes).map_err(malformed)?;
+        if let Some(format) = value(&json, "format").filter(|&format| format > FORMAT) {
             return Err(Mismatch::NewerFormat(file, format, FORMAT).into());
         }
-        let manifest = Self::deserialize(&json).map_err(malformed)?;
+        let manifest = serde_json::from_slice::<Self>(&bytes).map_err(malformed)?;
+        let is_unaltered =
+            value(&json, "crc32") == Some(checksum::of_manifest(json.clone()).map_err(malformed)?);
         let is_inside = |name: &String| {
             Path::new(name)
                 .components()
                 .all(|part| matches!(part, Component::Normal(_)))
         };
-        if json["crc32"] != checksum(&json)
-            || !manifest.files.keys().all(is_inside)
-            || manifest.fields.len() < 2
-        {
+        if !is_unaltered || !manifest.files.keys().all(is_inside) || manifest.fields.len() < 2 {
             return Err(Error::Damaged(file, Damage::Checksum));
         }
         Ok(manifest)
     }
 
-    pub(super) fn to_json(&self) -> String {
-        let mut json = serde_json::to_value(self).expect("a manifest is plain data");
-        json["crc32"] = checksum(&json).into();
-        format!("{json:#}\n")
+    pub(super) fn write(&self, file: &mut impl Write) -> io::Result<()> {
+        let json = serde_json::to_string_pretty(self)?;
+        let crc32 = checksum::of_manifest(serde_json::from_str(&json)?)?;
+        let open_object = json.trim_end_matches('}').trim_end();
+        writeln!(file, "{open_object},\n  \"crc32\": {crc32}\n}}")
     }
 }
 
-/// The CRC-32 of the manifest as compact JSON with sorted keys. It leaves out itself, and the analyzer's version,
-/// which has a check and a message of its own.
-fn checksum(json: &Value) -> u32 {
-    let mut json = json.clone();
-    json["crc32"] = Value::Null;
-    json["analyzer"]["version"] = Value::Null;
-    json.sort_all_objects();
-    crc32fast::hash(json.to_string().as_bytes())
+fn value<'a, T: Deserialize<'a>>(json: &Object<'a>, name: &str) -> Option<T> {
+    serde_json::from_str(json.get(name)?.get()).ok()
 }

@@ -1,5 +1,7 @@
 //! The result folder: its manifest, and a writer and a reader for each of its tables.
 
+mod analyzer_record;
+mod checksum;
 mod comparison;
 mod documents;
 mod draft;
@@ -20,6 +22,7 @@ use cipin_mapreduce::{Location, Report, Runner, pool};
 use cipin_storage::{FileReader, Kind, Stamp};
 use cipin_text::{Analyzer, ContentWords, Settings, TermFilter};
 
+pub(crate) use self::analyzer_record::AnalyzerRecord;
 pub(crate) use self::comparison::check_alike;
 pub use self::documents::DocumentRow;
 pub(crate) use self::documents::{DocumentCursor, DocumentsWriter};
@@ -86,19 +89,21 @@ impl ResultFolder {
     }
 
     /// A result that this process has just written, and so need not check.
-    fn trusted(location: Location, manifest: Manifest, stamp: Option<Stamp>) -> Result<Self> {
-        let (resolved, checked) = (
-            location.resolve()?,
-            Mutex::new(manifest.files.keys().cloned().collect()),
-        );
-        Ok(Self {
+    fn trusted(
+        location: Location,
+        resolved: Location,
+        manifest: Manifest,
+        stamp: Option<Stamp>,
+    ) -> Self {
+        let checked = Mutex::new(manifest.files.keys().cloned().collect());
+        Self {
             location,
             resolved,
             manifest,
             stamp,
             cluster_report: None,
             checked,
-        })
+        }
     }
 
     /// Where it is, as it was named.
@@ -147,7 +152,7 @@ impl ResultFolder {
     /// The analyzer that the corpus was counted with, to treat new text the same way.
     pub fn analyzer(&self) -> Result<Analyzer> {
         let (stored, location) = (&self.manifest.analyzer, self.location.clone());
-        let version = stored.settings.version();
+        let version = stored.settings().version();
         if stored.version != version {
             return Err(
                 Mismatch::AnalyzerVersion(location, stored.version.clone(), version).into(),
@@ -156,7 +161,7 @@ impl ResultFolder {
         if let Some(name) = stored.unknown.keys().next() {
             return Err(Mismatch::UnknownSetting(location, name.clone()).into());
         }
-        Ok(Analyzer::new(stored.settings.clone())?)
+        Ok(Analyzer::new(stored.settings().clone())?)
     }
 
     /// An analyzer that spells words as this result does. That needs no segmenter, so every result has one.

@@ -44,6 +44,8 @@ impl FlatWriter {
         for column in columns
             .iter()
             .filter(|column| *column.data_type() == DataType::Int64)
+            // This encoder takes a megabyte for each column, and a result may have hundreds of fields.
+            .take(8)
         {
             properties = properties
                 .set_column_encoding(column.name().as_str().into(), Encoding::DELTA_BINARY_PACKED);

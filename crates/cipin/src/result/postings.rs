@@ -79,6 +79,11 @@ impl PostingsWriter {
     ) -> cipin_mapreduce::Result<u64> {
         let before = self.docs.len();
         append(&mut self.docs, &mut self.tfs)?;
+        // A document with very many terms is tallied in parts, so a block may begin with the last one's document.
+        if before > self.in_rows() && self.docs.get(before) == self.docs.get(before - 1) {
+            self.docs.remove(before);
+            self.tfs[before - 1] += self.tfs.remove(before);
+        }
         let added = self.docs.len() - before;
         // Rows are cut at fixed places, so that they do not depend on how the postings arrived.
         while self.docs.len() - self.in_rows() > ROW_POSTINGS {

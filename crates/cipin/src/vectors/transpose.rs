@@ -162,7 +162,10 @@ impl Transposition<'_> {
     ) -> Result {
         /// What a posting may take at the most, from the shuffle to the rendered row.
         const POSTING_BYTES: usize = 256;
-        let runner = job_runner(self.runner, self.columns.bytes())?;
+        let runner = job_runner(
+            self.runner,
+            self.columns.bytes() + self.text.manifest().settings().bytes(),
+        )?;
         let edges =
             self.edges((runner.memory / runner.workers() / POSTING_BYTES).min(1 << 20) as u64)?;
         let produce = |submit: &mut pool::Submit<_, _>| self.send_bands(&runner, &edges, submit);
@@ -181,7 +184,7 @@ impl Transposition<'_> {
         submit: &mut pool::Submit<UnsortedBand, Error>,
     ) -> Result {
         let documents = DocumentCursor::open(self.text, 0..self.text.parts(), |_| true)?;
-        // There is one reducer, but the library cannot know that its closure is not shared.
+        // A reducer's closure must be `Sync`, so this needs a mutex, though there is only one reducer.
         let shared = Mutex::new(BandSender {
             text: self.text,
             edges,

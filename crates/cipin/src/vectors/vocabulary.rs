@@ -8,10 +8,10 @@ use cipin_writable::Text;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::pruning::{Candidate, Selector};
+use super::weighting::Weigher;
 use crate::count::tally::{Counted, Tally};
 use crate::result::prefix;
-use crate::vectors::pruning::{Candidate, Selector};
-use crate::vectors::weighting::Weigher;
 use crate::{Error, Matrix, Pruning, Result, Usage, Weighting};
 
 /// Terms in column order, with what IDF needs.
@@ -34,8 +34,37 @@ pub struct Tallied {
 
 struct Chunk {
     counted: Counted,
-    /// With their dfs, by the tally's numbers.
-    terms: Vec<(Text, u32)>,
+    /// The text of each of `counted.terms`.
+    spellings: Vec<Text>,
+}
+
+impl Chunk {
+    fn new(texts: &[impl AsRef<str>], analyzer: &Analyzer, runner: &Runner) -> Result<Self> {
+        let (mut tally, mut cutter, mut ids) =
+            (Tally::new(&[1, 1]), analyzer.cutter(), analyzer.term_ids()?);
+        for text in texts {
+            runner.progress.check()?;
+            cutter.cut_to_ids(text.as_ref(), &mut ids, &mut |terms, ids| {
+                tally.add(terms, Options::BODY, ids)
+            })?;
+            tally.end_document();
+        }
+        let (counted, mut spelling) = (tally.into_rows(), String::new());
+        let spell = |id| {
+            spelling.clear();
+            ids.spell(id, &mut spelling);
+            Text::from(spelling.as_str())
+        };
+        Ok(Self {
+            spellings: counted
+                .terms
+                .iter()
+                .map(|term| term.id)
+                .map(spell)
+                .collect(),
+            counted,
+        })
+    }
 }
 
 impl Tallied {
@@ -59,20 +88,8 @@ impl Tallied {
             held += cost(text);
         }
         starts.push(texts.len());
-        let chunks = pool::map(runner.threads, 0..starts.len() - 1, |chunk| -> Result<_> {
-            let texts = &texts[starts[chunk]..starts[chunk + 1]];
-            let room = 2 * texts.iter().map(|text| cost(text)).sum::<usize>();
-            let (mut tally, mut cutter) = (Tally::new(&[1, 1], room), analyzer.cutter());
-            for text in texts {
-                runner.progress.check()?;
-                cutter.cut(text.as_ref(), |terms| tally.add(terms, Options::BODY))?;
-                tally.end_document();
-            }
-            let counted = tally.finish();
-            Ok(Chunk {
-                terms: counted.terms().collect(),
-                counted,
-            })
+        let chunks = pool::map(runner.threads, starts.windows(2), |ends| {
+            Chunk::new(&texts[ends[0]..ends[1]], analyzer, runner)
         })?;
         Ok(Self {
             chunks,
@@ -89,16 +106,16 @@ impl Tallied {
     /// Each term's df and tf.
     fn totals(&self) -> HashMap<&str, [u64; 2]> {
         let mut totals = HashMap::<&str, [u64; 2]>::default();
-        totals.reserve(self.chunks.first().map_or(0, |chunk| 2 * chunk.terms.len()));
-        for Chunk { counted, terms } in &self.chunks {
-            let mut tfs = vec![0; terms.len()];
-            counted
-                .rows()
-                .flatten()
-                .for_each(|entry| tfs[entry.id as usize] += u64::from(entry.tf));
-            for ((term, df), tf) in terms.iter().zip(tfs) {
-                let total = totals.entry(term).or_default();
-                *total = [total[0] + u64::from(*df), total[1] + tf];
+        totals.reserve(
+            self.chunks
+                .first()
+                .map_or(0, |chunk| 2 * chunk.spellings.len()),
+        );
+        for Chunk { counted, spellings } in &self.chunks {
+            for (spelling, term) in spellings.iter().zip(&counted.terms) {
+                let [df, tf] = totals.entry(spelling).or_default();
+                *df += u64::from(term.df);
+                *tf += term.tf;
             }
         }
         totals
@@ -205,20 +222,20 @@ impl Vocabulary {
         Ok(matrix)
     }
 
-    fn rows_of(&self, Chunk { counted, terms }: &Chunk, weigher: &Weigher) -> Matrix {
+    fn rows_of(&self, Chunk { counted, spellings }: &Chunk, weigher: &Weigher) -> Matrix {
         const UNKNOWN: Column = Column {
             index: -1,
             idf: 0.0,
         };
-        let column = |(term, _): &(Text, u32)| match self.columns().get(term) {
+        let column = |term: &Text| match self.columns().get(term) {
             Some(&index) => Column {
                 index: index as i32,
                 idf: weigher.idf(self.dfs[index as usize]),
             },
             None => UNKNOWN,
         };
-        let columns: Vec<_> = terms.iter().map(column).collect();
-        let mut matrix = Matrix::new(self.terms.len(), 0);
+        let columns: Vec<_> = spellings.iter().map(column).collect();
+        let mut matrix = Matrix::new(self.terms.len(), counted.postings.len());
         let mut order = Vec::<u64>::new();
         for postings in counted.rows() {
             // A column and a posting's place in one number sort faster than a pair.

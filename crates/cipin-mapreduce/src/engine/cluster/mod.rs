@@ -292,7 +292,7 @@ fn commit(
 }
 
 fn record_failure(folder: &Location, attempt: &str, task: Option<TaskId>, cause: &str) -> Result {
-    // Writing would create the folder, and later attempts would then take it for the driver's.
+    // If this worker cannot see the job's folder, writing would create one, and later attempts would think all was well.
     folder.kind()?;
     let mut file = folder.join("failures").join(attempt).create()?;
     file.write_all(&serde_json::to_vec(&(task, cause))?)?;

@@ -46,7 +46,7 @@ impl Vectors<'_> {
         let rows = MatrixRows::new(result, &vectors, |term| Ok(writeln!(terms, "{term}")?))?;
         let others = write(&rows, &mut file)?;
         vectors.runner.progress.check()?;
-        // No other run can write the matrix until it is published, so it comes last, and its companions are its own.
+        // The matrix comes last. Its lock keeps other runs out until its terms and labels are in place.
         others
             .into_iter()
             .chain([terms, file])

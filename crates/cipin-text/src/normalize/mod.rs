@@ -2,13 +2,15 @@
 //!
 //! This is NFKC for letters only. On symbols NFKC invents terms: `10²` would become `102`, and `℃` the letter `c`.
 
+mod simplify;
+
 use std::sync::Arc;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
 
+use self::simplify::Simplifier;
 use crate::Settings;
 use crate::chars::{is_letter, is_mark, prose_len};
-use crate::simplify::Simplifier;
 
 #[derive(Clone)]
 pub(crate) struct Normalizer {
@@ -26,18 +28,22 @@ impl Normalizer {
 
     /// A word from a list or a query, as it would be in text.
     pub fn word(&self, word: &str) -> String {
-        let mut out = String::new();
-        self.fold(word, &mut out);
-        self.fold_ascii_case(&mut out);
-        out.trim().into()
+        self.apply(word, &mut String::new()).trim().into()
+    }
+
+    /// `text` normalized, in `buffer`.
+    pub fn apply<'a>(&self, text: &str, buffer: &'a mut String) -> &'a str {
+        self.fold(text, buffer);
+        self.fold_ascii_case(buffer);
+        buffer
     }
 
     /// Replaces `out` with `text`, folded in all but the case of ASCII letters.
     pub fn fold(&self, text: &str, out: &mut String) {
-        self.fold_chars(text, out);
+        self.fold_whole(text, out);
         // References come second because Sogou writes them in full width, and what they stand for needs folding too.
         if let Some(decoded) = decode_references(out) {
-            self.fold_chars(&decoded, out);
+            self.fold_whole(&decoded, out);
         }
         if let Some(simplifier) = &self.simplifier {
             *out = simplifier.convert(out);
@@ -51,8 +57,39 @@ impl Normalizer {
         }
     }
 
-    fn fold_chars(&self, text: &str, out: &mut String) {
+    pub fn keeps_case(&self) -> bool {
+        self.keep_case
+    }
+
+    /// Whether Han characters and Chinese punctuation come out as they went in.
+    pub fn keeps_prose(&self) -> bool {
+        self.simplifier.is_none()
+    }
+
+    /// Appends a stretch between prose, normalized. `false` means that it has a reference or a combining mark, and
+    /// that the whole text must be normalized at once.
+    #[inline]
+    pub fn append_gap(&self, gap: &str, out: &mut String) -> bool {
+        let start = out.len();
+        let has_marks = self.append_folded(gap, out);
+        let has_references =
+            out.as_bytes()[start..].contains(&b'&') && decode_references(&out[start..]).is_some();
+        self.fold_ascii_case(&mut out[start..]);
+        !has_marks && !has_references
+    }
+
+    fn fold_whole(&self, text: &str, out: &mut String) {
         out.clear();
+        out.reserve(text.len());
+        if self.append_folded(text, out) {
+            *out = ComposingNormalizerBorrowed::new_nfc()
+                .normalize(out)
+                .into_owned();
+        }
+    }
+
+    /// Folds each character by itself, and says whether any may combine with the one before.
+    fn append_folded(&self, text: &str, out: &mut String) -> bool {
         let (mut at, mut has_marks) = (0, false);
         loop {
             let kept = unchanged_len(&text.as_bytes()[at..]);
@@ -66,11 +103,7 @@ impl Normalizer {
             match c {
                 '０'..='９' => {
                     out.push(narrow(c));
-                    // Elsewhere this comma is Chinese punctuation, which `prose_len` keeps.
-                    if after
-                        .strip_prefix('，')
-                        .is_some_and(|rest| rest.starts_with(|c| matches!(c, '０'..='９')))
-                    {
+                    if groups_wide_digits(&text[..at], after) {
                         out.push(',');
                         at += '，'.len_utf8();
                     }
@@ -111,11 +144,7 @@ impl Normalizer {
                 _ => out.push(c),
             }
         }
-        if has_marks {
-            *out = ComposingNormalizerBorrowed::new_nfc()
-                .normalize(out)
-                .into_owned();
-        }
+        has_marks
     }
 
     fn push_cased(&self, c: char, out: &mut String) {
@@ -126,6 +155,15 @@ impl Normalizer {
             _ => out.extend(c.to_lowercase()),
         }
     }
+}
+
+/// Whether `rest` begins with a full-width comma between full-width digits. Elsewhere that comma is punctuation.
+#[inline]
+pub(crate) fn groups_wide_digits(before: &str, rest: &str) -> bool {
+    let is_digit = |c| matches!(c, '０'..='９');
+    rest.strip_prefix('，')
+        .is_some_and(|after| after.starts_with(is_digit))
+        && before.ends_with(is_digit)
 }
 
 fn narrow(wide: char) -> char {

@@ -1,4 +1,4 @@
-//! User words that jieba cannot match: those with a character that is not Han.
+//! User words that the dictionary cannot hold: those with a character that is not Han.
 
 use std::ops::Range;
 
@@ -8,12 +8,12 @@ use super::script::word_len;
 use crate::chars::is_word_char;
 use crate::{Error, UserWord};
 
-pub(super) struct UserWords {
+pub(super) struct OtherWords {
     words: Vec<UserWord>,
     automaton: AhoCorasick,
 }
 
-impl UserWords {
+impl OtherWords {
     pub fn new(words: Vec<UserWord>) -> Result<Option<Self>, Error> {
         if words.is_empty() {
             return Ok(None);

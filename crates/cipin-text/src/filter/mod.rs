@@ -1,6 +1,10 @@
 //! Which words are kept.
 
+mod rules;
+
 use foldhash::HashSet;
+
+pub(crate) use self::rules::{Rules, Stemming};
 
 use crate::chars::is_letter;
 

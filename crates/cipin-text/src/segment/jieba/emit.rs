@@ -1,0 +1,176 @@
+//! Following the route through a batch, and giving its words in order.
+
+use super::codes::{
+    Code, FIRST_HAN, FIRST_MIXED, FIRST_PLAIN, GUESSED, NOTHING, RARE, STOP, ends_clause,
+};
+use super::dictionary::Dictionary;
+use super::encode::{Token, TokenKind};
+use super::hmm::Hmm;
+use super::route::Step;
+use super::tables;
+use super::tagger::Guesses;
+use crate::Words;
+use crate::chars::is_letter;
+
+/// The route is followed for so many places at a time.
+const STRIDE: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Walker {
+    /// Where the route's words begin.
+    starts: Vec<u32>,
+    /// Where its runs of two or more single characters begin.
+    runs: Vec<u32>,
+    hmm: Hmm,
+    spelling: String,
+    guesses: Guesses,
+}
+
+/// A batch and its route. `codes` and `steps` each have one place after the last.
+pub(super) struct Routed<'a> {
+    pub dictionary: &'a Dictionary,
+    pub codes: &'a [Code],
+    pub steps: &'a mut [Step],
+    /// Those that have not been given yet.
+    pub tokens: &'a [Token],
+    /// What the tokens are ranges of.
+    pub text: &'a str,
+}
+
+impl Routed<'_> {
+    #[inline]
+    fn is_single(&self, at: usize) -> bool {
+        (self.steps[at].len() == 1) & !ends_clause(self.codes[at])
+    }
+
+    fn take_token_before(&mut self, place: usize) -> Option<Token> {
+        self.tokens
+            .first()
+            .filter(|token| (token.place as usize) < place)?;
+        self.tokens.split_off_first().copied()
+    }
+}
+
+impl Walker {
+    pub fn walk(&mut self, mut routed: Routed, has_hmm: bool, words: &mut Words) {
+        let len = routed.codes.len() - 1;
+        let room = len.min(STRIDE) + 1;
+        if self.starts.len() < room {
+            self.starts.resize(room, 0);
+            self.runs.resize(room, 0);
+        }
+        let (mut at, mut guessed_until) = (0, 0);
+        while at < len {
+            let (starts, runs);
+            (at, starts, runs) = self.follow(&routed, at..len.min(at + STRIDE));
+            for index in 0..if has_hmm { runs } else { 0 } {
+                // A run that began in the last stride has been cut whole.
+                let start = self.runs[index] as usize;
+                if start >= guessed_until {
+                    guessed_until = self.guess(&mut routed, start);
+                }
+            }
+            self.give(&mut routed, starts, words);
+        }
+    }
+
+    /// Notes the words and runs that begin in `range`. Returns where the next word begins, and how many there are.
+    #[inline]
+    fn follow(&mut self, routed: &Routed, range: std::ops::Range<usize>) -> (usize, usize, usize) {
+        let (all_starts, all_runs) = (&mut self.starts[..], &mut self.runs[..]);
+        let (mut at, mut starts, mut runs, mut was_single) = (range.start, 0, 0, false);
+        while at < range.end {
+            let is_single = routed.is_single(at);
+            all_starts[starts] = at as u32;
+            starts += 1;
+            // Every place is written down, and one that begins no run is overwritten by the next.
+            all_runs[runs] = at as u32;
+            runs += usize::from(is_single & !was_single & routed.is_single(at + 1));
+            was_single = is_single;
+            at += routed.steps[at].len();
+        }
+        (at, starts, runs)
+    }
+
+    /// Lets the HMM cut the run that begins at `start`, and returns its end.
+    #[inline]
+    fn guess(&mut self, routed: &mut Routed, start: usize) -> usize {
+        let mut end = start + 2;
+        while routed.is_single(end) {
+            end += 1;
+        }
+        // If the run is a word, the route has already found its characters likelier apart.
+        if !routed.dictionary.has(&routed.codes[start..end]) {
+            self.hmm
+                .cut(&routed.codes[start..end], &mut routed.steps[start..end]);
+        }
+        end
+    }
+
+    /// Gives the words at the first `count` starts.
+    #[inline]
+    fn give(&mut self, routed: &mut Routed, count: usize, words: &mut Words) {
+        let needs_spelling = |id: u32| (STOP + 1..FIRST_PLAIN).contains(&id);
+        let mut done = 0;
+        while done < count {
+            let steps = &*routed.steps;
+            let ids = self.starts[done..count]
+                .iter()
+                .map(|&at| steps[at as usize].id());
+            done += words.push_ids_until(ids, needs_spelling);
+            if done < count {
+                self.spell(routed, self.starts[done] as usize, words);
+                done += 1;
+            }
+        }
+    }
+
+    /// Gives what begins at a place where the id alone does not tell the term.
+    fn spell(&mut self, routed: &mut Routed, at: usize, words: &mut Words) {
+        let (id, text) = (routed.steps[at].id(), routed.text);
+        let len = match id {
+            GUESSED => {
+                1 + routed.steps[at + 1..routed.codes.len() - 1]
+                    .iter()
+                    .take_while(|step| step.id() == NOTHING)
+                    .count()
+            }
+            FIRST_MIXED.. => routed.steps[at].len(),
+            _ if id == u32::from(RARE) => 1,
+            _ => {
+                while let Some(token) = routed.take_token_before(at + 1) {
+                    give_token(token, text, words);
+                }
+                return;
+            }
+        };
+        self.spelling.clear();
+        for place in at..at + len {
+            match routed.codes[place] {
+                code @ FIRST_HAN.. => self.spelling.push(tables::character(code)),
+                _ => self.spelling.extend(
+                    routed
+                        .take_token_before(place + 1)
+                        .map(|token| &text[token.range()]),
+                ),
+            }
+        }
+        let tag = match words.needs_tags().then(|| routed.dictionary.tag(id)) {
+            None => "",
+            Some(Some(tag)) => tag,
+            Some(None) => self.guesses.tag(routed.dictionary, &self.spelling),
+        };
+        words.push_word(&self.spelling, 0..self.spelling.len(), tag);
+    }
+}
+
+#[inline]
+fn give_token(token: Token, text: &str, words: &mut Words) {
+    let tag = match token.kind {
+        TokenKind::Punctuation => return words.push_stop(),
+        TokenKind::Han => "x",
+        TokenKind::Word if words.needs_tags() && !text[token.range()].contains(is_letter) => "m",
+        TokenKind::Word => "eng",
+    };
+    words.push_word(text, token.range(), tag);
+}

@@ -1,0 +1,97 @@
+//! A hash table from two numbers to an id.
+//!
+//! It may be far larger than the cache. Unlike a library's, it can be told which key will be wanted soon.
+
+use std::hash::BuildHasher;
+
+/// A key of zeros marks an empty slot.
+pub(super) struct IdMap<N> {
+    slots: Vec<([N; 2], u32)>,
+    len: usize,
+    /// Random, so that no corpus can be made to collide.
+    seeds: [u64; 2],
+}
+
+impl<N> Default for IdMap<N> {
+    fn default() -> Self {
+        let random = foldhash::fast::RandomState::default();
+        Self {
+            slots: Vec::new(),
+            len: 0,
+            seeds: [0u8, 1].map(|n| random.hash_one(n)),
+        }
+    }
+}
+
+impl<N: Copy + Default + PartialEq + Into<u64>> IdMap<N> {
+    /// With what it would take to grow, if that is near.
+    pub fn bytes(&self) -> usize {
+        let copies = if self.len * 5 > self.slots.len() * 2 {
+            3
+        } else {
+            1
+        };
+        copies * size_of_val(&self.slots[..])
+    }
+
+    #[inline]
+    fn first_choice(&self, [a, b]: [N; 2]) -> usize {
+        let product = u128::from(a.into() ^ self.seeds[0]) * u128::from(b.into() ^ self.seeds[1]);
+        let hash = (product as u64 ^ (product >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((u128::from(hash) * self.slots.len() as u128) >> 64) as usize
+    }
+
+    /// The slot that holds `key`, or else the empty one where it belongs.
+    #[inline]
+    fn place(&self, key: [N; 2]) -> usize {
+        let mut at = self.first_choice(key);
+        while self.slots[at].0 != key && self.slots[at].0 != [N::default(); 2] {
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        at
+    }
+
+    /// The id of `key`. For a key that is new it is 0, and the caller must set it.
+    #[inline]
+    pub fn entry(&mut self, key: [N; 2]) -> &mut u32 {
+        if self.len * 2 >= self.slots.len() {
+            self.grow();
+        }
+        let place = self.place(key);
+        let slot = &mut self.slots[place];
+        self.len += usize::from(slot.0 != key);
+        slot.0 = key;
+        &mut slot.1
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let larger = vec![Default::default(); (2 * self.slots.len()).max(32)];
+        for slot in std::mem::replace(&mut self.slots, larger) {
+            if slot.0 != [N::default(); 2] {
+                let place = self.place(slot.0);
+                self.slots[place] = slot;
+            }
+        }
+    }
+
+    /// Starts to fetch the slot of `key` into the cache.
+    #[inline]
+    pub fn expect(&self, key: [N; 2]) {
+        if let Some(slot) = self.slots.get(self.first_choice(key)) {
+            prefetch(slot);
+        }
+    }
+}
+
+#[inline]
+fn prefetch<T>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing that the program can see.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = value;
+}

@@ -1,0 +1,247 @@
+//! Numbering terms.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::id_map::IdMap;
+use crate::MAX_NGRAM;
+use crate::filter::Rules;
+use crate::segment::jieba::Dictionary;
+use crate::segment::jieba::codes::{NOTHING, STOP};
+
+/// Gives each distinct term one id. Get one from [`Analyzer::term_ids`](crate::Analyzer::term_ids).
+///
+/// A word of the dictionary always has the same id. Any other term gets the next free one when it first comes.
+pub struct TermIds {
+    dictionary: Arc<Dictionary>,
+    /// The terms that the dictionary lacks, in the order of their ids.
+    entries: Vec<Entry>,
+    spellings: String,
+    by_spelling: BySpelling,
+    by_parts: IdMap<u32>,
+    /// Under filters or a stemmer, the term that each word has become.
+    by_word: BySpelling,
+    /// The n-grams of each length that end at the last word, so that the next word can go on from them.
+    pub(super) open_ngrams: [u32; MAX_NGRAM],
+}
+
+#[derive(Clone, Copy)]
+enum Entry {
+    /// A range of `spellings`. It has no space.
+    Spelled(u32, u32),
+    /// A term, a space, and a term without a space. Every term with a space is kept so, and therefore has one id
+    /// whether it came as one word or as several.
+    Joined(u32, u32),
+}
+
+/// A map from text to ids.
+#[derive(Default)]
+struct BySpelling {
+    /// Text of up to 16 bytes is its own key. No term holds a NUL, so the zeros after it tell its length.
+    short: IdMap<u64>,
+    long: HashMap<Box<str>, u32>,
+    long_bytes: usize,
+}
+
+impl BySpelling {
+    /// The id of a range of `text`. For one that is new it is [`NOTHING`], and the caller must set it.
+    #[inline]
+    fn entry(&mut self, text: &str, range: Range<usize>) -> &mut u32 {
+        if !(1..=16).contains(&range.len()) {
+            return self.long_entry(&text[range]);
+        }
+        // Loading 16 bytes and masking them takes no branch on the length, which no processor could predict.
+        let window = text.as_bytes()[range.start..]
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| {
+                let mut padded = [0; 16];
+                padded[..range.len()].copy_from_slice(&text.as_bytes()[range.clone()]);
+                padded
+            });
+        let key = u128::from_le_bytes(window) & u128::MAX >> (128 - 8 * range.len());
+        self.short.entry([key as u64, (key >> 64) as u64])
+    }
+
+    #[cold]
+    fn long_entry(&mut self, text: &str) -> &mut u32 {
+        self.long.entry(text.into()).or_insert_with(|| {
+            self.long_bytes += text.len() + 64;
+            NOTHING
+        })
+    }
+
+    fn bytes(&self) -> usize {
+        self.short.bytes() + self.long_bytes
+    }
+}
+
+impl TermIds {
+    pub(crate) fn new(dictionary: Arc<Dictionary>) -> Self {
+        let (entries, spellings, by_spelling, by_parts, by_word) = Default::default();
+        Self {
+            dictionary,
+            entries,
+            spellings,
+            by_spelling,
+            by_parts,
+            by_word,
+            open_ngrams: [STOP; MAX_NGRAM],
+        }
+    }
+
+    /// One more than the greatest id so far.
+    #[inline]
+    pub fn end(&self) -> u32 {
+        self.dictionary.end() + self.entries.len() as u32
+    }
+
+    /// The memory that it holds, with what it would take to grow.
+    pub fn bytes(&self) -> usize {
+        let vectors = size_of_val(&self.entries[..]) + self.spellings.len();
+        2 * vectors + self.by_spelling.bytes() + self.by_parts.bytes() + self.by_word.bytes()
+    }
+
+    /// Forgets the terms that the dictionary lacks, and frees their memory. This may be done in the middle of a text.
+    pub fn clear(&mut self) {
+        let old = std::mem::replace(self, Self::new(self.dictionary.clone()));
+        for (length, &id) in old
+            .open_ngrams
+            .iter()
+            .enumerate()
+            .filter(|(_, id)| **id != STOP)
+        {
+            let mut term = String::new();
+            old.spell(id, &mut term);
+            self.open_ngrams[length] = self.of_term(&term, 0..term.len());
+        }
+    }
+
+    /// Appends the term that has this id.
+    #[inline]
+    pub fn spell(&self, id: u32, out: &mut String) {
+        match self.entry(id) {
+            None => out.push_str(self.dictionary.spelling(id)),
+            Some(entry) => self.spell_entry(entry, out),
+        }
+    }
+
+    fn spell_entry(&self, mut entry: Entry, out: &mut String) {
+        // A word may have thousands of spaces, so this is a loop, with a list only for what is longer than an n-gram.
+        let (mut near, mut far, mut later) = ([NOTHING; MAX_NGRAM], Vec::new(), 0);
+        loop {
+            match entry {
+                Entry::Spelled(start, end) => {
+                    break out.push_str(&self.spellings[start as usize..end as usize]);
+                }
+                Entry::Joined(first, last) => {
+                    near.get_mut(later)
+                        .map(|room| *room = last)
+                        .unwrap_or_else(|| far.push(last));
+                    later += 1;
+                    let Some(inner) = self.entry(first) else {
+                        break self.spell(first, out);
+                    };
+                    entry = inner;
+                }
+            }
+        }
+        for &piece in far
+            .iter()
+            .rev()
+            .chain(near[..later.min(MAX_NGRAM)].iter().rev())
+        {
+            out.push(' ');
+            self.spell(piece, out);
+        }
+    }
+
+    #[inline]
+    fn entry(&self, id: u32) -> Option<Entry> {
+        Some(self.entries[id.checked_sub(self.dictionary.end())? as usize])
+    }
+
+    /// The id of the term that a word becomes, or [`STOP`] if it is dropped.
+    #[inline]
+    pub(crate) fn of_word(&mut self, text: &str, range: Range<usize>, rules: &Rules) -> u32 {
+        if rules.change_no_word() {
+            return self.of_term(text, range);
+        }
+        match *self.by_word.entry(text, range.clone()) {
+            NOTHING => self.add_word(&text[range], rules),
+            id => id,
+        }
+    }
+
+    #[cold]
+    fn add_word(&mut self, word: &str, rules: &Rules) -> u32 {
+        let term = rules
+            .filter
+            .keeps_word(word)
+            .then(|| rules.stemming.stem(word));
+        let id = term.map_or(STOP, |term| self.of_term(&term, 0..term.len()));
+        *self.by_word.entry(word, 0..word.len()) = id;
+        id
+    }
+
+    #[inline]
+    fn of_term(&mut self, text: &str, range: Range<usize>) -> u32 {
+        match *self.by_spelling.entry(text, range.clone()) {
+            NOTHING => self.add_term(text, range),
+            id => id,
+        }
+    }
+
+    #[inline(never)]
+    fn add_term(&mut self, text: &str, range: Range<usize>) -> u32 {
+        let term = &text[range.clone()];
+        let id = if let Some((first, rest)) = term.split_once(' ') {
+            let first = self.of_term(first, 0..first.len());
+            self.join_pieces(first, rest)
+        } else if let Some(id) = self.dictionary.find(term) {
+            id
+        } else {
+            let start = self.spellings.len();
+            self.spellings.push_str(term);
+            self.entries
+                .push(Entry::Spelled(start as u32, self.spellings.len() as u32));
+            self.end() - 1
+        };
+        *self.by_spelling.entry(text, range) = id;
+        id
+    }
+
+    /// The id of a term, a space and a word.
+    #[inline]
+    pub(super) fn joined(&mut self, term: u32, word: u32) -> u32 {
+        if let Some(Entry::Joined(..)) = self.entry(word) {
+            std::hint::cold_path();
+            let mut pieces = String::new();
+            self.spell(word, &mut pieces);
+            return self.join_pieces(term, &pieces);
+        }
+        let next = self.end();
+        let id = self.by_parts.entry([term, word]);
+        if *id == NOTHING {
+            *id = next;
+            self.entries.push(Entry::Joined(term, word));
+        }
+        *id
+    }
+
+    #[cold]
+    fn join_pieces(&mut self, term: u32, pieces: &str) -> u32 {
+        pieces.split(' ').fold(term, |term, piece| {
+            let piece = self.of_term(piece, 0..piece.len());
+            self.joined(term, piece)
+        })
+    }
+
+    /// Says that [`joined`](Self::joined) will soon be asked this.
+    #[inline]
+    pub(super) fn expect_joined(&self, term: u32, word: u32) {
+        self.by_parts.expect([term, word]);
+    }
+}
