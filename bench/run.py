@@ -138,7 +138,10 @@ def commands(bench: Bench) -> None:
         "export seq": [CIPIN, "export", result, "--to", "seq", "-o", bench.out("seq")],
     }
     for mb in [1, 340]:
-        cut: dict[str, Command] = {"cut": [CIPIN, "cut", bench.corpus(mb)]}
+        cut: dict[str, Command] = {
+            "cut": [CIPIN, "cut", bench.corpus(mb)],
+            "floor": [PEERS / "floor", bench.corpus(mb)],
+        }
         bench.compare(f"Commands, {mb} MB", after_count(bench, bench.corpus(mb)) | others | cut)
         postings = [pq.read_table(folder / "postings").sort_by("term") for folder in [result, bench.out("merged")]]
         check(postings[0] == postings[1], "a merge loses nothing")

@@ -66,3 +66,35 @@ def test_300_fields(cipin, within_budget):
     cipin.write("a.csv", "\n".join([",".join(names), *rows]))
     within_budget("count", "a.csv", *(f"--field={name}={name}" for name in names), "-o", "out")
     assert (cipin.folder / "out/f299.tsv").read_text().splitlines()[1] == "猫\t1000\t0.5"
+
+
+def han(size):
+    return "".join(c for c in prose(2 * size) if "一" <= c <= "鿿")[: size // 3]
+
+
+def numbers(size):
+    return ",".join(map(str, random.Random(0).choices(range(10**6, 10**7), k=size // 8)))
+
+
+@pytest.mark.parametrize(
+    ("make", "size", "options"),
+    [
+        (han, 30 * MIB, []),
+        (han, 30 * MIB, ["--analyzer", "standard"]),
+        (numbers, 30 * MIB, []),
+        (han, 3 * MIB, ["--ngram", "1-4"]),
+    ],
+)
+def test_one_document_without_chinese_punctuation(cipin, within_budget, make, size, options):
+    cipin.write("a.txt", make(size))
+    within_budget("count", "a.txt", "--format", "text", *options, "-o", "out", largest_document=size)
+
+
+def test_500_000_user_words(cipin, within_budget):
+    rng, characters = random.Random(0), [chr(code) for code in range(0x4E00, 0x5E00)]
+    cipin.write("words.txt", "\n".join("".join(rng.choices(characters, k=4)) for _ in range(500_000)))
+    cipin.write("a.jsonl", jsonl(articles(1000)))
+    count = ["count", "a.jsonl", "--dict", "words.txt", "-o", "out"]
+    assert "--memory" in cipin.refuse(*count[1:-2], "--memory", "128M", status=2)
+    within_budget(*count, budget=256)
+    within_budget("vectors", "out", "-o", "m.npz", budget=160)

@@ -45,7 +45,10 @@ proptest! {
         let (input, output) = (dir.path().join("in"), dir.path().join("out"));
         fs::write(&input, words.iter().map(|word| format!("{word}\r\n")).collect::<String>()).unwrap();
         let places = Output::text("");
-        let mapped = Job::read(Lines::new([&input])).map(|word, out| out.emit(Text::from(word), &vec![out.position()]));
+        let mapped = Job::read(Lines::new([&input])).map(|word, out| {
+            let emit = if word.len() % 2 == 0 { cipin_mapreduce::Emitter::emit } else { cipin_mapreduce::Emitter::emit_in_order };
+            emit(out, Text::from(word), &vec![out.position()])
+        });
         let mapped = if combines { mapped.combine(|a, b| [a, b].concat()) } else { mapped };
         let job = mapped.sort_prefix(|word| word.bytes().next().map_or(0, u64::from)).reduce(|word, positions, task| {
             let numbers: Vec<_> = positions.flatten().map(|position| task.number(position)).collect();

@@ -58,7 +58,7 @@ impl Pipeline {
             stemming,
             tags,
             ngram: settings.ngram,
-            dropped: None,
+            dropped: Vec::new(),
         };
         let mut dictionary = Dictionary::built_in();
         let (segmenting, stretch_ends): (_, &[char]) = match (custom, &settings.name) {

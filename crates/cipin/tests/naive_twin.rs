@@ -311,3 +311,31 @@ fn a_results_postings_and_documents_are_inputs_of_a_job() {
         );
     }
 }
+
+/// The mapper must emit such a document in parts, and `all` and the `x` words are in each part.
+#[test]
+fn a_document_with_more_terms_than_fit_gives_the_same_tables() {
+    let huge: String = (0..400_000)
+        .map(|n| format!("all w{n} x{} ", n % 100))
+        .collect();
+    let small = || ["all".to_owned(), "w1 x1 all".to_owned()];
+    let settings = Settings {
+        name: Kind::Whitespace,
+        ..Settings::default()
+    };
+    let count = Count {
+        runner: Runner {
+            threads: 2,
+            memory: cipin::LEAST_MEMORY,
+            ..Runner::default()
+        },
+        analyzer: Analyzer::new(settings).unwrap(),
+        ..Count::default()
+    };
+    check(
+        &[small(), ["all w7".into(), huge], small()],
+        jsonl,
+        encoding_rs::UTF_8,
+        count,
+    );
+}

@@ -7,6 +7,7 @@ use cipin_writable::Writable;
 use hashbrown::HashTable;
 
 use crate::shuffle::Shuffle;
+use crate::shuffle::ordered::OrderedRuns;
 use crate::shuffle::run::{END_OF_GROUP, Run, Spill, split_item, write_item};
 use crate::{Counters, Position, Result, Task};
 
@@ -21,6 +22,7 @@ pub struct Emitter<'a, K, V> {
     runs: Vec<(usize, Run)>,
     pub(crate) records_read: u64,
     records_emitted: u64,
+    ordered: OrderedRuns<K>,
 
     hasher: foldhash::fast::RandomState,
     /// Each recent group's hash and index. With the hash here, neither growing nor a miss has to look at a group.
@@ -60,6 +62,7 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
             runs: Vec::new(),
             records_read: 0,
             records_emitted: 0,
+            ordered: OrderedRuns::new(),
             hasher: Default::default(),
             table: HashTable::new(),
             groups: Vec::new(),
@@ -92,10 +95,40 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
         self.owners.push(owner);
         // A spill makes a sorted copy of the values.
         self.bytes += 3 * len + 8;
-        if self.bytes > self.task.memory().min(MOST_BYTES) {
+        self.spill_if_full()
+    }
+
+    /// Like [`emit`](Self::emit), for a mapper whose keys come in long ascending stretches. They need no sorting, and
+    /// are not combined. Each stretch becomes a run, so this is slow for keys in no order, though still right.
+    #[inline]
+    pub fn emit_in_order(&mut self, key: K, value: &V) -> Result {
+        if !self.groups.is_empty() || !self.ordered.can_take(&key) {
+            self.spill()?;
+        }
+        self.ordered.push(self.partition_of(&key)?, key, value);
+        self.records_emitted += 1;
+        self.spill_if_full()
+    }
+
+    #[inline]
+    fn spill_if_full(&mut self) -> Result {
+        let bytes = self.bytes + 2 * self.ordered.bytes;
+        if bytes > self.task.memory().min(MOST_BYTES) {
             self.spill()
         } else {
             Ok(())
+        }
+    }
+
+    #[inline]
+    fn partition_of(&self, key: &K) -> Result<usize> {
+        let partitions = self.task.env.partitions;
+        match (self.shuffle.partition)(key, partitions) {
+            partition if partition < partitions => Ok(partition),
+            partition => Err(format!(
+                "the partitioner chose partition {partition}, but there are {partitions}"
+            )
+            .into()),
         }
     }
 
@@ -145,6 +178,8 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
     #[cold]
     fn spill(&mut self) -> Result {
         self.task.env.progress.check()?;
+        // Whatever came in order came first, since `emit_in_order` spills the groups.
+        self.ordered.end(self.spill, &mut self.runs)?;
         let order = self.sort()?;
         let sorted = self.arrange_values(&order);
         let mut start = 0;
@@ -180,16 +215,9 @@ impl<'a, K: Writable + Ord, V: Writable> Emitter<'a, K, V> {
 
     /// The prefix, partition and index of every group, by partition, then by key, and then in input order.
     fn sort(&self) -> Result<Vec<(u64, u32, u32)>> {
-        let partitions = self.task.env.partitions;
         let mut order = Vec::with_capacity(self.groups.len());
         for (group, Group { key, .. }) in self.groups.iter().enumerate() {
-            let partition = (self.shuffle.partition)(key, partitions);
-            if partition >= partitions {
-                return Err(format!(
-                    "the partitioner chose partition {partition}, but there are {partitions}"
-                )
-                .into());
-            }
+            let partition = self.partition_of(key)?;
             order.push(((self.shuffle.prefix)(key), partition as u32, group as u32));
         }
         order.sort_unstable_by_key(|&(prefix, partition, _)| {

@@ -2,6 +2,7 @@
 
 pub(crate) mod emitter;
 pub(crate) mod merge;
+mod ordered;
 pub(crate) mod run;
 
 use cipin_writable::{Writable, hash_partition};

@@ -48,7 +48,7 @@ pub(crate) struct Rules {
     pub tags: Vec<String>,
     pub ngram: (usize, usize),
     /// For a segmenter that gives the dictionary's ids: by id, whether the filter or the tags drop a word.
-    pub dropped: Option<Vec<bool>>,
+    pub dropped: Vec<bool>,
 }
 
 impl Rules {
@@ -98,6 +98,6 @@ impl Rules {
         {
             dropped[id as usize] = true;
         }
-        self.dropped = Some(dropped);
+        self.dropped = dropped;
     }
 }

@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::jieba::codes::STOP;
 use crate::chars::is_term;
 use crate::filter::Rules;
+use crate::terms::ids::ShortText;
 use crate::terms::ngram::Ngrams;
 use crate::{Error, MAX_WORD_BYTES, TermIds};
 
 /// The ids are passed on when there are so many.
-const BATCH: usize = 8 << 10;
+const BATCH: usize = 4 << 10;
 
 /// One thread's buffers for [`Words`].
 #[derive(Default)]
@@ -17,6 +18,9 @@ pub(crate) struct Buffers {
     /// Only the first `len` are words. The rest are room for more.
     ids: Vec<u32>,
     len: usize,
+    /// The words whose ids are still to be looked up, with their places in `ids`. Their slots are on their way from
+    /// memory meanwhile.
+    waiting: Vec<(ShortText, usize)>,
     ngrams: Ngrams,
     long_word: Option<Error>,
 }
@@ -57,10 +61,14 @@ impl Words<'_> {
     pub(crate) fn push_word(&mut self, text: &str, range: Range<usize>, tag: &str) {
         let id = if self.needs_tags() && !self.rules.wants(tag) {
             STOP
+        } else if let Some(short) = ShortText::new(text, range.clone()) {
+            self.terms.expect_word(short, self.rules);
+            self.buffers.waiting.push((short, self.buffers.len));
+            u32::MAX
         } else if range.len() > MAX_WORD_BYTES {
             self.refuse(&text[range])
         } else {
-            self.terms.of_word(text, range, self.rules)
+            self.terms.of_word(&text[range], self.rules)
         };
         self.push_id(id);
     }
@@ -122,10 +130,18 @@ impl Words<'_> {
     fn pass_on(&mut self) {
         let least = self.least_id();
         let Buffers {
-            ids, len, ngrams, ..
+            ids,
+            len,
+            waiting,
+            ngrams,
+            ..
         } = self.buffers;
         let mut ids = &mut ids[..std::mem::take(len)];
-        if let Some(dropped) = &self.rules.dropped {
+        for (word, place) in waiting.drain(..) {
+            ids[place] = self.terms.of_short_word(word, self.rules);
+        }
+        if !self.rules.filter.keeps_all() || self.rules.needs_tags() {
+            let dropped = &self.rules.dropped;
             let mut kept = 0;
             for index in 0..ids.len() {
                 let is_dropped = dropped
@@ -148,6 +164,7 @@ impl Words<'_> {
     pub(crate) fn finish(mut self) -> Result<(), Error> {
         if let Some(error) = self.buffers.long_word.take() {
             self.buffers.len = 0;
+            self.buffers.waiting.clear();
             return Err(error);
         }
         self.pass_on();

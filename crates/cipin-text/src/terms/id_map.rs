@@ -78,20 +78,6 @@ impl<N: Copy + Default + PartialEq + Into<u64>> IdMap<N> {
     /// Starts to fetch the slot of `key` into the cache.
     #[inline]
     pub fn expect(&self, key: [N; 2]) {
-        if let Some(slot) = self.slots.get(self.first_choice(key)) {
-            prefetch(slot);
-        }
+        prefetch_index::prefetch_index(&self.slots, self.first_choice(key));
     }
-}
-
-#[inline]
-fn prefetch<T>(value: &T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has SSE, and a prefetch reads nothing that the program can see.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = value;
 }

@@ -36,36 +36,54 @@ enum Entry {
     Joined(u32, u32),
 }
 
-/// A map from text to ids.
-#[derive(Default)]
-struct BySpelling {
-    /// Text of up to 16 bytes is its own key. No term holds a NUL, so the zeros after it tell its length.
-    short: IdMap<u64>,
-    long: HashMap<Box<str>, u32>,
-    long_bytes: usize,
-}
+/// Text of 1 to 16 bytes, as two numbers. No term holds a NUL, so the zeros after it tell its length.
+#[derive(Clone, Copy)]
+pub(crate) struct ShortText([u64; 2]);
 
-impl BySpelling {
-    /// The id of a range of `text`. For one that is new it is [`NOTHING`], and the caller must set it.
+impl ShortText {
     #[inline]
-    fn entry(&mut self, text: &str, range: Range<usize>) -> &mut u32 {
-        if !(1..=16).contains(&range.len()) {
-            return self.long_entry(&text[range]);
-        }
+    pub fn new(text: &str, range: Range<usize>) -> Option<Self> {
+        let len = Some(range.len()).filter(|len| (1..=16).contains(len))?;
         // Loading 16 bytes and masking them takes no branch on the length, which no processor could predict.
         let window = text.as_bytes()[range.start..]
             .first_chunk()
             .copied()
             .unwrap_or_else(|| {
                 let mut padded = [0; 16];
-                padded[..range.len()].copy_from_slice(&text.as_bytes()[range.clone()]);
+                padded[..len].copy_from_slice(&text.as_bytes()[range]);
                 padded
             });
-        let key = u128::from_le_bytes(window) & u128::MAX >> (128 - 8 * range.len());
-        self.short.entry([key as u64, (key >> 64) as u64])
+        let number = u128::from_le_bytes(window) & u128::MAX >> (128 - 8 * len);
+        Some(Self([number as u64, (number >> 64) as u64]))
     }
 
-    #[cold]
+    fn with_text<T>(self, work: impl FnOnce(&str) -> T) -> T {
+        let bytes = self.0.map(u64::to_le_bytes);
+        work(
+            str::from_utf8(bytes.as_flattened())
+                .expect("it was made from text")
+                .trim_end_matches('\0'),
+        )
+    }
+}
+
+/// A map from text to ids.
+#[derive(Default)]
+struct BySpelling {
+    short: IdMap<u64>,
+    long: HashMap<Box<str>, u32>,
+    long_bytes: usize,
+}
+
+impl BySpelling {
+    /// The id of `text`. If that is new it is [`NOTHING`], and the caller must set it.
+    fn entry(&mut self, text: &str) -> &mut u32 {
+        match ShortText::new(text, 0..text.len()) {
+            Some(short) => self.short.entry(short.0),
+            None => self.long_entry(text),
+        }
+    }
+
     fn long_entry(&mut self, text: &str) -> &mut u32 {
         self.long.entry(text.into()).or_insert_with(|| {
             self.long_bytes += text.len() + 64;
@@ -115,7 +133,7 @@ impl TermIds {
         {
             let mut term = String::new();
             old.spell(id, &mut term);
-            self.open_ngrams[length] = self.of_term(&term, 0..term.len());
+            self.open_ngrams[length] = self.of_term(&term);
         }
     }
 
@@ -163,42 +181,57 @@ impl TermIds {
         Some(self.entries[id.checked_sub(self.dictionary.end())? as usize])
     }
 
-    /// The id of the term that a word becomes, or [`STOP`] if it is dropped.
+    /// Says that [`of_short_word`](Self::of_short_word) will soon be asked this.
     #[inline]
-    pub(crate) fn of_word(&mut self, text: &str, range: Range<usize>, rules: &Rules) -> u32 {
-        if rules.change_no_word() {
-            return self.of_term(text, range);
-        }
-        match *self.by_word.entry(text, range.clone()) {
-            NOTHING => self.add_word(&text[range], rules),
+    pub(crate) fn expect_word(&self, word: ShortText, rules: &Rules) {
+        let map = if rules.change_no_word() {
+            &self.by_spelling
+        } else {
+            &self.by_word
+        };
+        map.short.expect(word.0);
+    }
+
+    /// The same as [`of_word`](Self::of_word), and faster.
+    #[inline]
+    pub(crate) fn of_short_word(&mut self, word: ShortText, rules: &Rules) -> u32 {
+        let map = if rules.change_no_word() {
+            &mut self.by_spelling
+        } else {
+            &mut self.by_word
+        };
+        match *map.short.entry(word.0) {
+            NOTHING => word.with_text(|word| self.of_word(word, rules)),
             id => id,
         }
     }
 
-    #[cold]
-    fn add_word(&mut self, word: &str, rules: &Rules) -> u32 {
+    /// The id of the term that a word becomes, or [`STOP`] if it is dropped.
+    #[inline(never)]
+    pub(crate) fn of_word(&mut self, word: &str, rules: &Rules) -> u32 {
+        if rules.change_no_word() {
+            return self.of_term(word);
+        }
+        let known = *self.by_word.entry(word);
+        if known != NOTHING {
+            return known;
+        }
         let term = rules
             .filter
             .keeps_word(word)
             .then(|| rules.stemming.stem(word));
-        let id = term.map_or(STOP, |term| self.of_term(&term, 0..term.len()));
-        *self.by_word.entry(word, 0..word.len()) = id;
+        let id = term.map_or(STOP, |term| self.of_term(&term));
+        *self.by_word.entry(word) = id;
         id
     }
 
-    #[inline]
-    fn of_term(&mut self, text: &str, range: Range<usize>) -> u32 {
-        match *self.by_spelling.entry(text, range.clone()) {
-            NOTHING => self.add_term(text, range),
-            id => id,
+    fn of_term(&mut self, term: &str) -> u32 {
+        let known = *self.by_spelling.entry(term);
+        if known != NOTHING {
+            return known;
         }
-    }
-
-    #[inline(never)]
-    fn add_term(&mut self, text: &str, range: Range<usize>) -> u32 {
-        let term = &text[range.clone()];
         let id = if let Some((first, rest)) = term.split_once(' ') {
-            let first = self.of_term(first, 0..first.len());
+            let first = self.of_term(first);
             self.join_pieces(first, rest)
         } else if let Some(id) = self.dictionary.find(term) {
             id
@@ -209,7 +242,7 @@ impl TermIds {
                 .push(Entry::Spelled(start as u32, self.spellings.len() as u32));
             self.end() - 1
         };
-        *self.by_spelling.entry(text, range) = id;
+        *self.by_spelling.entry(term) = id;
         id
     }
 
@@ -234,7 +267,7 @@ impl TermIds {
     #[cold]
     fn join_pieces(&mut self, term: u32, pieces: &str) -> u32 {
         pieces.split(' ').fold(term, |term, piece| {
-            let piece = self.of_term(piece, 0..piece.len());
+            let piece = self.of_term(piece);
             self.joined(term, piece)
         })
     }

@@ -51,7 +51,12 @@ struct Postings {
 }
 
 impl CountMapper {
-    pub fn new(analyzers: &Analyzers, weights: &[u32], skip_bad: bool) -> Result<Self> {
+    pub fn new(
+        analyzers: &Analyzers,
+        weights: &[u32],
+        skip_bad: bool,
+        memory: usize,
+    ) -> Result<Self> {
         Ok(Self {
             plain: analyzers.plain.cutter(),
             tagged: analyzers.tagged.as_ref().map(Analyzer::cutter),
@@ -59,7 +64,7 @@ impl CountMapper {
             skip_bad,
             ids: analyzers.plain.term_ids()?,
             postings: Postings {
-                tally: Tally::new(weights),
+                tally: Tally::new(weights, memory),
                 first: 0,
             },
             batcher: Batcher::default(),
@@ -177,10 +182,8 @@ impl Postings {
     fn emit(&mut self, ids: &mut TermIds, out: &mut Emitter<Key, Value>) -> Result {
         let Position { split, index: next } = out.position();
         let first = std::mem::replace(&mut self.first, next);
-        let (mut value, mut term) = (Value::Postings(Block::default()), String::new());
-        let emitted = self.tally.invert(|id, mut counts, postings| {
-            term.clear();
-            ids.spell(id, &mut term);
+        let mut value = Value::Postings(Block::default());
+        self.tally.invert(ids, |term, mut counts, postings| {
             let mut base = Position {
                 split,
                 index: first,
@@ -199,11 +202,9 @@ impl Postings {
                 if postings.len() == ROW_POSTINGS {
                     base.index += gaps.map(u64::from).sum::<u64>();
                 }
-                out.emit(Key::Term(term.as_str().into()), &value)?;
+                out.emit_in_order(Key::Term(term.clone()), &value)?;
             }
             Ok(())
-        });
-        ids.clear();
-        emitted
+        })
     }
 }

@@ -120,7 +120,7 @@ fn emit_postings(
             gaps.iter().copied(),
             row.tfs.iter().map(|&tf| tf as u32),
         );
-        Ok(out.emit(Key::Term(row.term.into()), &value)?)
+        Ok(out.emit_in_order(Key::Term(row.term.into()), &value)?)
     })
 }
 

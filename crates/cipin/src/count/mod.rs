@@ -180,7 +180,7 @@ fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'s
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();
     let skip_bad = documents.skips_bad();
     Job::read(documents)
-        .map_with(move |_| CountMapper::new(&analyzers, &weights, skip_bad))
+        .map_with(move |task| CountMapper::new(&analyzers, &weights, skip_bad, task.memory()))
         .partition_by(Key::partition)
         .sort_prefix(Key::prefix)
         .reduce_with(move |task| CountReducer::new(&fields, Numbering::BySplit, task))

@@ -154,7 +154,7 @@ impl Batcher {
         if batch.entries.is_empty() {
             Ok(())
         } else {
-            out.emit(Key::Documents(first), &Value::Documents(batch))
+            out.emit_in_order(Key::Documents(first), &Value::Documents(batch))
         }
     }
 }

@@ -6,9 +6,15 @@
 
 use std::cell::Cell;
 use std::hint::select_unpredictable as select;
+use std::mem::take;
 
 use cipin_corpus::Options;
 use cipin_text::TermIds;
+use cipin_writable::Text;
+use prefetch_index::prefetch_index as prefetch;
+
+/// The tables are far larger than the cache. Asking for a place so many steps early lets the misses overlap.
+const AHEAD: usize = 16;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Posting {
@@ -25,13 +31,29 @@ struct Slot {
     df: u32,
 }
 
-/// mimalloc reuses a freed block of up to 32 MiB. A larger one goes back to the kernel, which must clear it again.
-const MOST_POSTINGS: usize = (29 << 20) / size_of::<Posting>();
+/// A tally's places have 32 bits, and a larger one would save few keys in the shuffle.
+const MOST_POSTINGS: usize = 8 << 20;
+
+/// A tally's large buffers.
+#[derive(Default)]
+struct Spare {
+    /// All empty.
+    slots: Vec<Slot>,
+    postings: Vec<Posting>,
+    sorted: Vec<Posting>,
+}
 
 thread_local! {
-    /// The slots of this thread's last tally, all empty. There is one for each word of the dictionary, and making
-    /// them anew would take longer than counting a short text.
-    static SPARE_SLOTS: Cell<Vec<Slot>> = Cell::default();
+    /// What this thread's last tally left. Making a slot for each word of the dictionary would take longer than
+    /// counting a short text, and the kernel must clear every new page of postings.
+    static SPARE: Cell<Spare> = Cell::default();
+}
+
+/// A term that is about to be emitted.
+struct Term {
+    text: Text,
+    id: u32,
+    df: u32,
 }
 
 pub(crate) struct Tally {
@@ -41,6 +63,8 @@ pub(crate) struct Tally {
     /// The ids that have a posting, as they first came.
     seen: Vec<u32>,
     postings: Vec<Posting>,
+    /// Room to sort the postings into.
+    sorted: Vec<Posting>,
     /// Where each finished document's postings end.
     ends: Vec<u32>,
     /// The tokens of each field but the body. That has most of them, and its counts follow from the tfs.
@@ -49,15 +73,24 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub fn new(weights: &[u32]) -> Self {
-        let (seen, postings, ends) = Default::default();
+    /// `room` is about the bytes that it may take. They are untouched until used, and save copying to grow.
+    pub fn new(weights: &[u32], room: usize) -> Self {
+        let Spare {
+            slots,
+            mut postings,
+            sorted,
+        } = SPARE.take();
+        let most = (room / 2 / size_of::<Posting>()).min(MOST_POSTINGS);
+        postings.reserve(most + most / 4);
+
         let tokens = vec![Vec::new(); weights.len()];
         Self {
             weights: weights.into(),
-            slots: SPARE_SLOTS.take(),
-            seen,
+            slots,
+            seen: Vec::new(),
             postings,
-            ends,
+            sorted,
+            ends: Vec::new(),
             tokens,
             token_count: 0,
         }
@@ -69,8 +102,8 @@ impl Tally {
             + 2 * (ids.end() as usize * size_of::<Slot>()
                 + size_of_val(&self.ends[..])
                 + self.token_count * size_of::<u32>())
-            + self.seen.len() * (8 + 4 * self.weights.len())
-            + 3 * size_of_val(&self.postings[..])
+            + self.seen.len() * (size_of::<Term>() + 32 + 4 * self.weights.len())
+            + 2 * size_of_val(&self.postings[..])
     }
 
     /// Whether it should be emptied, however much memory there is.
@@ -98,7 +131,11 @@ impl Tally {
             &mut self.postings[..],
             self.weights[field],
         );
-        for &id in terms {
+        for (index, &id) in terms.iter().enumerate() {
+            prefetch(
+                &*slots,
+                terms.get(index + AHEAD).map_or(0, |&later| later as usize),
+            );
             let slot = &mut slots[id as usize];
             if slot.df == 0 {
                 self.seen.push(id);
@@ -123,40 +160,75 @@ impl Tally {
         self.ends.push(self.postings.len() as u32);
     }
 
-    /// Numbers the terms as they first came. Afterwards a slot's `latest` is its term's number.
+    /// Numbers the terms in the order of `seen`. Afterwards a slot's `latest` is its term's number.
     fn number_terms(&mut self) {
         for (&id, number) in self.seen.iter().zip(0..) {
             self.slots[id as usize].latest = number;
         }
     }
 
-    /// Empties the tally, and gives each term's id with its count in each field and its postings.
+    /// Empties the tally and `ids`, and gives the terms in order, each with its count in each field and its postings.
     pub fn invert<E>(
         &mut self,
-        mut each: impl FnMut(u32, &[u64], &[Posting]) -> Result<(), E>,
+        ids: &mut TermIds,
+        mut each: impl FnMut(&Text, &[u64], &[Posting]) -> Result<(), E>,
     ) -> Result<(), E> {
+        let terms = self.sorted_terms(ids);
+        ids.clear();
         let fields = self.weights.len();
         let by_field = self.counts_by_field();
-        let (sorted, dfs) = self.sort_by_term();
-        let (mut counts, mut later) = (vec![0; fields], &sorted[..]);
-        let given = self
-            .seen
-            .iter()
-            .zip(dfs)
-            .zip(by_field.chunks(fields))
-            .try_for_each(|((&id, df), own)| {
-                let postings;
-                (postings, later) = later.split_at(df as usize);
-                let mut tf: u64 = postings.iter().map(|posting| u64::from(posting.tf)).sum();
-                for ((count, &own), &weight) in counts.iter_mut().zip(own).zip(&self.weights) {
-                    *count = own.into();
-                    tf -= *count * u64::from(weight);
-                }
-                counts[Options::BODY] = tf / u64::from(self.weights[Options::BODY]);
-                each(id, &counts, postings)
-            });
+        self.sort_by_term(&terms);
         self.clear();
-        given
+        let (mut counts, mut later) = (vec![0; fields], &self.sorted[..]);
+        for (term, own) in terms.iter().zip(by_field.chunks(fields)) {
+            let postings;
+            (postings, later) = later.split_at(term.df as usize);
+            let mut tf: u64 = postings.iter().map(|posting| u64::from(posting.tf)).sum();
+            for ((count, &own), &weight) in counts.iter_mut().zip(own).zip(&self.weights) {
+                *count = own.into();
+                tf -= *count * u64::from(weight);
+            }
+            counts[Options::BODY] = tf / u64::from(self.weights[Options::BODY]);
+            each(&term.text, &counts, postings)?;
+        }
+        Ok(())
+    }
+
+    /// The terms in the order of their bytes. `seen` gets that order too.
+    fn sorted_terms(&mut self, ids: &TermIds) -> Vec<Term> {
+        // In the order of their ids, the spellings and the slots are read from start to end.
+        self.seen.sort_unstable();
+        let mut spelling = String::new();
+        let term = |&id: &u32| {
+            spelling.clear();
+            ids.spell(id, &mut spelling);
+            Term {
+                text: spelling.as_str().into(),
+                id,
+                df: self.slots[id as usize].df,
+            }
+        };
+        let mut terms: Vec<_> = self.seen.iter().map(term).collect();
+        let order = order_by_bytes(terms.iter().map(|term| term.text.as_str()), |place| {
+            &terms[place].text
+        });
+        let take_term = |(index, &place): (usize, &u32)| {
+            prefetch(
+                &terms,
+                order.get(index + AHEAD).map_or(0, |&later| later as usize),
+            );
+            let term = &mut terms[place as usize];
+            Term {
+                text: take(&mut term.text),
+                ..*term
+            }
+        };
+        let sorted: Vec<_> = order.iter().enumerate().map(take_term).collect();
+        self.seen
+            .iter_mut()
+            .zip(&sorted)
+            .for_each(|(id, term)| *id = term.id);
+        sorted
     }
 
     /// For each term in the order of `seen`, its count in each field but the body.
@@ -165,36 +237,40 @@ impl Tally {
         let fields = self.weights.len();
         let mut counts = vec![0; self.seen.len() * fields];
         for (field, tokens) in self.tokens.iter_mut().enumerate() {
-            for id in std::mem::take(tokens) {
+            for id in take(tokens) {
                 counts[self.slots[id as usize].latest as usize * fields + field] += 1;
             }
         }
         counts
     }
 
-    /// The postings, with their terms in the order of `seen`, and those terms' dfs.
-    fn sort_by_term(&mut self) -> (Vec<Posting>, Vec<u32>) {
+    /// Fills `sorted` with the postings, in the order of `terms` and then by document.
+    fn sort_by_term(&mut self, terms: &[Term]) {
         // While sorting, `latest` is where a term's next posting goes, and `df` is its last document.
-        let mut start = 0;
-        let begin = |&id: &u32| {
-            let Slot { df, .. } = std::mem::replace(
-                &mut self.slots[id as usize],
-                Slot {
-                    latest: start,
-                    df: 0,
-                },
-            );
-            start += df;
-            df
-        };
-        let dfs = self.seen.iter().map(begin).collect();
-        let mut sorted = vec![Posting::default(); self.postings.len()];
-        for (row, doc) in rows(&self.postings, &self.ends).zip(0..) {
-            for posting in row {
-                let slot = &mut self.slots[posting.id as usize];
+        let (slots, postings, mut start) = (&mut self.slots[..], &self.postings[..], 0);
+        for term in terms {
+            slots[term.id as usize] = Slot {
+                latest: start,
+                df: 0,
+            };
+            start += term.df;
+        }
+        if self.sorted.len() < postings.len() {
+            self.sorted
+                .reserve_exact(self.postings.capacity() - self.sorted.len());
+            self.sorted.resize(postings.len(), Posting::default());
+        }
+        let sorted = &mut self.sorted[..];
+        let later_id = |index: usize| postings.get(index).map_or(0, |posting| posting.id as usize);
+        let starts = [&0].into_iter().chain(&self.ends);
+        for ((&start, &end), doc) in starts.zip(&self.ends).zip(0..) {
+            for index in start as usize..end as usize {
+                prefetch(&*slots, later_id(index + 2 * AHEAD));
+                prefetch(&*sorted, slots[later_id(index + AHEAD)].latest as usize);
+                let slot = &mut slots[postings[index].id as usize];
                 sorted[slot.latest as usize] = Posting {
                     id: doc - slot.df,
-                    tf: posting.tf,
+                    tf: postings[index].tf,
                 };
                 *slot = Slot {
                     latest: slot.latest + 1,
@@ -202,7 +278,6 @@ impl Tally {
                 };
             }
         }
-        (sorted, dfs)
     }
 
     /// The documents as they are, with their terms numbered from 0.
@@ -220,8 +295,8 @@ impl Tally {
         }
         Counted {
             terms,
-            postings: std::mem::take(&mut self.postings),
-            ends: std::mem::take(&mut self.ends),
+            postings: take(&mut self.postings),
+            ends: take(&mut self.ends),
         }
     }
 
@@ -242,15 +317,52 @@ impl Drop for Tally {
         self.clear();
         self.slots.truncate(KEPT_SLOTS);
         self.slots.shrink_to(KEPT_SLOTS);
-        SPARE_SLOTS.set(std::mem::take(&mut self.slots));
+        SPARE.set(Spare {
+            slots: take(&mut self.slots),
+            postings: take(&mut self.postings),
+            sorted: take(&mut self.sorted),
+        });
     }
 }
 
-fn rows<'a>(postings: &'a [Posting], ends: &'a [u32]) -> impl Iterator<Item = &'a [Posting]> {
-    let starts = [&0].into_iter().chain(ends);
-    starts
-        .zip(ends)
-        .map(|(&start, &end)| &postings[start as usize..end as usize])
+/// The places of some distinct terms, in the order of their bytes.
+pub(crate) fn order_by_bytes<'a>(
+    terms: impl Iterator<Item = &'a str>,
+    term_at: impl Fn(usize) -> &'a str,
+) -> Vec<u32> {
+    // A term's first twelve bytes and its place make one number, which sorts without a look at the term.
+    let key = |(term, place): (&str, u32)| {
+        let mut bytes = [0; 16];
+        let len = term.len().min(12);
+        bytes[..len].copy_from_slice(&term.as_bytes()[..len]);
+        u128::from_be_bytes(bytes) | u128::from(place)
+    };
+    let mut keys: Vec<_> = terms.zip(0..).map(key).collect();
+    // Dealing them out by their first bytes leaves short lists to sort.
+    let first_bytes = |key: &u128| (key >> 112) as usize;
+    if keys.len() > 1 << 14 {
+        let mut next = vec![0u32; 1 << 16];
+        keys.iter().for_each(|key| next[first_bytes(key)] += 1);
+        next.iter_mut()
+            .fold(0, |start, len| start + std::mem::replace(len, start));
+        let mut dealt = vec![0; keys.len()];
+        for key in &keys {
+            dealt[next[first_bytes(key)] as usize] = *key;
+            next[first_bytes(key)] += 1;
+        }
+        keys = dealt;
+        keys.chunk_by_mut(|a, b| first_bytes(a) == first_bytes(b))
+            .for_each(<[_]>::sort_unstable);
+    } else {
+        keys.sort_unstable();
+    }
+    for tied in keys
+        .chunk_by_mut(|a, b| a >> 32 == b >> 32)
+        .filter(|tied| tied.len() > 1)
+    {
+        tied.sort_unstable_by_key(|&key| term_at(key as u32 as usize));
+    }
+    keys.into_iter().map(|key| key as u32).collect()
 }
 
 pub(crate) struct TermTotals {
@@ -273,6 +385,9 @@ impl Counted {
 
     /// Each document's postings, in the order its terms first came.
     pub fn rows(&self) -> impl Iterator<Item = &[Posting]> {
-        rows(&self.postings, &self.ends)
+        let starts = [&0].into_iter().chain(&self.ends);
+        starts
+            .zip(&self.ends)
+            .map(|(&start, &end)| &self.postings[start as usize..end as usize])
     }
 }

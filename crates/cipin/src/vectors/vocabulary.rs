@@ -40,8 +40,12 @@ struct Chunk {
 
 impl Chunk {
     fn new(texts: &[impl AsRef<str>], analyzer: &Analyzer, runner: &Runner) -> Result<Self> {
-        let (mut tally, mut cutter, mut ids) =
-            (Tally::new(&[1, 1]), analyzer.cutter(), analyzer.term_ids()?);
+        let room = 2 * texts.iter().map(|text| text.as_ref().len()).sum::<usize>();
+        let (mut tally, mut cutter, mut ids) = (
+            Tally::new(&[1, 1], room),
+            analyzer.cutter(),
+            analyzer.term_ids()?,
+        );
         for text in texts {
             runner.progress.check()?;
             cutter.cut_to_ids(text.as_ref(), &mut ids, &mut |terms, ids| {

@@ -52,6 +52,7 @@ pub const FIRST_MIXED: u32 = FIRST_HAN as u32;
 pub const FIRST_PLAIN: u32 = 256;
 
 /// The logarithm of a word's probability. jieba gives each character that it does not know a frequency of 1.
+/// What ends a clause has no probability, and the route knows it by its infinite score.
 pub fn score(id: usize, frequency: u32, log_total: f64, latin: &[impl AsRef<str>]) -> f64 {
     let letters = || {
         latin
@@ -59,6 +60,7 @@ pub fn score(id: usize, frequency: u32, log_total: f64, latin: &[impl AsRef<str>
             .map(|word| word.as_ref().len())
     };
     match id as u32 {
+        id if id != NOTHING && id <= GAP.into() => f64::INFINITY,
         NOTHING | FIRST_MIXED.. => f64::from(frequency).ln() - log_total,
         _ => letters().unwrap_or(1) as f64 * -log_total,
     }

@@ -1,26 +1,32 @@
 //! Following the route through a batch, and giving its words in order.
 
-use super::codes::{
-    Code, FIRST_HAN, FIRST_MIXED, FIRST_PLAIN, GUESSED, NOTHING, RARE, STOP, ends_clause,
-};
+use super::codes::{Code, FIRST_HAN, FIRST_MIXED, FIRST_PLAIN, GUESSED, NOTHING, RARE, STOP};
 use super::dictionary::Dictionary;
 use super::encode::{Token, TokenKind};
 use super::hmm::Hmm;
-use super::route::Step;
+use super::lattice::Step;
 use super::tables;
 use super::tagger::Guesses;
 use crate::Words;
 use crate::chars::is_letter;
 
 /// The route is followed for so many places at a time.
-const STRIDE: usize = 4096;
+const STRIDE: usize = 1024;
+
+struct Places(Box<[u32; STRIDE]>);
+
+impl Default for Places {
+    fn default() -> Self {
+        Self(Box::new([0; STRIDE]))
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Walker {
     /// Where the route's words begin.
-    starts: Vec<u32>,
+    starts: Places,
     /// Where its runs of two or more single characters begin.
-    runs: Vec<u32>,
+    runs: Places,
     hmm: Hmm,
     spelling: String,
     guesses: Guesses,
@@ -38,11 +44,6 @@ pub(super) struct Routed<'a> {
 }
 
 impl Routed<'_> {
-    #[inline]
-    fn is_single(&self, at: usize) -> bool {
-        (self.steps[at].len() == 1) & !ends_clause(self.codes[at])
-    }
-
     fn take_token_before(&mut self, place: usize) -> Option<Token> {
         self.tokens
             .first()
@@ -54,18 +55,13 @@ impl Routed<'_> {
 impl Walker {
     pub fn walk(&mut self, mut routed: Routed, has_hmm: bool, words: &mut Words) {
         let len = routed.codes.len() - 1;
-        let room = len.min(STRIDE) + 1;
-        if self.starts.len() < room {
-            self.starts.resize(room, 0);
-            self.runs.resize(room, 0);
-        }
         let (mut at, mut guessed_until) = (0, 0);
         while at < len {
             let (starts, runs);
             (at, starts, runs) = self.follow(&routed, at..len.min(at + STRIDE));
             for index in 0..if has_hmm { runs } else { 0 } {
                 // A run that began in the last stride has been cut whole.
-                let start = self.runs[index] as usize;
+                let start = self.runs.0[index] as usize;
                 if start >= guessed_until {
                     guessed_until = self.guess(&mut routed, start);
                 }
@@ -77,17 +73,22 @@ impl Walker {
     /// Notes the words and runs that begin in `range`. Returns where the next word begins, and how many there are.
     #[inline]
     fn follow(&mut self, routed: &Routed, range: std::ops::Range<usize>) -> (usize, usize, usize) {
-        let (all_starts, all_runs) = (&mut self.starts[..], &mut self.runs[..]);
-        let (mut at, mut starts, mut runs, mut was_single) = (range.start, 0, 0, false);
-        while at < range.end {
-            let is_single = routed.is_single(at);
-            all_starts[starts] = at as u32;
+        let (all_starts, all_runs) = (&mut *self.starts.0, &mut *self.runs.0);
+        let (mut at, mut starts, mut runs) = (range.start, 0, 0);
+        // A bit for each word so far, set for a single character. The last word's is the lowest.
+        let mut singles = 0u32;
+        while let Some(step) = routed.steps[..range.end].get(at) {
+            singles = singles << 1 | u32::from(step.is_single());
+            all_starts[starts % STRIDE] = at as u32;
             starts += 1;
             // Every place is written down, and one that begins no run is overwritten by the next.
-            all_runs[runs] = at as u32;
-            runs += usize::from(is_single & !was_single & routed.is_single(at + 1));
-            was_single = is_single;
-            at += routed.steps[at].len();
+            all_runs[runs % STRIDE] = (at as u32).wrapping_sub(1);
+            runs += usize::from(singles & 0b111 == 0b011);
+            at += step.len();
+        }
+        if singles & 0b11 == 0b01 && routed.steps[at].is_single() {
+            all_runs[runs] = at as u32 - 1;
+            runs += 1;
         }
         (at, starts, runs)
     }
@@ -96,7 +97,7 @@ impl Walker {
     #[inline]
     fn guess(&mut self, routed: &mut Routed, start: usize) -> usize {
         let mut end = start + 2;
-        while routed.is_single(end) {
+        while routed.steps[end].is_single() {
             end += 1;
         }
         // If the run is a word, the route has already found its characters likelier apart.
@@ -114,18 +115,19 @@ impl Walker {
         let mut done = 0;
         while done < count {
             let steps = &*routed.steps;
-            let ids = self.starts[done..count]
+            let ids = self.starts.0[done..count]
                 .iter()
                 .map(|&at| steps[at as usize].id());
             done += words.push_ids_until(ids, needs_spelling);
             if done < count {
-                self.spell(routed, self.starts[done] as usize, words);
+                self.spell(routed, self.starts.0[done] as usize, words);
                 done += 1;
             }
         }
     }
 
     /// Gives what begins at a place where the id alone does not tell the term.
+    #[inline]
     fn spell(&mut self, routed: &mut Routed, at: usize, words: &mut Words) {
         let (id, text) = (routed.steps[at].id(), routed.text);
         let len = match id {
@@ -160,7 +162,10 @@ impl Walker {
             Some(Some(tag)) => tag,
             Some(None) => self.guesses.tag(routed.dictionary, &self.spelling),
         };
-        words.push_word(&self.spelling, 0..self.spelling.len(), tag);
+        let len = self.spelling.len();
+        // A word is looked up fastest if sixteen bytes can be read from its start.
+        self.spelling.push_str("                ");
+        words.push_word(&self.spelling, 0..len, tag);
     }
 }
 

@@ -104,17 +104,24 @@ impl Encoder<'_> {
     #[inline]
     fn push_prose(&mut self, bytes: &[u8]) -> usize {
         let (table, codes) = (&tables::codes()[..1 << 16], &mut self.batch.codes);
-        let (before, room) = (codes.len(), BATCH.saturating_sub(codes.len()).max(1));
+        let before = codes.len();
         let characters = bytes.as_chunks::<3>().0;
-        for &[a, b, c] in &characters[..characters.len().min(room)] {
-            let code = table
-                [usize::from(a & 0x0f) << 12 | usize::from(b & 0x3f) << 6 | usize::from(c & 0x3f)];
-            if (a >> 4 != 0xe) | (code == END) {
-                break;
+        let characters = &characters[..characters.len().min(BATCH.saturating_sub(before).max(1))];
+        // Filling a few places ahead is quicker than checking for room at each character.
+        for some in characters.chunks(128) {
+            let start = codes.len();
+            codes.resize(start + some.len(), END);
+            for (taken, (room, &[a, b, c])) in codes[start..].iter_mut().zip(some).enumerate() {
+                *room = table[usize::from(a & 0x0f) << 12
+                    | usize::from(b & 0x3f) << 6
+                    | usize::from(c & 0x3f)];
+                if a >> 4 != 0xe || *room == END {
+                    codes.truncate(start + taken);
+                    return 3 * (codes.len() - before);
+                }
             }
-            codes.push(code);
         }
-        3 * (codes.len() - before)
+        3 * characters.len()
     }
 
     #[cold]
@@ -211,6 +218,7 @@ impl Encoder<'_> {
     #[inline]
     fn joined_left(&self, word: &str) -> Option<Code> {
         let before = &self.batch.codes[self.batch.codes.len().saturating_sub(2)..];
+        before.last().filter(|&&code| code >= FIRST_HAN)?;
         self.latin_code(word, |code| {
             (0..before.len()).any(|from| self.dictionary.has(&[&before[from..], &[code]].concat()))
         })
@@ -219,6 +227,8 @@ impl Encoder<'_> {
     /// The code of `word`, if some entry joins it to the Han text after it, as in `T恤`.
     #[inline]
     fn joined_right(&self, word: &str, [after, raw_after]: [&str; 2]) -> Option<Code> {
+        let next = after.chars().chain(raw_after.chars()).next();
+        next.filter(|c| !c.is_ascii() && !matches!(tables::code(*c), codes::PUNCTUATION))?;
         self.latin_code(word, |code| {
             // An entry has at most three Han characters, and normalization may remove a few.
             let raw_after = &raw_after[..raw_after.floor_char_boundary(32)];
@@ -241,15 +251,13 @@ impl Encoder<'_> {
     #[inline]
     fn latin_code(&self, word: &str, is_joined: impl Fn(Code) -> bool) -> Option<Code> {
         // This passes over numbers quickly. The only one in the dictionary is that of `1号店`.
-        if word.len() > 5 || word.len() > 1 && word.bytes().all(|byte| byte.is_ascii_digit()) {
+        if word.len() > 5 || word != "1" && word.bytes().all(|byte| byte.is_ascii_digit()) {
             return None;
         }
         let folds_case = !self.normalizer.keeps_case();
         let is_spelling = |latin: &str| {
-            latin == word
-                || folds_case
-                    && latin.eq_ignore_ascii_case(word)
-                    && !latin.contains(char::is_lowercase)
+            latin.eq_ignore_ascii_case(word)
+                && (latin == word || folds_case && !latin.contains(char::is_lowercase))
         };
         let spellings = tables::LATIN
             .iter()

@@ -4,7 +4,7 @@
 //! precision and ties are broken as jieba-rs breaks them, since stored results depend on both.
 
 use super::codes::{Code, FIRST_HAN, FIRST_UNCOMMON, GUESSED, NOTHING, RARE};
-use super::route::Step;
+use super::lattice::Step;
 use super::tables::{START, TRANSITIONS, emissions};
 
 const BEGIN: usize = 0;

@@ -28,8 +28,9 @@ use std::sync::Arc;
 pub(crate) use self::dictionary::Dictionary;
 use self::emit::{Routed, Walker};
 use self::encode::{Batch, Encoder};
+use self::lattice::Step;
 use self::other_words::OtherWords;
-use self::route::{Router, Step};
+use self::route::Router;
 use crate::chars::is_term;
 use crate::normalize::Normalizer;
 use crate::{Error, Settings, SettingsError, UserWord, Words};
@@ -46,7 +47,8 @@ pub(crate) struct Jieba {
 pub(crate) struct Buffers {
     batch: Batch,
     gaps: String,
-    router: Router,
+    /// It is large, and only text that is cut needs it.
+    router: Option<Box<Router>>,
     steps: Vec<Step>,
     walker: Walker,
 }
@@ -158,7 +160,10 @@ impl Jieba {
         let (dictionary, len) = (&*self.dictionary, codes.len());
         codes.push(codes::END);
         steps.resize(steps.len().max(len + 1), Step::default());
-        router.route(dictionary, codes, &mut steps[..len]);
+        steps[len] = Step::default();
+        router
+            .get_or_insert_default()
+            .route(dictionary, codes, &mut steps[..len]);
         walker.walk(
             Routed {
                 dictionary,

@@ -9,7 +9,7 @@ use super::dictionary::{Dictionary, NO_ENTRY};
 use super::{tables, trie};
 use crate::UserWord;
 
-/// The longest word whose length fits in a [`Step`](super::route::Step).
+/// The longest word whose length fits in a [`Step`](super::lattice::Step).
 const LONGEST: usize = u8::MAX as usize;
 
 /// Whether a normalized word can join the dictionary.
