@@ -189,13 +189,27 @@ fn unchanged_len(bytes: &[u8]) -> usize {
         if !bytes.get(at).is_some_and(u8::is_ascii_graphic) {
             return at;
         }
-        let follows =
-            |pair: &[u8]| pair[1].is_ascii_graphic() | ((pair[1] == b' ') & (pair[0] != b' '));
-        at += 1 + bytes[at..]
+        at += plain_ascii_len(&bytes[at..]);
+    }
+}
+
+/// The length of the visible ASCII characters and single spaces that `bytes` begins with. The first is visible.
+#[inline]
+fn plain_ascii_len(bytes: &[u8]) -> usize {
+    let follows =
+        |pair: &[u8]| pair[1].is_ascii_graphic() | ((pair[1] == b' ') & (pair[0] != b' '));
+    let mut last = 0;
+    // A test of a whole block, with no early exit, compiles to vector instructions.
+    while let Some(block) = bytes[last..].first_chunk::<17>()
+        && (0..16).fold(true, |all, at| all & follows(&block[at..]))
+    {
+        last += 16;
+    }
+    last + 1
+        + bytes[last..]
             .windows(2)
             .take_while(|pair| follows(pair))
-            .count();
-    }
+            .count()
 }
 
 /// `text` with its character references decoded, if it has any.

@@ -57,7 +57,7 @@ impl Words<'_> {
     }
 
     /// Adds a range of `text` that is known to have a letter or a digit.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_word(&mut self, text: &str, range: Range<usize>, tag: &str) {
         let id = if self.needs_tags() && !self.rules.wants(tag) {
             STOP
@@ -90,13 +90,13 @@ impl Words<'_> {
         self.push_id(STOP);
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_id(&mut self, id: u32) {
         self.push_ids_until(std::iter::once(id), |_| false);
     }
 
     /// Adds ids of the dictionary up to the first for which `ends` holds, and returns how many that was.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_ids_until(
         &mut self,
         ids: impl ExactSizeIterator<Item = u32>,
@@ -141,14 +141,16 @@ impl Words<'_> {
             ids[place] = self.terms.of_short_word(word, self.rules);
         }
         if !self.rules.filter.keeps_all() || self.rules.needs_tags() {
-            let dropped = &self.rules.dropped;
+            // In one loop, each store's place would wait for a load from the large table.
+            for id in &mut *ids {
+                let is_dropped = self.rules.dropped.get(*id as usize) == Some(&true);
+                *id = std::hint::select_unpredictable(is_dropped, STOP, *id);
+            }
             let mut kept = 0;
             for index in 0..ids.len() {
-                let is_dropped = dropped
-                    .get(ids[index] as usize)
-                    .is_some_and(|&is_dropped| is_dropped);
-                ids[kept] = std::hint::select_unpredictable(is_dropped, STOP, ids[index]);
-                kept += usize::from(ids[kept] >= least);
+                let id = ids[index];
+                ids[kept] = id;
+                kept += usize::from(id >= least);
             }
             ids = &mut ids[..kept];
         }

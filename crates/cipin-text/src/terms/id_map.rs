@@ -51,6 +51,16 @@ impl<N: Copy + Default + PartialEq + Into<u64>> IdMap<N> {
         at
     }
 
+    /// The id of `key`, or 0.
+    #[inline(always)]
+    pub fn get(&self, key: [N; 2]) -> u32 {
+        if self.slots.is_empty() {
+            0
+        } else {
+            self.slots[self.place(key)].1
+        }
+    }
+
     /// The id of `key`. For a key that is new it is 0, and the caller must set it.
     #[inline]
     pub fn entry(&mut self, key: [N; 2]) -> &mut u32 {
@@ -66,7 +76,9 @@ impl<N: Copy + Default + PartialEq + Into<u64>> IdMap<N> {
 
     #[cold]
     fn grow(&mut self) {
-        let larger = vec![Default::default(); (2 * self.slots.len()).max(32)];
+        // Each collision costs a mispredicted branch, so a table that is still small grows faster and stays emptier.
+        let factor = if self.slots.len() < 1 << 15 { 8 } else { 2 };
+        let larger = vec![Default::default(); (factor * self.slots.len()).max(16)];
         for slot in std::mem::replace(&mut self.slots, larger) {
             if slot.0 != [N::default(); 2] {
                 let place = self.place(slot.0);

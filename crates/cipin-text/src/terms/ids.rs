@@ -196,11 +196,11 @@ impl TermIds {
     #[inline]
     pub(crate) fn of_short_word(&mut self, word: ShortText, rules: &Rules) -> u32 {
         let map = if rules.change_no_word() {
-            &mut self.by_spelling
+            &self.by_spelling
         } else {
-            &mut self.by_word
+            &self.by_word
         };
-        match *map.short.entry(word.0) {
+        match map.short.get(word.0) {
             NOTHING => word.with_text(|word| self.of_word(word, rules)),
             id => id,
         }

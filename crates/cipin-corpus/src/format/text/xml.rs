@@ -130,10 +130,13 @@ fn parse_record<'a>(
         }
         let Some(child) = Tag::parse(rest) else { break };
         let name = child.name;
-        let is_markup = [&INLINE[..], &BLOCKS, &VOID]
-            .iter()
-            .any(|tags| is_among(tags, name));
-        let is_prose = !is_sogou && (is_markup || prose_start.is_some()) && !columns.is_known(name);
+        let is_markup = || {
+            [&INLINE[..], &BLOCKS, &VOID]
+                .iter()
+                .any(|tags| is_among(tags, name))
+        };
+        let is_prose =
+            !is_sogou && (is_markup() || prose_start.is_some()) && !columns.is_known(name);
         prose_start = prose_start
             .or(Some((cells.len(), rest)))
             .filter(|_| is_prose);

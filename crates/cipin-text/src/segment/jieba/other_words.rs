@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Input};
 
 use super::script::word_len;
 use crate::chars::is_word_char;
@@ -11,6 +11,8 @@ use crate::{Error, UserWord};
 pub(super) struct OtherWords {
     words: Vec<UserWord>,
     automaton: AhoCorasick,
+    /// If every word has an ASCII character, as most do: how many bytes a word can reach before and after its first.
+    reach: Option<(usize, usize)>,
 }
 
 impl OtherWords {
@@ -23,17 +25,53 @@ impl OtherWords {
         let automaton = AhoCorasick::builder()
             .kind(kind)
             .build(words.iter().map(|entry| &entry.word));
+        let reach = words.iter().try_fold((0, 0), |(before, after), entry| {
+            let first = entry.word.bytes().position(|byte| byte.is_ascii())?;
+            Some((first.max(before), (entry.word.len() - first).max(after)))
+        });
         Ok(Some(Self {
+            reach,
             automaton: automaton
                 .map_err(|error| crate::SettingsError::TooLarge(error.to_string()))?,
             words,
         }))
     }
 
+    /// The ranges of `text` that may hold a match. Little of Chinese text is near an ASCII character.
+    fn worth_searching(&self, text: &[u8]) -> Vec<Range<usize>> {
+        const BLOCK: usize = 8;
+        let Some((before, after)) = self.reach else {
+            return std::iter::once(0..text.len()).collect();
+        };
+        let (blocks, _) = text.as_chunks::<BLOCK>();
+        let has_ascii =
+            |block: &[u8; BLOCK]| !u64::from_ne_bytes(*block) & 0x8080_8080_8080_8080 != 0;
+        let with_ascii = blocks
+            .iter()
+            .enumerate()
+            .filter(|(_, block)| has_ascii(block));
+        // The bytes after the last whole block are always searched.
+        let numbers = with_ascii.map(|(number, _)| number).chain([blocks.len()]);
+        let mut ranges: Vec<Range<usize>> = Vec::new();
+        for at in numbers.map(|number| number * BLOCK) {
+            let near = at.saturating_sub(before)..text.len().min(at + BLOCK + after);
+            match ranges.last_mut() {
+                Some(last) if last.end >= near.start => last.end = near.end,
+                _ => ranges.push(near),
+            }
+        }
+        ranges
+    }
+
     /// The matches with their tags: leftmost, then longest, and none overlapping another.
     pub fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
         // All matches are needed, because a shorter one may stand where the longest would break a word.
-        let mut found: Vec<_> = self.automaton.find_overlapping_iter(text).collect();
+        let search = |range| {
+            self.automaton
+                .find_overlapping_iter(Input::new(text).span(range))
+        };
+        let ranges = self.worth_searching(text.as_bytes());
+        let mut found: Vec<_> = ranges.into_iter().flat_map(search).collect();
         found.sort_by_key(|found| (found.start(), std::cmp::Reverse(found.end())));
         let mut taken = 0;
         found.retain(|found| {

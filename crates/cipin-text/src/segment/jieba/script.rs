@@ -5,20 +5,34 @@
 use crate::chars::{is_letter, is_mark, is_word_char};
 
 /// The length of the word that `text` begins with. Its first character must be a word character.
-#[inline]
+#[inline(always)]
 pub(super) fn word_len(text: &str) -> usize {
-    let bytes = text.as_bytes();
-    let ascii = bytes
-        .iter()
-        .take_while(|b| b.is_ascii_alphanumeric())
-        .count();
-    if bytes.get(ascii).is_none_or(|&next| next == b' ') {
-        ascii
-    } else {
-        longer_word_len(text)
+    let ascii = alphanumeric_len(text.as_bytes());
+    match text.as_bytes()[ascii..] {
+        [] | [b' ', ..] | [b',' | b'.', b' ', ..] => ascii,
+        _ => longer_word_len(text),
     }
 }
 
+/// How many ASCII letters and digits `bytes` begins with.
+///
+/// A loop over the bytes would end in a mispredicted branch for each word, so this tests sixteen at once.
+#[inline(always)]
+fn alphanumeric_len(bytes: &[u8]) -> usize {
+    if let Some(first) = bytes.first_chunk::<16>() {
+        let others = first.map(|byte| u8::from(!byte.is_ascii_alphanumeric()));
+        let len = u128::from_le_bytes(others).trailing_zeros() as usize / 8;
+        if len < 16 {
+            return len;
+        }
+    }
+    bytes
+        .iter()
+        .take_while(|b| b.is_ascii_alphanumeric())
+        .count()
+}
+
+#[inline(never)]
 fn longer_word_len(text: &str) -> usize {
     let len = joined_len(text);
     let (word, rest) = text.split_at(len);
