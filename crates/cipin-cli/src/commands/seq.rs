@@ -66,7 +66,15 @@ fn parts(paths: &[PathBuf]) -> Vec<Location> {
 }
 
 fn named(file: &Location) -> impl Fn(cipin_writable::Error) -> Error {
-    move |error| Error::Other(format!("{file}: {error}").into())
+    move |error| {
+        let is_unknown = matches!(error, cipin_writable::Error::UnknownClass(_));
+        let advice = if is_unknown {
+            ": add --raw to see its bytes"
+        } else {
+            ""
+        };
+        Error::Other(format!("{file}: {error}{advice}").into())
+    }
 }
 
 fn open(file: &Location) -> Result<Reader<Box<dyn Read + Send>>> {
@@ -92,9 +100,7 @@ fn cat(file: &Location, raw: bool) -> Result {
                 .read_values()
                 .map(|record| record.map(|(key, value)| (to_json(key), to_json(value)))),
         };
-        if let Err(cipin_writable::Error::UnknownClass(_)) = record {
-            crate::warn("--raw shows the bytes of any class");
-        }
+
         let Some((key, value)) = record.map_err(named(file))? else {
             return Ok(out.flush()?);
         };
