@@ -120,8 +120,8 @@ def test_sogou_needs_no_root_and_no_escapes(cipin, clean):
     assert (result.counts, result.column("id")) == (clean.counts, clean.column("id"))
 
 
-def test_a_table_without_a_header_needs_its_columns_named(cipin, clean):
-    assert "--columns" in cipin.refuse(cipin.write("bare.csv", table(header=None)))
+def test_a_table_without_a_header_can_have_its_columns_named(cipin, clean):
+    cipin.write("bare.csv", table(header=None))
     assert cipin.count("bare.csv", "--columns", ",".join(COLUMNS)).counts == clean.counts
     raw = cipin.write("raw.txt", '甲\t"他说, 好\n乙\t她说 "不好"\n')
     assert cipin.count(raw, "--columns", "label,body").column("label") == ["甲", "乙"]
@@ -160,7 +160,8 @@ def test_json_keys_may_vary_but_text_is_never_dropped(cipin):
 
 
 def test_a_long_first_record_is_checked_for_its_body_too(cipin):
-    assert "--field body=" in cipin.refuse(cipin.write("a.jsonl", jsonl([{"title": "t", "words": "猫" * 99_999}] * 2)))
+    record = {"question": "猫" * 99_999, "answer": "狗" * 99_999}
+    assert "--field body=" in cipin.refuse(cipin.write("a.jsonl", jsonl([record] * 2)))
 
 
 def test_xml_records_may_be_empty_elements_or_begin_with_markup(cipin):
@@ -258,7 +259,7 @@ def test_tagged_text_is_found_and_grouped(cipin, text, ids, lengths):
     "text", ["src/main\nand/or km/h\n", "# 标题\n\n时速120km/h\n", "text, and more\nwords\n", "PAR1\ta"]
 )
 def test_plain_text_is_not_taken_for_anything_else(cipin, text):
-    assert cipin.count(cipin.write("a.md", text)).manifest["inputs"][0]["formats"] == {"lines": 1}
+    assert cipin.count(cipin.write("a.txt", text)).manifest["inputs"][0]["formats"] == {"lines": 1}
 
 
 FOLDER = {
@@ -279,10 +280,10 @@ def test_folders_give_labels_and_list_what_is_passed_over(cipin, pack):
         cipin.write(name, data)
     corpus = cipin.write("packed", pack(FOLDER)) if pack else "c"
     result = cipin.count(corpus)
-    assert result.column("label") == [None, "体育", "体育", "财经"]
+    assert result.column("label") == [None, "体育", "体育", "财经", "财经"]
     assert {"球迷", "利率"} < set(result.terms)
     passed = {os.path.basename(entry["file"]) for entry in result.manifest["passed_over"]}
-    assert passed == {".DS_Store", "2.pdf", "page.txt", "_SUCCESS"}
+    assert passed == {".DS_Store", "2.pdf", "_SUCCESS"}
     assert "2.pdf" in result.summary
     assert cipin.count(corpus, "--include", "1.*", "--exclude", "体育").column("label") == ["财经"]
 
@@ -305,7 +306,6 @@ def test_results_and_link_loops_inside_the_input_are_not_read(cipin):
     [
         (b"%PDF-1.7", "PDF"),
         (zipped({"word/document.xml": b""}), "Word"),
-        (b"<html>", "HTML"),
         (bytes(range(256)), "binary"),
     ],
 )
@@ -372,7 +372,7 @@ def test_a_cut_file_is_an_error(cipin, name):
     data = FORMS[name]() if name in FORMS else tar({"a.txt": b"a" * 512, "b.txt": b"b" * 512})[:2048]
     for size in [len(data) // 2, len(data) - 9]:
         assert name in cipin.refuse(cipin.write(name, data[:size]))
-        assert cipin.count(name, "--skip-bad").manifest["skipped_records"] >= 1
+        assert cipin.count(name, cipin.write("whole.txt", "猫"), "--skip-bad").manifest["skipped_records"] >= 1
 
 
 def test_an_unreadable_file_is_an_error(cipin):

@@ -6,6 +6,7 @@ from ._analyzer import Analyzer
 from ._native import VERSION as __version__
 from ._native import InputError, ResultError
 from ._result import Result, count, merge, open
+from ._source import read
 
 if TYPE_CHECKING:
     from ._vectorizers import CountVectorizer, TfidfVectorizer
@@ -21,6 +22,7 @@ __all__ = [
     "count",
     "merge",
     "open",
+    "read",
 ]
 
 

@@ -1,13 +1,19 @@
 """Handing Python's many kinds of documents to the one reader in Rust."""
 
+from __future__ import annotations
+
 import itertools
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Real
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _native
 from ._analyzer import Path, to_json
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Documents = Path | Iterable[Any] | Any
 """A path, a list of paths, an iterable of strings or dicts, or a pandas, Polars or Arrow table."""
@@ -24,9 +30,21 @@ class InputOptions(TypedDict, total=False):
     id: str
     label: str
     columns: Sequence[str]
+    delimiter: str
+    records: str
+    pattern: str
+    keep_lines: bool
     include: str | Sequence[str]
     exclude: str | Sequence[str]
     skip_bad: bool
+
+
+def read(documents: Documents, n: int | None = None, **options: Unpack[InputOptions]) -> list[dict[str, str]]:
+    """The first `n` documents, or all, as `count` will see them. Whatever is repaired or left out gives a warning."""
+    columns, rows, notices = _native.read(source(documents, options), n)
+    for notice in notices:
+        warnings.warn(notice, stacklevel=2)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
 
 
 def source(documents: Documents, options: InputOptions, is_query: bool = False) -> _native.PendingInput:
@@ -46,11 +64,12 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
     items = iter(documents.to_pylist() if hasattr(documents, "to_pylist") else documents)
     first = list(itertools.islice(items, _BATCH))
     if first and _are_paths(first, may_be_names=isinstance(documents, list | tuple)):
-        if is_query and isinstance(first[0], str):
+        paths = [*first, *items]
+        if is_query and (names := [path for path in paths if isinstance(path, str)]):
             raise ValueError(
-                f"{first[0]!r} names a file or folder: pass a pathlib.Path for that, or iter(texts) for text"
+                f"{names[0]!r} names a file or folder: pass a pathlib.Path for that, or iter(texts) for text"
             )
-        return _native.PendingInput.paths([*first, *items], settings)
+        return _native.PendingInput.paths(paths, settings)
     return _native.PendingInput.records(_batches(first, items, encoding), settings)
 
 

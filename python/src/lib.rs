@@ -15,7 +15,7 @@ mod _native {
     #[pymodule_export]
     use crate::errors::{InputError, ResultError};
     #[pymodule_export]
-    use crate::result::{PendingInput, ResultFolder, count, merge};
+    use crate::result::{PendingInput, ResultFolder, count, merge, read};
     #[pymodule_export]
     use crate::text::{Analyzer, Vocabulary, word_lists};
 

@@ -1,6 +1,6 @@
 //! Counting, and reading results.
 
-use std::io::Read;
+use std::io::Read as _;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -91,6 +91,27 @@ pub fn count(
         count.run(sources, output)
     })
     .map(ResultFolder)
+}
+
+/// The columns' names, the documents' cells, and the notices.
+type Read = (Vec<String>, Vec<Vec<String>>, Vec<String>);
+
+#[pyfunction]
+pub fn read(py: Python, source: &PendingInput, most: Option<u64>) -> PyResult<Read> {
+    let (sources, feed) = source.take()?;
+    let (options, progress) = (source.options.clone(), cipin::Progress::default());
+    job::run(py, &progress, feed, || {
+        let (columns, mut rows, mut notices) =
+            (corpus::Document::columns(&options), Vec::new(), Vec::new());
+        corpus::read_in_order(sources, options, most.unwrap_or(u64::MAX), &mut |item| {
+            match item {
+                corpus::Item::Document(document) => rows.push(document.cells()),
+                corpus::Item::Notice(notice) => notices.push(notice.to_string()),
+            }
+            Ok(progress.check()?)
+        })?;
+        Ok((columns, rows, notices))
+    })
 }
 
 #[pyfunction]

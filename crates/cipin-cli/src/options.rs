@@ -30,6 +30,18 @@ pub struct InputArgs {
     /// Name the columns of a table without a header, as in label,body
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     columns: Vec<String>,
+    /// What stands between the cells of a text table, as in _!_
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    delimiter: Option<String>,
+    /// Where the records are: data.replies in JSON, or item in XML
+    #[arg(long, value_name = "PATH")]
+    records: Option<String>,
+    /// Each match is a record, and its named groups are the columns
+    #[arg(long, value_name = "REGEX", conflicts_with_all = ["delimiter", "records"])]
+    pattern: Option<String>,
+    /// Do not join wrapped lines, or close up spaced characters
+    #[arg(long)]
+    keep_lines: bool,
     /// In folders and archives, read only the files that match
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
@@ -50,6 +62,10 @@ impl InputArgs {
             id,
             label,
             columns,
+            delimiter,
+            records,
+            pattern,
+            keep_lines,
             include,
             exclude,
             skip_bad,
@@ -61,6 +77,10 @@ impl InputArgs {
             id,
             label,
             columns,
+            delimiter,
+            records,
+            pattern,
+            keep_lines,
             include,
             exclude,
             skip_bad,

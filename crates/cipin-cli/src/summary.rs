@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use cipin::corpus::Names;
 use cipin::{NoticeGroup, Rank, Result, ResultFolder, Top, grouped, plural};
 use cipin_mapreduce::{Counters, Report};
 use console::style;
@@ -92,6 +93,44 @@ pub fn show_inputs(result: &ResultFolder) {
                 found.into_iter().flatten().collect::<Vec<_>>().join(", ")
             ),
         );
+        if input.mended_files > 0 {
+            let files = plural(input.mended_files, "file");
+            line(
+                "",
+                format!(
+                    "wrapped or spaced text was put back into paragraphs in {files}; --keep-lines leaves it"
+                ),
+            );
+        }
+        if input.formats.contains_key("lines") {
+            let unit = if input.mended_files > 0 {
+                "paragraph"
+            } else {
+                "line"
+            };
+            line(
+                "",
+                format!("each {unit} is a document; --format text makes the file one"),
+            );
+        }
+        if !input.body_columns.is_empty() {
+            let column = Names::of(input.body_columns.keys());
+            line(
+                "",
+                format!(
+                    "the body is the column {column}, which holds the prose; --field body=COLUMN names another"
+                ),
+            );
+        }
+        if !input.label_columns.is_empty() {
+            let column = Names::of(input.label_columns.keys());
+            line(
+                "",
+                format!(
+                    "there is no header, and the label is the column {column}; --columns names them all"
+                ),
+            );
+        }
     }
     if manifest.inputs.len() > NAMED {
         line("", format!("and {} more", manifest.inputs.len() - NAMED));

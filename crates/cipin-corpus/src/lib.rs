@@ -24,6 +24,7 @@ mod split;
 
 pub use advice::{Advice, OptionValue};
 pub use decode::encoding::Repairs;
+pub use detect::prose::Findings;
 pub use error::{Cause, Error, Rejected, Result};
 pub use format::binary::parquet::{ParquetFile, rows_in_batch};
 pub use list::Corpus;
@@ -35,6 +36,7 @@ pub use problem::{Names, Problem};
 pub use reader::Reader;
 pub use record::document::{Document, Line};
 pub use split::Split;
+pub use split::in_order::{Item, read_in_order};
 pub use split::plan::{Plan, SameSize};
 pub use split::read::Consumer;
 

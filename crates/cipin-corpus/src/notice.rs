@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Format, Repairs};
+use crate::{Findings, Format, Repairs, Result};
 
 /// Something that was repaired or left out.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub enum Notice {
         /// How many sequences.
         invalid: u64,
     },
-    /// A hidden or binary file in a folder or an archive.
+    /// A hidden or binary file in a folder or an archive, or a part of a file that is not counted.
     PassedOver {
         /// Its name.
         file: String,
@@ -100,4 +100,30 @@ pub struct FileRead {
     pub documents: u64,
     /// What was replaced in their text.
     pub repairs: Repairs,
+    /// What its first records told about its columns.
+    pub findings: Findings,
+}
+
+impl FileRead {
+    /// What to tell about a whole file. It fails if the repairs show that the encoding was the wrong one.
+    pub fn notices(&self) -> Result<Vec<Notice>> {
+        let left_out = self
+            .findings
+            .left_out
+            .iter()
+            .map(|column| Notice::PassedOver {
+                file: self.file.clone(),
+                reason: format!("the prose in the column {column:?}"),
+            });
+        let mut notices: Vec<_> = left_out.collect();
+        if let Some(encoding) = self.encoding.clone().filter(|_| self.repairs.invalid > 0) {
+            self.repairs.check(&self.file, &encoding)?;
+            notices.push(Notice::Repaired {
+                file: self.file.clone(),
+                encoding,
+                invalid: self.repairs.invalid,
+            });
+        }
+        Ok(notices)
+    }
 }

@@ -35,10 +35,20 @@ pub enum Format {
     Tsv,
     /// An Excel workbook.
     Xlsx,
+    /// An Excel workbook of the kind before 2007.
+    Xls,
+    /// An OpenDocument workbook.
+    Ods,
     /// A Parquet table.
     Parquet,
     /// XML records.
     Xml,
+    /// A web page, whose visible text is one document.
+    Html,
+    /// A Markdown file, which is one document.
+    Markdown,
+    /// SubRip, WebVTT or ASS subtitles, which are one document.
+    Subtitles,
     /// The whole file is one document.
     Text,
     /// Each line is a document.
@@ -81,6 +91,14 @@ pub struct Options {
     pub label: Option<String>,
     /// The columns of a table that has no header.
     pub columns: Vec<String>,
+    /// What stands between the cells of a text table.
+    pub delimiter: Option<String>,
+    /// Where the records are: a path such as `data.replies` in JSON, or an element's name in XML.
+    pub records: Option<String>,
+    /// A regular expression. Each match is a record, and its named groups are the columns.
+    pub pattern: Option<String>,
+    /// Take plain text as it is: do not join wrapped lines, or close up spaced characters.
+    pub keep_lines: bool,
     /// Globs. If there are any, only the files of folders and archives that match one are read.
     pub include: Vec<String>,
     /// Globs for what to leave out of folders and archives.

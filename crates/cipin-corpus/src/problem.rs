@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::format::text::xml::MOST_COLUMNS;
+use crate::format::text::xml_tree::MOST_LEVELS;
 use crate::{Advice, Format, MAX_DOCUMENT_BYTES, MAX_NESTING, OptionValue};
 
 const MAX_DOCUMENT_MIB: usize = MAX_DOCUMENT_BYTES >> 20;
@@ -17,11 +18,17 @@ pub enum Problem {
     UnknownEncoding(String),
     /// {0}
     BadPattern(String),
+    /// the pattern has no named group, such as `(?P<body>.+)`
+    NoGroups,
+    /// a delimiter cannot be empty, or have a line end or a quote
+    BadDelimiter,
 
     /// cannot read it: {0}
     Unreadable(String),
     /// it is cut short or damaged: {0}
     Damaged(String),
+    /// the count read no file{0}
+    NothingRead(String),
     /// it is a cipin result, not a corpus
     IsResult,
     /// only this machine can read it. For a cluster, save it as a file on HDFS
@@ -53,15 +60,23 @@ pub enum Problem {
     Tagged,
 
     /// the columns {1:?} and {2:?} compete for the {0}. The columns are {3}
-    ColumnsCompete(String, String, String, Names),
+    ColumnsCompete(Box<str>, Box<str>, Box<str>, Names),
     /// there is no column {1:?} for the {0}. The columns are {2}
-    NoSuchColumn(String, String, Names),
+    NoSuchColumn(Box<str>, Box<str>, Names),
     /// no column is known as the body. The columns are {0}
     NoBody(Names),
     /// {0}. Perhaps the table has no header
     NoHeader(Box<Problem>),
-    /// it has no `<doc>` records
+    /// two columns hold prose: {0}. A text of each: {1}
+    ProseCompetes(Names, Names),
+    /// it has no `<doc>` records, and no other repeated element holds its text
     NoRecords,
+    /// it has no records at {0:?}
+    NoSuchRecords(String),
+    /// the pattern matches nothing in it
+    NoMatch,
+    /// such a file is read whole, and this one is over the limit of {MAX_DOCUMENT_MIB:?} MiB: cut it up, or save it as JSON Lines
+    LargeFile,
 
     /// the document is over the limit of {MAX_DOCUMENT_MIB:?} MiB: cut it up
     LargeDocument,
@@ -79,6 +94,10 @@ pub enum Problem {
     InvalidJson(String),
     /// invalid JSON: this is no whole object, and nothing after it can be read
     UnfinishedJson,
+    /// invalid XML: {0}
+    InvalidXml(String),
+    /// elements are nested deeper than the limit of {MOST_LEVELS:?}
+    DeepXml,
     /// the column {0:?} {1}
     InColumn(String, Box<Problem>),
     /// holds {0}, not text
@@ -120,6 +139,9 @@ impl Problem {
             Self::NoSuchColumn(role, ..) => {
                 choose_column("Name one of those, with", role, "COLUMN")
             }
+            Self::ProseCompetes(Names(columns), _) if let Some(column) = columns.first() => {
+                choose_column("Choose one, or give both, as in", "body", column)
+            }
             Self::NoBody(_) => choose_column("Name the body with", "body", "COLUMN"),
             Self::NoHeader(problem) => {
                 let columns = OptionValue::List(vec!["label".into(), "body".into()]);
@@ -130,7 +152,9 @@ impl Problem {
                 );
                 return problem.advice().into_iter().chain([name_columns]).collect();
             }
-            Self::NoRecords => Advice::new("To count it as it is, add", "format", "text"),
+            Self::NoRecords | Self::InvalidXml(_) => {
+                Advice::new("To count it as it is, add", "format", "text")
+            }
             Self::LargeDocument => {
                 Advice::new("To read each line as a document, add", "format", "lines")
             }

@@ -1,10 +1,11 @@
 use encoding_rs::Encoding;
+use regex::{Regex, RegexBuilder};
 
 use crate::decode::encoding;
 use crate::list::names::Globs;
 use crate::list::origin::Origin;
 use crate::record::columns::Columns;
-use crate::{Error, Notice, Options, Result};
+use crate::{Error, Notice, Options, Problem, Result};
 
 /// [`Options`], checked and made ready. [`Split::read`](crate::Split::read) and the steps before it take one.
 pub struct Reader {
@@ -12,6 +13,7 @@ pub struct Reader {
     pub(crate) columns: Columns,
     pub(crate) globs: Globs,
     pub(crate) encoding: Option<&'static Encoding>,
+    pub(crate) pattern: Option<Regex>,
 }
 
 impl Reader {
@@ -22,7 +24,18 @@ impl Reader {
             .as_deref()
             .map(encoding::by_label)
             .transpose()?;
+        let is_unusable =
+            |delimiter: &String| delimiter.is_empty() || delimiter.contains(['\n', '\r', '"']);
+        if options.delimiter.as_ref().is_some_and(is_unusable) {
+            return Err(Error::Options(Problem::BadDelimiter));
+        }
         Ok(Self {
+            pattern: options
+                .pattern
+                .as_deref()
+                .map(compile)
+                .transpose()
+                .map_err(Error::Options)?,
             columns: Columns::new(&options),
             globs: Globs::new(&options)?,
             encoding,
@@ -51,4 +64,15 @@ impl Reader {
             cause: problem.to_string(),
         })
     }
+}
+
+/// `^`, `$` and `.` know lines, however they end.
+fn compile(pattern: &str) -> Result<Regex, Problem> {
+    let regex = RegexBuilder::new(pattern)
+        .multi_line(true)
+        .crlf(true)
+        .build();
+    let regex = regex.map_err(|error| Problem::BadPattern(error.to_string()))?;
+    let has_names = regex.capture_names().any(|name| name.is_some());
+    has_names.then_some(regex).ok_or(Problem::NoGroups)
 }

@@ -76,6 +76,7 @@ impl Args {
             .iter()
             .flat_map(|input| input.formats.keys());
         if (!fields.is_empty() || id.is_some() || label.is_some())
+            && count.input.pattern.is_none()
             && result.manifest().documents > 0
             && formats.all(|format| matches!(&**format, "lines" | "text" | "tagged"))
         {

@@ -3,6 +3,7 @@ mod cut;
 mod export;
 mod keywords;
 mod merge;
+mod read;
 mod report;
 mod seq;
 mod term;
@@ -16,6 +17,7 @@ pub enum Command {
     Count(Box<count::Args>),
     Top(top::Args),
     Term(term::Args),
+    Read(Box<read::Args>),
     Cut(cut::Args),
     Vectors(Box<vectors::Args>),
     Keywords(Box<keywords::Args>),
@@ -36,6 +38,7 @@ impl Command {
             Self::Count(args) => args.run(),
             Self::Top(args) => args.run(),
             Self::Term(args) => args.run(),
+            Self::Read(args) => args.run(),
             Self::Cut(args) => args.run(),
             Self::Vectors(args) => args.run(),
             Self::Keywords(args) => args.run(),

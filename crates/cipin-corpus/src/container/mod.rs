@@ -39,16 +39,19 @@ pub(crate) enum Container {
     Tar,
     Parquet,
     Seq,
+    /// Word, Excel and PowerPoint before 2007 share one kind of file.
+    OldOffice,
 }
 
 impl Container {
-    /// The marks of the last three are plain letters, so each is trusted only beside a byte that text would not have.
+    /// Some marks are plain letters, so each is trusted only beside a byte that text would not have.
     pub fn of(blocks: &mut Blocks) -> Option<Self> {
         let is_tar = |head: &[u8]| {
             matches!(&head[257..263], b"ustar\0" | b"ustar ") && head[99..148].contains(&0)
         };
         match blocks.head(512) {
             [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
+            [0xd0, 0xcf, 0x11, 0xe0, 0xa1, 0xb1, 0x1a, 0xe1, ..] => Some(Self::OldOffice),
             [b'S', b'E', b'Q', ..=6, ..] => Some(Self::Seq),
             [b'P', b'A', b'R', b'1', 0..9 | 14..0x20, ..] => Some(Self::Parquet),
             head if head.len() == 512 && is_tar(head) => Some(Self::Tar),

@@ -49,6 +49,7 @@ impl Repairs {
 pub(crate) struct Decoding {
     pub encoding: &'static Encoding,
     pub is_transcoded: bool,
+    has_bom: bool,
 }
 
 impl Decoding {
@@ -57,6 +58,7 @@ impl Decoding {
         Self {
             encoding: if encoding == GBK { GB18030 } else { encoding },
             is_transcoded: false,
+            has_bom: false,
         }
     }
 
@@ -100,7 +102,8 @@ impl Decoding {
                 }
             }
         }
-        if self.is_transcoded {
+        // The transcoder does not say what it replaced. But a BOM cannot be wrong, so then these are the text's own.
+        if self.is_transcoded && !self.has_bom {
             invalid = text.matches(char::REPLACEMENT_CHARACTER).count() as u64;
         }
         // Short sums of bytes let the compiler count 16 or more at a time.
@@ -154,7 +157,10 @@ fn declared(blocks: &mut Blocks, given: Option<&'static Encoding>) -> Option<Dec
     let (encoding, bom) =
         Encoding::for_bom(blocks.head(3)).or(given.map(|encoding| (encoding, 0)))?;
     blocks.skip(bom);
-    let mut decoding = Decoding::new(encoding);
+    let mut decoding = Decoding {
+        has_bom: bom > 0,
+        ..Decoding::new(encoding)
+    };
     if !encoding.is_ascii_compatible() {
         decoding.transcode(blocks);
     }

@@ -1,17 +1,119 @@
-//! Finding a table's header and delimiter.
+//! Finding the header among a table's first rows. Text tables and workbooks share it.
 
-use crate::format::Record;
-use crate::format::text::csv::{self, NO_DELIMITER, count_filled};
-use crate::record::columns::Columns;
+use super::prose::{Findings, Survey, amount, is_numeric};
+use crate::format::text::csv::count_filled;
+use crate::record::columns::{Columns, Role};
+use crate::{Names, Problem, Reader};
 
 /// How many rows may stand above the header.
 pub(crate) const TITLE_ROWS: usize = 20;
 
-/// Which of the first rows is the header: the first with a known name, under nothing but shorter rows such as a title.
-pub(crate) fn header_row(rows: &[Vec<String>], columns: &Columns) -> Option<usize> {
+/// A cell with a greater [`amount`] of prose is hardly a column's name.
+const LONGEST_NAME: usize = 6;
+
+/// A table's columns.
+pub(crate) struct Header {
+    pub names: Vec<String>,
+    /// The rows that are no records: the header, if there is one, and any title above it.
+    pub skipped: usize,
+    pub findings: Findings,
+}
+
+impl Header {
+    /// `rows` are the first that are not blank.
+    pub fn find(rows: &[Vec<String>], reader: &Reader) -> Result<Self, Problem> {
+        let (given, columns) = (&reader.options.columns, &reader.columns);
+        if !given.is_empty() {
+            return Self::with_names(given, 0, rows, columns);
+        }
+        if let Some(row) = known_header(rows, columns) {
+            return Self::with_names(&rows[row], row + 1, rows, columns);
+        }
+        let mut widths: Vec<_> = rows.iter().map(|row| count_filled(row)).collect();
+        widths.sort_unstable();
+        let usual_width = widths.get(rows.len() / 2).copied().unwrap_or(0);
+        // A header too may have only one name, but after the nameless index of pandas.
+        let is_title = |row: &&Vec<String>| {
+            usual_width > 1 && count_filled(row) == 1 && count_filled(&row[..1]) == 1
+        };
+        let first = rows.iter().take_while(is_title).count();
+        let width = rows[first..].iter().map(Vec::len).max().unwrap_or(0);
+        let numbers: Vec<_> = (1..=width).map(|number| number.to_string()).collect();
+        let Some((first_row, later)) = rows[first..].split_first() else {
+            return Ok(Self {
+                names: Vec::new(),
+                skipped: 0,
+                findings: Findings::default(),
+            });
+        };
+        if is_header(first_row, later, &numbers) {
+            return Self::with_names(first_row, first + 1, rows, columns);
+        }
+
+        let survey = Survey::of_rows(&numbers, rows);
+        let findings = survey.findings(columns).ok();
+        let no_body = || {
+            columns
+                .require(first_row)
+                .err()
+                .unwrap_or(Problem::NoBody(Names::of(first_row)))
+        };
+        let mut findings = findings.ok_or_else(|| Problem::NoHeader(no_body().into()))?;
+        if reader.options.label.is_none() {
+            findings.label = survey.label(&findings.map(&numbers, columns)?);
+        }
+        // If the first column is counted, a row that has only that is as likely a record as a title.
+        let counts_first =
+            |&(column, role): &(usize, Role)| column == 0 && matches!(role, Role::Field(_));
+        let skipped = if findings.map(&numbers, columns)?.iter().any(counts_first) {
+            0
+        } else {
+            first
+        };
+        Ok(Self {
+            names: numbers,
+            skipped,
+            findings,
+        })
+    }
+
+    fn with_names(
+        names: &[String],
+        skipped: usize,
+        rows: &[Vec<String>],
+        columns: &Columns,
+    ) -> Result<Self, Problem> {
+        let mut names = names.to_vec();
+        let survey = |names: &[String]| Survey::of_rows(names, &rows[skipped..]).findings(columns);
+        if columns.require(&names).is_err() {
+            // Findings go by name, so a column that has none, or another's, is known by its number.
+            for column in 0..names.len() {
+                if names[column].trim().is_empty() || names[..column].contains(&names[column]) {
+                    names[column] = (column + 1).to_string();
+                }
+            }
+        }
+        let findings = survey(&names)?;
+        findings.map(&names, columns)?;
+        Ok(Self {
+            names,
+            skipped,
+            findings,
+        })
+    }
+}
+
+/// The first row with a known name, under nothing but shorter rows such as a title.
+pub(crate) fn known_header(rows: &[Vec<String>], columns: &Columns) -> Option<usize> {
     let is_header = |&row: &usize| {
         let is_title = |above: &Vec<String>| count_filled(above) < count_filled(&rows[row]).max(2);
-        rows[row].iter().any(|cell| columns.is_known(cell)) && rows[..row].iter().all(is_title)
+        // The user may name a column of a table without a header by its number, which a record may well hold too.
+        let is_name = |cell: &String| {
+            let is_record =
+                || is_numeric(cell) && rows[row].iter().any(|other| amount(other) > LONGEST_NAME);
+            columns.is_known(cell) && !is_record()
+        };
+        rows[row].iter().any(is_name) && rows[..row].iter().all(is_title)
     };
     let mut headers = (0..rows.len().min(TITLE_ROWS)).filter(is_header);
     headers
@@ -20,110 +122,32 @@ pub(crate) fn header_row(rows: &[Vec<String>], columns: &Columns) -> Option<usiz
         .or(headers.next())
 }
 
-/// The likeliest way to read a text as a table.
-pub(crate) struct Header {
-    pub delimiter: u8,
-    pub names: Vec<String>,
-    /// Where it ends in the text.
-    pub end: usize,
-    /// Whether it has a known name. If not, the first row stands in for it.
-    pub is_found: bool,
-    /// Whether the text is surely a table.
-    pub is_sure: bool,
-}
-
-impl Header {
-    /// `given` are the names of a table that has no header. `declared` is the delimiter that the file's name or
-    /// `--format` suggests, if either says that it is a table.
-    pub fn find(text: &str, declared: Option<u8>, given: &[String], columns: &Columns) -> Self {
-        let preferred = declared.unwrap_or(b',');
-        let others = [b',', b'\t', b';', b'|']
-            .into_iter()
-            .filter(|&other| other != preferred);
-        let mut likeliest = (
-            0,
-            Self {
-                delimiter: preferred,
-                names: given.into(),
-                end: 0,
-                is_found: true,
-                is_sure: false,
-            },
-        );
-        for delimiter in [preferred].into_iter().chain(others) {
-            let (rows, ends) = first_rows(text, delimiter);
-            let found = header_row(&rows, columns).filter(|_| given.is_empty());
-            let Some(first) = rows.get(found.unwrap_or(0)) else {
-                continue;
-            };
-            let (names, end) = if given.is_empty() {
-                (&first[..], ends[found.unwrap_or(0)])
-            } else {
-                (given, 0)
-            };
-            let fitting = rows.iter().filter(|row| row.len() == names.len()).count();
-            // Prose can begin `text, …`, so in an undeclared table the row under the header must fit it too.
-            let is_sure = found.is_some_and(|row| {
-                let next_fits = rows
-                    .get(row + 1)
-                    .is_some_and(|next| next.len() == names.len());
-                let all_known = names.iter().all(|name| columns.is_known(name));
-                names.len() > 1
-                    && (declared.is_some()
-                        || all_known
-                        || next_fits && fitting * 3 >= rows.len() * 2)
-            });
-            let delimiter = if names.len() == 1 {
-                NO_DELIMITER
-            } else {
-                delimiter
-            };
-            let header = Self {
-                delimiter,
-                names: names.into(),
-                end,
-                is_found: found.is_some(),
-                is_sure,
-            };
-            if is_sure {
-                return header;
-            }
-            let score = if header.is_found {
-                usize::MAX
-            } else {
-                1 + fitting * names.len().min(2).pow(2)
-            };
-            if score > likeliest.0 {
-                likeliest = (score, header);
-            }
-        }
-        likeliest.1
+/// Whether a row without a known name is a header: it is unless it looks like the rows below it.
+fn is_header(first: &[String], later: &[Vec<String>], numbers: &[String]) -> bool {
+    let below = |column: usize| later.iter().filter_map(move |row| row.get(column));
+    let filled = || {
+        first
+            .iter()
+            .enumerate()
+            .filter(|(_, cell)| !cell.trim().is_empty())
+    };
+    let holds_numbers =
+        |column| 10 * below(column).filter(|cell| is_numeric(cell)).count() > 9 * later.len();
+    if filled()
+        .any(|(column, cell)| holds_numbers(column) && !cell.contains(|c: char| c.is_ascii_digit()))
+    {
+        return true;
     }
-
-    /// Refuses a header that lacks a column that is needed.
-    pub fn check(&self, columns: &Columns) -> Result<(), crate::Problem> {
-        match columns.map_header(&self.names) {
-            Err(problem) if self.is_found && !self.names.is_empty() => Err(problem),
-            Err(problem) if !self.names.is_empty() => Err(crate::Problem::NoHeader(problem.into())),
-            _ => Ok(()),
-        }
+    let prose = Survey::of_rows(numbers, later).fullest().unwrap_or(0);
+    let above_prose = first.get(prose).map_or("", |cell| cell.trim());
+    // pandas names its columns 0, 1 and so on if it is given no names.
+    let is_like_others = |(column, cell): (usize, &String)| {
+        holds_numbers(column) || below(column).any(|other| other == cell)
+    };
+    if !is_numeric(above_prose) && filled().any(is_like_others) {
+        return false;
     }
-}
-
-/// The rows among which the header must be, and where each ends.
-fn first_rows(text: &str, delimiter: u8) -> (Vec<Vec<String>>, Vec<usize>) {
-    let (mut rows, mut ends) = (Vec::new(), Vec::new());
-    // The error only stops the parser.
-    let _ = csv::parse(text, delimiter, &mut |span, record| {
-        if let Record::Row(cells) = record {
-            rows.push(cells.iter().map(|cell| cell.to_string()).collect());
-            ends.push(span.end);
-        }
-        if rows.len() > TITLE_ROWS {
-            Err(crate::Error::Stopped("enough".into()))
-        } else {
-            Ok(())
-        }
-    });
-    (rows, ends)
+    let mean = below(prose).map(|cell| amount(cell)).sum::<usize>() / later.len().max(1);
+    let has_punctuation = above_prose.contains(['，', '。', '！', '？', ',', '!', '?']);
+    !has_punctuation && amount(above_prose) <= (mean / 2).min(LONGEST_NAME)
 }

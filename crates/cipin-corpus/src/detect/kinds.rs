@@ -1,20 +1,31 @@
-//! Files that are text, but no corpus.
+//! Files that are known by their names.
 
-use crate::decode::lines;
+use crate::Format;
 use crate::format::text::xml;
 
-pub(crate) fn markup_kind(head: &[u8], extension: &str) -> Option<&'static str> {
-    let head = String::from_utf8_lossy(head).to_ascii_lowercase();
-    let start = head.trim_start_matches(lines::is_space);
-    let is_html = start.starts_with('<')
-        && (start.contains("<!doctype html") || start.contains("<html"))
-        && xml::find_open(start).is_none();
+/// What a file is, if it may look like text but is no corpus.
+pub(crate) fn unread_kind(extension: &str) -> Option<&'static str> {
     match extension {
-        _ if is_html => Some("an HTML page"),
-        "html" | "htm" | "xhtml" | "mht" => Some("an HTML page"),
+        "mht" => Some("a web archive"),
         "pdf" => Some("a PDF file"),
         "doc" | "docx" => Some("a Word file"),
         "svg" => Some("a picture"),
+        _ => None,
+    }
+}
+
+/// The format of a file that is one document with markup. `start` is its first text that is not blank.
+pub(crate) fn document_format(start: &str, extension: &str) -> Option<Format> {
+    let is_html = start.starts_with('<') && {
+        let head = start[..start.floor_char_boundary(1024)].to_ascii_lowercase();
+        (head.contains("<!doctype html") || head.contains("<html"))
+            && xml::find_open(&head).is_none()
+    };
+    match extension {
+        _ if is_html => Some(Format::Html),
+        "html" | "htm" | "xhtml" => Some(Format::Html),
+        "md" | "markdown" => Some(Format::Markdown),
+        "srt" | "vtt" | "ass" | "ssa" => Some(Format::Subtitles),
         _ => None,
     }
 }

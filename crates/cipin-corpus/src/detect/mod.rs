@@ -2,129 +2,184 @@
 
 pub(crate) mod header;
 pub(crate) mod kinds;
+pub(crate) mod prose;
+mod table;
 
 use std::collections::BTreeSet;
 
-use encoding_rs::Encoding;
-
+use self::header::Header;
+use self::prose::{Findings, SURVEYED, Survey};
+use self::table::FirstRows;
 use crate::decode::binary::{NotText, OrBinary};
 use crate::decode::blocks::Blocks;
-use crate::decode::encoding;
+use crate::decode::encoding::{self, Decoding};
 use crate::decode::lines;
-use crate::detect::header::Header;
-use crate::detect::kinds::markup_kind;
-use crate::format::text::tagged;
-use crate::format::text::xml;
-use crate::format::{Dialect, Layout, Record};
+use crate::format::text::mend::Mending;
+use crate::format::text::{json, tagged, xml};
+use crate::format::{Dialect, Layout, Record, Value};
 use crate::list::names::extension;
 use crate::list::origin::Origin;
 use crate::record::columns::Columns;
-use crate::{Format, MAX_DOCUMENT_BYTES, Options, Result};
-use crate::{Problem, Reader};
+use crate::{Error, Format, MAX_DOCUMENT_BYTES, Problem, Reader, Result};
 
 const SAMPLE: usize = 64 << 10;
 
-pub(crate) struct Sniffer<'a> {
-    pub options: &'a Options,
-    pub columns: &'a Columns,
-    pub encoding: Option<&'static Encoding>,
+/// Finds a text file's dialect, and leaves `blocks` at its first record.
+pub(crate) fn dialect(
+    reader: &Reader,
+    blocks: &mut Blocks,
+    origin: &Origin,
+) -> Result<OrBinary<Dialect>> {
+    let extension = extension(&origin.name);
+    if reader.options.format.is_none()
+        && let Some(kind) = kinds::unread_kind(&extension)
+    {
+        return Ok(Err(NotText(Some(kind))));
+    }
+    let decoding = match encoding::find(blocks, &origin.name, reader.encoding, origin.is_named)? {
+        Ok(decoding) => decoding,
+        Err(kind) => return Ok(Err(kind)),
+    };
+    let mut sample = Sample {
+        text: String::new(),
+        size: SAMPLE,
+        blocks,
+        decoding,
+        reader,
+    };
+    sample.decode();
+    let mut dialect = sample
+        .dialect(&extension, origin.is_named)
+        .map_err(|problem| origin.unsuitable(problem))?;
+    // A GBK or Big5 character can end in `|`, `\` or a brace, which would pass for the format's own.
+    if matches!(dialect.layout, Layout::Json { .. } | Layout::Table { delimiter: b'0'..=b'9' | b'@'.. })
+    {
+        dialect.decoding.transcode(blocks);
+    }
+    Ok(Ok(dialect))
 }
 
-impl<'a> Sniffer<'a> {
-    pub fn new(reader: &'a Reader) -> Self {
-        Self {
-            options: &reader.options,
-            columns: &reader.columns,
-            encoding: reader.encoding,
-        }
-    }
-    /// Finds a text file's dialect, and leaves `blocks` at its first record.
-    pub fn dialect(&self, blocks: &mut Blocks, origin: &Origin) -> Result<OrBinary<Dialect>> {
-        let extension = extension(&origin.name);
-        let is_chosen = self.options.format.is_some();
-        if !is_chosen && let Some(kind) = markup_kind(blocks.head(1024), &extension) {
-            return Ok(Err(NotText(Some(kind))));
-        }
-        let mut decoding =
-            match encoding::find(blocks, &origin.name, self.encoding, origin.is_named)? {
-                Ok(decoding) => decoding,
-                Err(kind) => return Ok(Err(kind)),
-            };
-        let mut sample = String::new();
-        decoding.decode(blocks.head(SAMPLE), &mut sample);
-        let start = sample.trim_start_matches(lines::is_space);
-        let header =
-            |declared| Header::find(&sample, declared, &self.options.columns, self.columns);
-        let mut undeclared = None;
-        let format = match self
-            .options
-            .format
-            .or_else(|| self.by_content(start, &extension))
-        {
-            Some(format) => format,
-            None if undeclared.insert(header(None)).is_sure => Format::Csv,
-            None if tagged::is_tagged(&sample) => Format::Tagged,
-            None if origin.is_named => Format::Lines,
-            None => Format::Text,
-        };
-        let mut names = Vec::new();
-        let layout = match format {
-            Format::Text => Layout::Text,
-            Format::Lines => Layout::Lines,
-            Format::Tagged => Layout::Tagged {
-                has_titles: tagged::has_titles(&sample),
-            },
-            Format::Sogou => Layout::Sogou,
-            Format::Xml => Layout::Xml,
-            Format::Jsonl if is_json_lines(start) => Layout::JsonLines,
-            Format::Jsonl => Layout::Json,
-            Format::Csv | Format::Tsv => {
-                let declared = if format == Format::Tsv { b'\t' } else { b',' };
-                let header = undeclared.unwrap_or_else(|| header(Some(declared)));
-                header
-                    .check(self.columns)
-                    .map_err(|cause| origin.unsuitable(cause))?;
-                skip_text(blocks, &sample[..header.end]);
-                names = header.names;
-                Layout::Table {
-                    delimiter: header.delimiter,
-                }
-            }
-            Format::Xlsx | Format::Parquet | Format::Seq => {
-                return Err(origin.unsuitable(Problem::TextInstead(format)));
-            }
-        };
-        if matches!(format, Format::Jsonl | Format::Sogou | Format::Xml) {
-            if format != Format::Jsonl
-                && xml::find_open(&sample).is_none()
-                && !xml::is_only_markup(&sample)
-            {
-                return Err(origin.unsuitable(Problem::NoRecords));
-            }
-            // The columns can be judged only from a whole record, however long the first one is.
-            let mut size = SAMPLE;
-            while blocks.head(size).len() == size
-                && layout.boundary(blocks.head(size), SAMPLE / 2).is_none()
-                && size <= MAX_DOCUMENT_BYTES
-            {
-                size *= 4;
-                decoding.decode(blocks.head(size), &mut sample);
-            }
-            names =
-                self.first_names(layout, &sample, blocks.head(size + 1).len() <= size, origin)?;
-        }
-        // A GBK or Big5 character can end in `|`, `\` or a brace, which would pass for the format's own.
-        if matches!(layout, Layout::Json | Layout::Table { delimiter: b'|' }) {
-            decoding.transcode(blocks);
-        }
-        Ok(Ok(Dialect {
-            decoding,
-            layout,
-            names,
-        }))
+/// The start of a file, decoded.
+struct Sample<'a, 'b> {
+    text: String,
+    /// The bytes that it was decoded from, unless the file has fewer.
+    size: usize,
+    blocks: &'a mut Blocks<'b>,
+    decoding: Decoding,
+    reader: &'a Reader,
+}
+
+impl Sample<'_, '_> {
+    fn decode(&mut self) {
+        self.decoding
+            .decode(self.blocks.head(self.size), &mut self.text);
     }
 
-    fn by_content(&self, start: &str, extension: &str) -> Option<Format> {
+    fn start(&self) -> &str {
+        self.text.trim_start_matches(lines::is_space)
+    }
+
+    fn is_whole(&mut self) -> bool {
+        self.blocks.head(self.size + 1).len() <= self.size
+    }
+
+    /// Columns can be judged only from a whole record, however long the first one is.
+    fn grow_to_a_record(&mut self, layout: Layout) {
+        while !self.is_whole()
+            && layout.boundary(self.text.as_bytes(), SAMPLE / 2).is_none()
+            && self.size <= MAX_DOCUMENT_BYTES
+        {
+            self.size = (4 * self.size).min(MAX_DOCUMENT_BYTES + 1);
+            self.decode();
+        }
+    }
+
+    fn plain(&self, layout: Layout) -> Dialect {
+        Dialect {
+            decoding: self.decoding,
+            layout,
+            names: Vec::new(),
+            findings: Findings::default(),
+        }
+    }
+
+    /// The dialect of plain text, which is mended if it needs that.
+    fn mended(&self, as_it_is: Layout, mended: fn(Mending) -> Layout) -> Dialect {
+        let mending = (!self.reader.options.keep_lines)
+            .then(|| Mending::needed_by(&self.text))
+            .flatten();
+        let mut dialect = self.plain(mending.map_or(as_it_is, mended));
+        dialect.findings.is_mended = mending.is_some();
+        dialect
+    }
+
+    fn dialect(&mut self, extension: &str, is_named: bool) -> Result<Dialect, Problem> {
+        let options = &self.reader.options;
+        match options.delimiter.as_deref().map(str::as_bytes) {
+            _ if options.pattern.is_some() => return self.records(Layout::Pattern),
+            Some(b"\\t") => return self.table(Layout::Table { delimiter: b'\t' }),
+            Some(&[delimiter]) => return self.table(Layout::Table { delimiter }),
+            Some(_) => return self.table(Layout::Separated),
+            None => {}
+        }
+        if let Some(format) = options.format.or_else(|| self.by_content(extension)) {
+            return self.of_format(format);
+        }
+        if let Some(layout) = table::under_known_header(&self.text, self.reader) {
+            return self.table(layout);
+        }
+        if tagged::is_tagged(&self.text) {
+            return self.of_format(Format::Tagged);
+        }
+        // If no column stands out as the body, all of the text is counted.
+        if table::has_tabbed_rows(&self.text, self.reader)
+            && let Ok(dialect) = self.table(Layout::Table { delimiter: b'\t' })
+        {
+            return Ok(dialect);
+        }
+        self.of_format(if is_named {
+            Format::Lines
+        } else {
+            Format::Text
+        })
+    }
+
+    fn of_format(&mut self, format: Format) -> Result<Dialect, Problem> {
+        match format {
+            Format::Text => Ok(self.mended(Layout::Text, Layout::MendedText)),
+            Format::Lines => Ok(self.mended(Layout::Lines, Layout::MendedLines)),
+            Format::Html => Ok(self.plain(Layout::Html)),
+            Format::Markdown => Ok(self.plain(Layout::Markdown)),
+            Format::Subtitles => Ok(self.plain(Layout::Subtitles)),
+            Format::Tagged => Ok(self.plain(Layout::Tagged {
+                has_titles: tagged::has_titles(&self.text),
+            })),
+            Format::Csv => self.table(table::likeliest(&self.text, b',', self.reader)),
+            Format::Tsv => self.table(table::likeliest(&self.text, b'\t', self.reader)),
+            Format::Jsonl => {
+                let layout = self.json_layout();
+                self.records(layout)
+            }
+            Format::Sogou | Format::Xml => {
+                let has_docs =
+                    xml::find_open(&self.text).is_some() || xml::is_only_markup(&self.text);
+                match format {
+                    Format::Sogou if has_docs => self.records(Layout::Sogou),
+                    Format::Sogou => Err(Problem::NoRecords),
+                    _ if has_docs && self.reader.options.records.is_none() => {
+                        self.records(Layout::Xml)
+                    }
+                    _ => self.records(Layout::XmlTree),
+                }
+            }
+            Format::Xlsx | Format::Xls | Format::Ods | Format::Parquet | Format::Seq => {
+                Err(Problem::TextInstead(format))
+            }
+        }
+    }
+
+    fn by_content(&self, extension: &str) -> Option<Format> {
+        let (start, options) = (self.start(), &self.reader.options);
         let in_array = start.strip_prefix('[').unwrap_or(start).trim_start();
         let is_object = in_array
             .strip_prefix('{')
@@ -135,6 +190,7 @@ impl<'a> Sniffer<'a> {
                 || start.contains("<docno>") && start.contains("<content>")
         };
         match extension {
+            _ if let Some(format) = kinds::document_format(start, extension) => Some(format),
             _ if has_records => Some(if is_sogou() {
                 Format::Sogou
             } else {
@@ -145,42 +201,103 @@ impl<'a> Sniffer<'a> {
             "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
             _ if is_object => Some(Format::Jsonl),
             _ if extension == "xml" || start.starts_with("<?xml") => Some(Format::Xml),
-            _ => (!self.options.columns.is_empty()).then_some(Format::Tsv),
+            _ if start.starts_with('<') && options.records.is_some() => Some(Format::Xml),
+            _ => (!options.columns.is_empty()).then_some(Format::Tsv),
         }
     }
 
-    /// Checks that the sample's records have the columns that are needed, and returns those found beside a body.
-    fn first_names(
-        &self,
-        layout: Layout,
-        sample: &str,
-        is_whole: bool,
-        origin: &Origin,
-    ) -> Result<Vec<String>> {
-        let (mut all, mut beside_body, mut last) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-        layout.parse(sample, self.columns, &mut |span, record| {
-            if let Record::Named(cells) = record
-                && (is_whole || span.end < sample.len())
-                && !last.iter().eq(cells.iter().map(|cell| &cell.name))
-            {
-                last = cells.iter().map(|cell| cell.name.to_string()).collect();
-                match self.columns.map(&last) {
-                    Err(cause) if all.is_empty() => return Err(origin.unsuitable(cause)),
-                    Ok(mapping) if Columns::has_body(&mapping) => {
-                        beside_body.extend(last.iter().cloned())
-                    }
-                    _ => {}
-                }
-                all.extend(last.iter().cloned());
-            }
-            Ok(())
-        })?;
-        if !all.is_empty() {
-            self.columns
-                .require(&Vec::from_iter(all))
-                .map_err(|cause| origin.unsuitable(cause))?;
+    /// One bad line must not turn JSON Lines into something else, so this asks only how the file begins.
+    fn json_layout(&mut self) -> Layout {
+        let in_array = self.start().strip_prefix('[').map(str::trim_start);
+        match in_array.map(|rest| rest.chars().next()) {
+            _ if self.reader.options.records.is_some() => return Layout::JsonTree,
+            Some(Some('"')) => return Layout::JsonTree,
+            Some(None | Some('{' | ']')) => return Layout::Json { is_array: true },
+            _ => {}
         }
-        Ok(Vec::from_iter(beside_body))
+        let second_line = lines::filled(self.start())
+            .nth(1)
+            .map_or("", |(_, line)| line.trim());
+        let is_indented = self.start().starts_with('{') && second_line.starts_with('"');
+        let layout = if is_indented {
+            Layout::Json { is_array: false }
+        } else {
+            Layout::JsonLines
+        };
+        self.grow_to_a_record(layout);
+        if json::is_one_object(self.start()) && self.is_whole() {
+            Layout::JsonTree
+        } else {
+            layout
+        }
+    }
+
+    fn table(&mut self, layout: Layout) -> Result<Dialect, Problem> {
+        let first = FirstRows::new(&self.text, layout, SURVEYED, self.reader);
+        let Header {
+            names,
+            skipped,
+            findings,
+        } = Header::find(&first.rows, self.reader)?;
+        if let Some(last) = skipped.checked_sub(1) {
+            skip_text(self.blocks, &self.text[..first.ends[last]]);
+        }
+        Ok(Dialect {
+            names,
+            findings,
+            ..self.plain(layout)
+        })
+    }
+
+    /// The dialect of records that carry their columns' names. The first ones must have the columns that are needed.
+    fn records(&mut self, layout: Layout) -> Result<Dialect, Problem> {
+        self.grow_to_a_record(layout);
+        let (is_whole, columns) = (self.is_whole(), &self.reader.columns);
+        if layout.is_whole_file() && !is_whole {
+            return Err(Problem::LargeFile);
+        }
+        let (mut survey, mut kinds) = (Survey::default(), Vec::<Vec<String>>::new());
+        // The error only stops the parser.
+        let _ = layout.parse(&self.text, self.reader, &mut |span, record| {
+            let Record::Named(cells) = record else {
+                return Ok(());
+            };
+            if !is_whole && span.end == self.text.len() || span.start > SAMPLE && survey.records > 0
+            {
+                return Err(Error::Stopped("enough".into()));
+            }
+            if !kinds
+                .last()
+                .is_some_and(|last| last.iter().eq(cells.iter().map(|cell| &cell.name)))
+            {
+                kinds.push(cells.iter().map(|cell| cell.name.to_string()).collect());
+            }
+            for cell in cells {
+                match (cell.text(), &cell.value) {
+                    // What is nested too deep to be read must still keep a lesser column from passing for the body.
+                    (Err(_), Value::Json(nested)) => survey.add(&cell.name, nested.get()),
+                    (text, _) => survey.add(&cell.name, &text.unwrap_or_default()),
+                }
+            }
+            survey.records += 1;
+            Ok(())
+        });
+        let Some(first) = kinds.first() else {
+            return Ok(self.plain(layout));
+        };
+        columns.map(first)?;
+        let findings = survey.findings(columns)?;
+        let has_body = |names: &&Vec<String>| {
+            findings
+                .map(names, columns)
+                .is_ok_and(|mapping| Columns::has_body(&mapping))
+        };
+        let beside_body: BTreeSet<_> = kinds.iter().filter(has_body).flatten().cloned().collect();
+        Ok(Dialect {
+            names: Vec::from_iter(beside_body),
+            findings,
+            ..self.plain(layout)
+        })
     }
 }
 
@@ -191,18 +308,5 @@ fn skip_text(blocks: &mut Blocks, text: &str) {
     let len = memchr::memchr2_iter(b'\n', b'\r', head)
         .nth(ends)
         .unwrap_or(head.len());
-    blocks.skip(if text.is_empty() { 0 } else { len });
-}
-
-/// One bad line must not turn JSON Lines into something else, so this asks only how an array or a long object begins.
-fn is_json_lines(start: &str) -> bool {
-    let mut lines = lines::filled(start).map(|(_, line)| line.trim());
-    let (first, second) = (
-        lines.next().unwrap_or_default(),
-        lines.next().unwrap_or_default(),
-    );
-    let is_array = first
-        .strip_prefix('[')
-        .is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['{', ']']));
-    !(is_array || first.starts_with('{') && second.starts_with('"'))
+    blocks.skip(len);
 }

@@ -1,6 +1,7 @@
 //! One module for each format.
 
 pub(crate) mod binary;
+pub(crate) mod document;
 pub(crate) mod text;
 
 use std::borrow::Cow;
@@ -9,12 +10,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use self::text::{csv, json, tagged, xml};
+use self::document::{Visible, html, markdown, subtitles};
+use self::text::mend::Mending;
+use self::text::{csv, json, json_tree, pattern, tagged, xml, xml_tree};
 
 use crate::decode::encoding::Decoding;
 use crate::decode::lines;
-use crate::record::columns::Columns;
-use crate::{Format, Problem, Result};
+use crate::{Findings, Format, MAX_DOCUMENT_BYTES, Problem, Reader, Result};
 
 /// All that is needed to read a text file from any of its boundaries.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,17 +25,30 @@ pub(crate) struct Dialect {
     pub layout: Layout,
     /// A table's header, or the columns that the first records have.
     pub names: Vec<String>,
+    pub findings: Findings,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Layout {
     Text,
     Lines,
+    MendedText(Mending),
+    MendedLines(Mending),
     JsonLines,
     /// An array of objects, or objects that take several lines each.
-    Json,
+    Json {
+        is_array: bool,
+    },
+    JsonTree,
     Sogou,
     Xml,
+    XmlTree,
+    Html,
+    Markdown,
+    Subtitles,
+    Pattern,
+    /// A table whose delimiter is more than one byte.
+    Separated,
     Tagged {
         has_titles: bool,
     },
@@ -52,6 +67,16 @@ pub(crate) enum Value<'a> {
     Text(Cow<'a, str>),
     Json(&'a RawValue),
     Markup(Cow<'a, str>),
+}
+
+impl<'a> Value<'a> {
+    pub fn json(&self) -> Option<&'a RawValue> {
+        if let Self::Json(json) = self {
+            Some(json)
+        } else {
+            None
+        }
+    }
 }
 
 impl Cell<'_> {
@@ -73,6 +98,8 @@ pub(crate) enum Record<'a, 't> {
     /// The id, label, title and body of a format that has no columns.
     Fixed([&'a str; 4]),
     Bad(Problem),
+    /// Describes prose that belongs to no record.
+    LeftOut(String),
 }
 
 /// Receives each record with its place in the block.
@@ -81,42 +108,94 @@ pub(crate) type Each<'a> = dyn FnMut(Range<usize>, Record) -> Result + 'a;
 impl Layout {
     pub fn format(self) -> Format {
         match self {
-            Self::Text => Format::Text,
-            Self::Lines => Format::Lines,
-            Self::JsonLines | Self::Json => Format::Jsonl,
+            Self::Text | Self::MendedText(_) => Format::Text,
+            Self::Lines | Self::MendedLines(_) => Format::Lines,
+            Self::JsonLines | Self::Json { .. } | Self::JsonTree => Format::Jsonl,
+            Self::Html => Format::Html,
+            Self::Markdown => Format::Markdown,
+            Self::Subtitles => Format::Subtitles,
+            Self::Pattern => Format::Text,
             Self::Sogou => Format::Sogou,
-            Self::Xml => Format::Xml,
+            Self::Xml | Self::XmlTree => Format::Xml,
             Self::Tagged { .. } => Format::Tagged,
             Self::Table { delimiter: b'\t' } => Format::Tsv,
-            Self::Table { .. } => Format::Csv,
+            Self::Table { .. } | Self::Separated => Format::Csv,
         }
+    }
+
+    /// Whether the file is one document, which takes its folder's label.
+    pub fn is_document(self) -> bool {
+        matches!(
+            self,
+            Self::Text | Self::MendedText(_) | Self::Html | Self::Markdown | Self::Subtitles
+        )
+    }
+
+    /// Whether it can only be parsed all at once.
+    pub fn is_whole_file(self) -> bool {
+        self.is_document() || matches!(self, Self::JsonTree | Self::XmlTree | Self::Pattern)
     }
 
     /// Whether [`boundary`](Self::boundary) works from anywhere. Where a line end may be quoted, it does not.
     pub fn is_splittable(self) -> bool {
-        !matches!(self, Self::Text | Self::Json | Self::Table { .. })
+        !self.is_whole_file() && !matches!(self, Self::Json { .. } | Self::Table { .. })
     }
 
     /// A place between two records, at or after `from`. `None` means that `bytes` are too few to tell.
     pub fn boundary(self, bytes: &[u8], from: usize) -> Option<usize> {
         match self {
-            Self::Text => None,
-            Self::Lines | Self::JsonLines => lines::next_start(bytes, from),
-            Self::Json => json::boundary(bytes, from),
+            Self::Text | Self::Html | Self::Markdown | Self::Subtitles => None,
+            Self::MendedText(_) | Self::JsonTree | Self::XmlTree | Self::Pattern => None,
+            Self::MendedLines(mending) => mending.boundary(bytes, from),
+            Self::Lines | Self::JsonLines | Self::Separated => lines::next_start(bytes, from),
+            Self::Json { .. } => json::boundary(bytes, from),
             Self::Sogou | Self::Xml => xml::boundary(bytes, from),
             Self::Tagged { has_titles } => tagged::boundary(bytes, from, has_titles),
             Self::Table { delimiter } => csv::boundary(bytes, from, delimiter),
         }
     }
 
-    pub fn parse(self, text: &str, columns: &Columns, each: &mut Each) -> Result {
+    pub fn parse(self, text: &str, reader: &Reader, each: &mut Each) -> Result {
+        let mut document = |read: fn(&str) -> Visible| {
+            if text.len() > MAX_DOCUMENT_BYTES {
+                return each(0..0, Record::Bad(Problem::LargeDocument));
+            }
+            let Visible { title, body } = read(text);
+            each(0..text.len(), Record::Fixed(["", "", &title, &body]))
+        };
         match self {
+            Self::Html => document(html::read),
+            Self::Markdown => document(markdown::read),
+            Self::Subtitles => document(subtitles::read),
             Self::Text => each(0..text.len(), Record::Fixed(["", "", "", text])),
             Self::Lines => lines::filled(text)
                 .try_for_each(|(span, line)| each(span, Record::Fixed(["", "", "", line]))),
-            Self::JsonLines => json::parse_lines(text, each),
-            Self::Json => json::parse_objects(text, each),
-            Self::Sogou | Self::Xml => xml::parse(text, self == Self::Sogou, columns, each),
+            Self::MendedText(mending) => {
+                let body: String = mending
+                    .paragraphs(text)
+                    .map(|(_, paragraph)| paragraph + "\n")
+                    .collect();
+                each(0..text.len(), Record::Fixed(["", "", "", &body]))
+            }
+            Self::MendedLines(mending) => {
+                mending.paragraphs(text).try_for_each(|(span, paragraph)| {
+                    each(span, Record::Fixed(["", "", "", &paragraph]))
+                })
+            }
+            Self::JsonLines => json::parse_lines(text, reader, each),
+            Self::Json { .. } => json::parse_objects(text, reader, each),
+            Self::JsonTree => json_tree::parse(text, reader, each),
+            Self::XmlTree => xml_tree::parse(text, reader, each),
+            Self::Pattern => reader
+                .pattern
+                .iter()
+                .try_for_each(|regex| pattern::parse(text, regex, each)),
+            Self::Separated => reader
+                .options
+                .delimiter
+                .iter()
+                .try_for_each(|delimiter| pattern::parse_separated(text, delimiter, each)),
+            Self::Sogou | Self::Xml => xml::parse(text, self == Self::Sogou, &reader.columns, each),
             Self::Tagged { has_titles } => tagged::parse(text, has_titles, each),
             Self::Table { delimiter } => csv::parse(text, delimiter, each),
         }

@@ -6,13 +6,14 @@ use super::columns::{Columns, Mapping, Role};
 use super::wiki;
 use crate::decode::lines;
 use crate::format::Cell;
-use crate::{Document, Options, Problem};
+use crate::{Document, Findings, Options, Problem};
 
 /// Makes documents from records. It reuses one document, and the mapping for as long as the names stay the same.
 pub(crate) struct Builder<'a> {
     columns: &'a Columns,
     names: Vec<String>,
     mapping: Mapping,
+    findings: Findings,
     pub document: Document,
 }
 
@@ -26,7 +27,17 @@ impl<'a> Builder<'a> {
             columns,
             names: Vec::new(),
             mapping: Mapping::new(),
+            findings: Findings::default(),
             document,
+        }
+    }
+
+    /// The records from here on come from a file with these findings.
+    pub fn set_findings(&mut self, findings: &Findings) {
+        if self.findings != *findings {
+            self.findings = findings.clone();
+            self.names.clear();
+            self.mapping.clear();
         }
     }
 
@@ -37,7 +48,7 @@ impl<'a> Builder<'a> {
     ) -> Result<&Mapping, Problem> {
         if !self.names.iter().eq(names.clone()) {
             let names: Vec<_> = names.map(String::from).collect();
-            (self.mapping, self.names) = (self.columns.map(&names)?, names);
+            (self.mapping, self.names) = (self.findings.map(&names, self.columns)?, names);
         }
         Ok(&self.mapping)
     }
@@ -56,10 +67,11 @@ impl<'a> Builder<'a> {
         let is_prose = |text: Cow<str>| {
             text.chars().nth(20).is_some() && !text.bytes().all(|b| b.is_ascii_graphic())
         };
+        let is_in_body = |cell: &Cell| cell.name.split('.').any(|key| self.columns.is_body(key));
         let is_strange = |cell: &Cell| {
             !known.iter().any(|name| *name == cell.name)
                 && !self.columns.is_known(&cell.name)
-                && (!has_title() || cell.text().is_ok_and(is_prose))
+                && (!has_title() || is_in_body(cell) || cell.text().is_ok_and(is_prose))
         };
         if !Columns::has_body(&self.mapping) && cells.iter().any(is_strange) {
             self.columns.require(&self.names)?;

@@ -105,6 +105,19 @@ impl Columns {
             .any(|(_, role)| matches!(role, Role::Field(Options::BODY..)))
     }
 
+    /// Whether a column's name makes it the body, or another field that is not the title.
+    pub fn is_body(&self, name: &str) -> bool {
+        self.is_known(name)
+            && self
+                .map(&[name])
+                .is_ok_and(|mapping| Self::has_body(&mapping))
+    }
+
+    /// Whether the user may have named a nested column.
+    pub fn has_dotted_name(&self) -> bool {
+        self.known.iter().any(|name| name.contains('.'))
+    }
+
     /// Whether a cell could be a header.
     pub fn is_known(&self, cell: &str) -> bool {
         // Every cell of every small file is asked about, and most are far too long.
@@ -151,7 +164,7 @@ impl Columns {
                 Some(&[a, b, ..]) => {
                     let (a, b) = (names[a].as_ref().into(), names[b].as_ref().into());
                     return Err(Problem::ColumnsCompete(
-                        name.clone(),
+                        name.as_str().into(),
                         a,
                         b,
                         Names::of(names),
@@ -172,8 +185,8 @@ impl Columns {
         {
             if let Some(column) = named.iter().find(|column| !has(column)) {
                 return Err(Problem::NoSuchColumn(
-                    role.clone(),
-                    column.clone(),
+                    role.as_str().into(),
+                    column.as_str().into(),
                     Names::of(names),
                 ));
             }

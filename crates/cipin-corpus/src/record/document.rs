@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{MAX_DOCUMENT_BYTES, Problem};
+use crate::{MAX_DOCUMENT_BYTES, Options, Problem};
 
 /// What is counted as one: a record, a line or a file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,27 @@ pub struct Line {
 }
 
 impl Document {
+    /// The names of a document's [`cells`](Self::cells).
+    pub fn columns(options: &Options) -> Vec<String> {
+        ["id".into(), "label".into()]
+            .into_iter()
+            .chain(options.field_names())
+            .collect()
+    }
+
+    /// Its id, label and fields. As in a result, one without an id gets its file and line.
+    pub fn cells(&self) -> Vec<String> {
+        let id = match self.line {
+            _ if !self.id.is_empty() => self.id.clone(),
+            Some(line) => format!("{}:{}", self.source, line.number),
+            None => self.source.to_string(),
+        };
+        [id, self.label.clone()]
+            .into_iter()
+            .chain(self.fields.clone())
+            .collect()
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         let text: usize = self
             .fields

@@ -6,7 +6,7 @@ use crate::record::builder::Builder;
 use crate::record::columns::Columns;
 use crate::record::document::check_size;
 use crate::split::{EachItem, SplitItem};
-use crate::{Document, Format, Line, Notice, Problem, Reader, Repairs, Result};
+use crate::{Document, Findings, Format, Line, Notice, Problem, Reader, Repairs, Result};
 
 pub(crate) struct Rows<'a, 'p> {
     pub origin: &'a Origin,
@@ -18,6 +18,7 @@ pub(crate) struct Rows<'a, 'p> {
     /// The names in the first record, for a format whose records carry theirs.
     known: Option<Vec<String>>,
     format: Option<Format>,
+    findings: Findings,
     items: &'a mut EachItem<'p>,
     rows: Vec<(Document, Result<(), Problem>)>,
     bytes: usize,
@@ -37,6 +38,7 @@ impl<'a, 'p> Rows<'a, 'p> {
             columns: &reader.columns,
             builder: Builder::new(&reader.columns),
             known: None,
+            findings: Findings::default(),
             encoding: None,
             repairs: Repairs::default(),
             format,
@@ -87,6 +89,15 @@ impl<'a, 'p> Rows<'a, 'p> {
         }
     }
 
+    /// The rows from here on come from a table with these findings.
+    pub fn set_findings(&mut self, findings: Findings) -> Result {
+        if !self.rows.is_empty() {
+            self.flush()?;
+        }
+        self.findings = findings;
+        Ok(())
+    }
+
     pub fn notice(&mut self, notice: Notice) -> Result {
         self.flush()?;
         (self.items)(SplitItem::Notice(notice))
@@ -97,6 +108,7 @@ impl<'a, 'p> Rows<'a, 'p> {
         (self.items)(SplitItem::Rows {
             origin: self.origin.clone(),
             format: self.format,
+            findings: self.findings.clone(),
             encoding: self.encoding,
             repairs: std::mem::take(&mut self.repairs),
             rows: std::mem::take(&mut self.rows),

@@ -1,5 +1,6 @@
 //! Splits: planning them, and reading one.
 
+pub(crate) mod in_order;
 pub(crate) mod plan;
 pub(crate) mod read;
 pub(crate) mod unpack;
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::decode::blocks::Block;
 use crate::format::Dialect;
-use crate::{Document, Format, Notice, Problem, Repairs, Result};
+use crate::{Document, Findings, Format, Notice, Problem, Repairs, Result};
 
 /// One map task's share of a corpus. Splits in order give the documents in order.
 #[derive(Default, Serialize, Deserialize)]
@@ -68,6 +69,7 @@ pub(crate) enum SplitItem {
     Rows {
         origin: Origin,
         format: Option<Format>,
+        findings: Findings,
         #[serde(skip)]
         encoding: Option<&'static str>,
         repairs: Repairs,

@@ -9,7 +9,7 @@ use super::unpack::Unpacker;
 use super::{EachItem, SplitItem};
 use crate::container::{Container, decompress};
 use crate::decode::blocks::{BLOCK, Blocks};
-use crate::detect::Sniffer;
+use crate::detect;
 use crate::format::binary::parquet;
 use crate::format::{Cell, Dialect, Layout, Value};
 use crate::list::Listed;
@@ -187,8 +187,7 @@ impl Planner<'_> {
         if decompress(&mut blocks) || Container::of(&mut blocks).is_some() {
             return None;
         }
-        let dialect = Sniffer::new(self.reader)
-            .dialect(&mut blocks, origin)
+        let dialect = detect::dialect(self.reader, &mut blocks, origin)
             .ok()?
             .ok()?;
         (dialect.layout.is_splittable() && !dialect.decoding.is_transcoded)

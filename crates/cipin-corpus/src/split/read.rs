@@ -17,8 +17,8 @@ use crate::record::builder::Builder;
 use crate::record::columns::{Mapping, Role};
 use crate::record::document::check_size;
 use crate::{
-    Cause, Document, Error, FileRead, Format, Line, Note, Notice, Options, Problem, Reader,
-    Rejected, Repairs, Result, Split,
+    Cause, Document, Error, FileRead, Findings, Format, Line, Note, Notice, Options, Problem,
+    Reader, Rejected, Repairs, Result, Split,
 };
 
 /// The roles of the cells of a [`Record::Fixed`].
@@ -120,11 +120,13 @@ impl Reading<'_> {
             SplitItem::Rows {
                 origin,
                 format,
+                findings,
                 encoding,
                 repairs,
                 rows,
             } => {
-                self.out.begin(&origin, format, encoding, repairs)?;
+                self.out
+                    .begin(&origin, format, encoding, repairs, &findings)?;
                 rows.into_iter()
                     .try_for_each(|(document, built)| self.out.record(&document, built))
             }
@@ -200,6 +202,7 @@ impl Reading<'_> {
             decoding,
             layout,
             names,
+            findings,
         } = dialect;
         let repairs = decoding.decode(&block.bytes, text);
         if block.is_whole {
@@ -210,25 +213,30 @@ impl Reading<'_> {
             Some(layout.format()),
             Some(decoding.name()),
             repairs,
+            findings,
         )?;
+        builder.set_findings(findings);
         builder.document.source = origin.name.clone();
         builder.document.tagged = matches!(layout, Layout::Tagged { .. });
         let header = match layout {
-            Layout::Table { .. } => builder.mapping(names.iter().map(String::as_str)).cloned(),
+            Layout::Table { .. } | Layout::Separated => {
+                builder.mapping(names.iter().map(String::as_str)).cloned()
+            }
             _ => Ok(Mapping::new()),
         };
         let header = header.map_err(|problem| origin.unsuitable(problem))?;
         let (mut number, mut last_start) = (block.lines_before + 1, 0);
-        layout.parse(text, &reader.columns, &mut |span, record| {
+        layout.parse(text, reader, &mut |span, record| {
             number += lines::count(&text.as_bytes()[last_start..span.start]);
             last_start = span.start;
-            builder.document.line = (*layout != Layout::Text).then_some(Line {
+            builder.document.line = (!layout.is_document()).then_some(Line {
                 number,
                 splits_before,
             });
             let built = match record {
                 _ if let Err(problem) = check_size(span.len()) => Err(problem),
                 Record::Bad(problem) => Err(problem),
+                Record::LeftOut(what) => return out.note(origin.passed_over(&what).into()),
                 Record::Named(cells) => builder.fill_by_name(cells, names),
                 // Files that were joined end to end repeat the header.
                 Record::Row(cells)
@@ -248,7 +256,7 @@ impl Reading<'_> {
                     Ok(cells.get(column).map(|cell| Cow::from(&**cell)))
                 }),
                 Record::Fixed(mut cells) => {
-                    if *layout == Layout::Text {
+                    if layout.is_document() {
                         cells[1] = &origin.label;
                     }
                     builder.fill(&FIXED, |column| Ok(Some(cells[column].into())))
@@ -279,10 +287,12 @@ impl Out<'_> {
         format: Option<Format>,
         encoding: Option<&str>,
         repairs: Repairs,
+        findings: &Findings,
     ) -> Result {
         match &mut self.file {
             Some(read) if (read.input, &*read.file) == (origin.input, &*origin.name) => {
-                read.repairs += repairs
+                read.repairs += repairs;
+                read.findings.add(findings);
             }
             _ => {
                 self.end_file()?;
@@ -297,6 +307,7 @@ impl Out<'_> {
                     format,
                     encoding,
                     documents: 0,
+                    findings: findings.clone(),
                     repairs,
                 });
             }

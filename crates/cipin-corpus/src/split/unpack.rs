@@ -10,8 +10,11 @@ use crate::container::members::{Member, Members};
 use crate::container::{self, Container, decompress};
 use crate::decode::binary::NotText;
 use crate::decode::blocks::Blocks;
-use crate::detect::Sniffer;
-use crate::format::binary::{parquet, seq, xlsx};
+use crate::detect;
+use crate::format::Layout;
+use crate::format::binary::workbook::Workbook;
+use crate::format::binary::{parquet, seq};
+use crate::list::names::extension;
 use crate::list::origin::Origin;
 use crate::record::rows::Rows;
 use crate::{Error, Format, MAX_NESTING, Problem, Reader, Result};
@@ -78,8 +81,16 @@ impl Unpacker<'_, '_> {
             Some(Container::Seq) => self.rows(origin, Format::Seq, |rows| {
                 seq::read(blocks.into_stream(), reader, rows)
             }),
-            None => self.unpack_text(origin, blocks),
+            Some(Container::OldOffice) if matches!(&*extension(&origin.name), "xls" | "et") => {
+                self.workbook(origin, Format::Xls, seekable(blocks)?)
+            }
+            Some(Container::OldOffice) | None => self.unpack_text(origin, blocks),
         }
+    }
+
+    fn workbook(&mut self, origin: &Origin, format: Format, file: FileReader) -> Result {
+        let (workbook, reader) = (Workbook::open(file, format, origin)?, self.reader);
+        self.rows(origin, format, |rows| workbook.read(reader, rows))
     }
 
     fn rows(
@@ -108,8 +119,9 @@ impl Unpacker<'_, '_> {
             .map_err(|error| origin.unreadable(error.into()))?;
         let has = |name| zip.index_for_name(name).is_some();
         if has("xl/workbook.xml") {
-            let columns = &self.reader.options.columns;
-            self.rows(origin, Format::Xlsx, |rows| xlsx::read(file, columns, rows))
+            self.workbook(origin, Format::Xlsx, file)
+        } else if has("content.xml") && extension(&origin.name) == "ods" {
+            self.workbook(origin, Format::Ods, file)
         } else if has("word/document.xml") {
             self.pass_over(origin, NotText(Some("a Word file")))
         } else if has("[Content_Types].xml") || has("mimetype") || has("META-INF/MANIFEST.MF") {
@@ -123,7 +135,7 @@ impl Unpacker<'_, '_> {
     }
 
     fn unpack_text(&mut self, origin: &Origin, mut blocks: Blocks) -> Result {
-        let dialect = match Sniffer::new(self.reader).dialect(&mut blocks, origin) {
+        let dialect = match detect::dialect(self.reader, &mut blocks, origin) {
             Ok(Ok(dialect)) => Arc::new(dialect),
             // A stream that broke early can look like anything, so the break is the cause to give.
             _ if let Some(error) = blocks.take_error() => return Err(origin.unreadable(error)),
@@ -132,15 +144,23 @@ impl Unpacker<'_, '_> {
         };
         blocks.block_size = self.block_size;
         let boundary = |bytes: &[u8], from| dialect.layout.boundary(bytes, from);
+        let mut last_byte = None;
         while let Some(block) = blocks
             .next(boundary)
             .map_err(|error| origin.unreadable(error))?
         {
+            last_byte = block.bytes.trim_ascii_end().last().copied().or(last_byte);
             (self.each)(SplitItem::Block {
                 origin: origin.clone(),
                 dialect: dialect.clone(),
                 block,
             })?;
+        }
+        // An array that is cut inside a record has a bad record to show for it. One that is cut between two has none.
+        if dialect.layout == (Layout::Json { is_array: true })
+            && matches!(last_byte, Some(b'[' | b'}' | b','))
+        {
+            return Err(origin.damaged("its JSON array is never closed"));
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ pub(crate) mod tally;
 
 use cipin_corpus::{Format, Options, Source};
 use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Report, Runner};
-use cipin_text::{Analyzer, Settings};
+use cipin_text::{Analyzer, Kind, Settings};
 use serde::{Deserialize, Serialize};
 
 use self::mapper::{Analyzers, CountMapper};
@@ -117,8 +117,17 @@ impl Count {
     fn run_job(&self, sources: Vec<Source>, output: Location, runner: &Runner) -> Result<Ran> {
         let fields = fields::with_weights(self.input.field_names(), &self.weights)?;
         let analyzers = Analyzers::new(&self.analyzer)?;
+        // To these analyzers, spaces and line ends are the cuts that someone has made.
+        let is_cut = matches!(
+            self.analyzer.settings().name,
+            Kind::Whitespace | Kind::Tagged
+        );
+        let options = Options {
+            keep_lines: self.input.keep_lines || is_cut,
+            ..self.input.clone()
+        };
         let (job, held) = if runner.engine == Engine::Local {
-            let documents = Documents::new(sources, self.input.clone())?.for_result(&output);
+            let documents = Documents::new(sources, options)?.for_result(&output);
             let held = documents.listing_bytes();
             (job(documents, analyzers.clone(), fields.clone()), held)
         } else {
@@ -128,7 +137,7 @@ impl Count {
             let side_data = SideData {
                 inputs: inputs.collect::<Result<_, _>>()?,
                 output: output.clone(),
-                options: self.input.clone(),
+                options,
                 settings: self.analyzer.settings().clone(),
                 fields: fields.clone(),
             };

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 
-use cipin_corpus::{FileRead, Line, Note};
+use cipin_corpus::{FileRead, Line, Note, Problem};
 use cipin_mapreduce::{Location, Report};
 
 use crate::input::documents::LineNumbers;
@@ -28,7 +28,7 @@ pub(super) fn sum_up(
         log: NoticeLog::new(folder),
         file: None,
     };
-    let lines = LineNumbers::new(&report.maps);
+    let (lines, mut first_notice) = (LineNumbers::new(&report.maps), None);
     for split in 0..report.maps.len() {
         let name = format!("{}/part-m-{split:05}", Documents::NOTES);
         if manifest.files.remove(&name).is_none() {
@@ -50,12 +50,24 @@ pub(super) fn sum_up(
                             },
                         );
                     }
+                    first_notice
+                        .get_or_insert_with(|| format!(". The first that it left out is {notice}"));
                     sums.log.add(notice)?;
                 }
             }
         }
     }
     sums.end_file()?;
+    if let Some(first) = sums.inputs.first()
+        && sums.inputs.iter().all(|input| input.files == 0)
+    {
+        let problem = Problem::NothingRead(first_notice.unwrap_or_default());
+        return Err(cipin_corpus::Error::Unsuitable {
+            file: first.path.clone(),
+            problem,
+        }
+        .into());
+    }
     manifest.inputs = sums.inputs;
     sums.log.finish(manifest)?;
     Ok(folder.join(Documents::NOTES).remove_folder()?)
@@ -74,6 +86,7 @@ impl Sums {
             Some(file) if (file.input, &file.file) == (share.input, &share.file) => {
                 file.documents += share.documents;
                 file.repairs += share.repairs;
+                file.findings.add(&share.findings);
             }
             _ => {
                 self.end_file()?;
@@ -84,35 +97,29 @@ impl Sums {
     }
 
     fn end_file(&mut self) -> Result {
-        let Some(FileRead {
-            input,
-            file,
-            format,
-            encoding,
-            documents,
-            repairs,
-        }) = self.file.take()
-        else {
+        let Some(file) = self.file.take() else {
             return Ok(());
         };
-        let summary = &mut self.inputs[input];
-        summary.files += 1;
-        summary.documents += documents;
-        if let Some(format) = format {
-            *summary.formats.entry(format.to_string()).or_default() += 1;
-        }
-        let Some(encoding) = encoding else {
-            return Ok(());
-        };
-        *summary.encodings.entry(encoding.clone()).or_default() += 1;
         // Only the sum of all a file's splits can show that its encoding was the wrong one.
-        repairs.check(&file, &encoding)?;
-        if repairs.invalid > 0 {
-            self.log.add(Notice::Repaired {
-                file,
-                encoding,
-                invalid: repairs.invalid,
-            })?;
+        file.notices()?
+            .into_iter()
+            .try_for_each(|notice| self.log.add(notice))?;
+        let summary = &mut self.inputs[file.input];
+        summary.files += 1;
+        summary.mended_files += u64::from(file.findings.is_mended);
+        summary.documents += file.documents;
+        for (counts, name) in [
+            (
+                &mut summary.formats,
+                file.format.map(|format| format.to_string()),
+            ),
+            (&mut summary.encodings, file.encoding),
+            (&mut summary.body_columns, file.findings.body),
+            (&mut summary.label_columns, file.findings.label),
+        ] {
+            if let Some(name) = name {
+                *counts.entry(name).or_default() += 1;
+            }
         }
         Ok(())
     }

@@ -67,6 +67,15 @@ pub struct InputSummary {
     pub formats: BTreeMap<String, u64>,
     /// How many files had each encoding.
     pub encodings: BTreeMap<String, u64>,
+    /// How many files had their body in each column that was chosen for its prose.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub body_columns: BTreeMap<String, u64>,
+    /// The same for the labels of tables without a header.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub label_columns: BTreeMap<String, u64>,
+    /// The files whose wrapped lines were joined, or whose spaced characters were closed up.
+    #[serde(default)]
+    pub mended_files: u64,
 }
 
 /// One reducer's share of the manifest's sums. They reach the driver as counters.

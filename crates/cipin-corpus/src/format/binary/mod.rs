@@ -2,4 +2,4 @@
 
 pub(crate) mod parquet;
 pub(crate) mod seq;
-pub(crate) mod xlsx;
+pub(crate) mod workbook;

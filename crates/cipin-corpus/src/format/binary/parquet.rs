@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::{BufReader, Read};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatchReader};
+use arrow_array::{Array, RecordBatchReader, downcast_dictionary_array};
 use arrow_cast::display::array_value_to_string;
 use arrow_schema::{DataType, Schema};
 use cipin_storage::FileReader;
@@ -135,6 +135,17 @@ fn text(column: &dyn Array, row: usize) -> Result<Cow<'_, str>, Problem> {
         DataType::Binary => utf8(column.as_binary::<i32>().value(row)),
         DataType::LargeBinary => utf8(column.as_binary::<i64>().value(row)),
         DataType::BinaryView => utf8(column.as_binary_view().value(row)),
+        DataType::Dictionary(..) => downcast_dictionary_array!(
+            column => column.key(row).map_or(Ok("".into()), |key| text(column.values(), key)),
+            _ => unreachable!("it is a dictionary")
+        ),
+        // The instant is stored in UTC. Showing it in a named zone would take a database of zones.
+        DataType::Timestamp(unit, Some(_)) => {
+            arrow_cast::cast(&column.slice(row, 1), &DataType::Timestamp(*unit, None))
+                .and_then(|instant| array_value_to_string(&instant, 0))
+                .map(|instant| (instant + "Z").into())
+                .map_err(|error| Problem::Unreadable(error.to_string()))
+        }
         DataType::List(_) => lines(&column.as_list::<i32>().value(row)),
         DataType::LargeList(_) => lines(&column.as_list::<i64>().value(row)),
         nested @ (DataType::Struct(_) | DataType::Map(..)) => {

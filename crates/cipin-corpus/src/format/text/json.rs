@@ -10,11 +10,29 @@ use serde_json::value::RawValue;
 
 use crate::decode::lines;
 use crate::format::{Cell, Each, Record, Value};
-use crate::{Problem, Result};
+use crate::{Problem, Reader, Result};
+
+/// Objects are looked into down to this depth.
+pub(super) const MOST_LEVELS: usize = 16;
 
 /// serde borrows a `Cow` only as a field.
 #[derive(Deserialize)]
 struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// Takes a string that has half an emoji, as a scraper leaves where it cuts a text short.
+struct Lossy;
+
+impl Visitor<'_> for Lossy {
+    type Value = Cow<'static, str>;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        Ok(String::from_utf8_lossy(bytes).into_owned().into())
+    }
+}
 
 struct Cells<'v, 'a>(&'v mut Vec<Cell<'a>>);
 
@@ -44,8 +62,59 @@ fn parse<'a>(object: &'a str, cells: &mut Vec<Cell<'a>>) -> serde_json::Result<(
         .and_then(|()| parser.end())
 }
 
+pub(super) fn is_object(value: &RawValue) -> bool {
+    value.get().starts_with('{')
+}
+
+/// An object's keys and values, in order.
+pub(super) fn entries(value: &RawValue) -> Option<Vec<(Cow<'_, str>, &RawValue)>> {
+    let mut cells = Vec::new();
+    parse(value.get(), &mut cells).ok()?;
+    cells
+        .into_iter()
+        .map(|cell| Some((cell.name, cell.value.json()?)))
+        .collect()
+}
+
+/// Replaces each nested object by its own columns, named as in `content.message`.
+fn flatten(cells: &mut Vec<Cell>, reader: &Reader) {
+    let is_nested = |cell: &Cell| cell.value.json().is_some_and(is_object);
+    let has_body = || {
+        cells
+            .iter()
+            .any(|cell| !is_nested(cell) && reader.columns.is_body(&cell.name))
+    };
+    // It takes time, and a record with a body at its top needs it only if the user has named a nested column.
+    if !cells.iter().any(is_nested) || has_body() && !reader.columns.has_dotted_name() {
+        return;
+    }
+    let mut waiting: Vec<_> = cells.drain(..).rev().map(|cell| (cell, 0)).collect();
+    while let Some((cell, depth)) = waiting.pop() {
+        match cell.value.json().and_then(entries) {
+            Some(inner) if !inner.is_empty() && depth < MOST_LEVELS => {
+                let dotted = |(key, value)| Cell {
+                    name: format!("{}.{key}", cell.name).into(),
+                    value: Value::Json(value),
+                };
+                waiting.extend(
+                    inner
+                        .into_iter()
+                        .rev()
+                        .map(|entry| (dotted(entry), depth + 1)),
+                );
+            }
+            _ => cells.push(cell),
+        }
+    }
+}
+
+pub(crate) fn is_one_object(text: &str) -> bool {
+    text.starts_with('{')
+        && item_end(text.as_bytes(), 0).is_some_and(|end| lines::is_blank(&text[end..]))
+}
+
 /// Python writes pandas's missing values as `NaN`, which is not JSON. Nor is its `Infinity`.
-fn with_nulls(object: &str) -> String {
+pub(super) fn with_nulls(object: &str) -> String {
     let (mut mended, mut at) = (String::new(), 0);
     while at < object.len() {
         let open = object[at..].find('"').map_or(object.len(), |len| at + len);
@@ -59,19 +128,24 @@ fn with_nulls(object: &str) -> String {
     mended
 }
 
-fn read<'a>(
+pub(super) fn read<'a>(
     span: Range<usize>,
     object: &'a str,
+    reader: &Reader,
     cells: &mut Vec<Cell<'a>>,
     each: &mut Each,
 ) -> Result {
     let object = object.trim_matches(lines::is_space);
     if parse(object, cells).is_ok() {
+        flatten(cells, reader);
         return each(span, Record::Named(cells));
     }
     let (mended, mut cells) = (with_nulls(object), Vec::new());
     match parse(&mended, &mut cells) {
-        Ok(()) => each(span, Record::Named(&cells)),
+        Ok(()) => {
+            flatten(&mut cells, reader);
+            each(span, Record::Named(&cells))
+        }
         Err(error) => each(span, Record::Bad(Problem::InvalidJson(describe(&error)))),
     }
 }
@@ -88,12 +162,12 @@ fn describe(error: &serde_json::Error) -> String {
     }
 }
 
-pub(crate) fn parse_lines(text: &str, each: &mut Each) -> Result {
+pub(crate) fn parse_lines(text: &str, reader: &Reader, each: &mut Each) -> Result {
     let mut cells = Vec::new();
-    lines::filled(text).try_for_each(|(span, line)| read(span, line, &mut cells, each))
+    lines::filled(text).try_for_each(|(span, line)| read(span, line, reader, &mut cells, each))
 }
 
-pub(crate) fn parse_objects(text: &str, each: &mut Each) -> Result {
+pub(crate) fn parse_objects(text: &str, reader: &Reader, each: &mut Each) -> Result {
     let (mut at, mut cells) = (0, Vec::new());
     while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']'))
     {
@@ -101,7 +175,7 @@ pub(crate) fn parse_objects(text: &str, each: &mut Each) -> Result {
         let Some(end) = item_end(text.as_bytes(), start) else {
             return each(start..text.len(), Record::Bad(Problem::UnfinishedJson));
         };
-        read(start..end, &text[start..end], &mut cells, each)?;
+        read(start..end, &text[start..end], reader, &mut cells, each)?;
         at = end;
     }
     Ok(())
@@ -155,6 +229,7 @@ pub(crate) fn text(json: &RawValue) -> Result<Cow<'_, str>, Problem> {
         b'"' if memchr::memchr(b'\\', raw.as_bytes()).is_none() => Ok(raw[1..raw.len() - 1].into()),
         b'"' => serde_json::from_str(raw)
             .map(|Text(text)| text)
+            .or_else(|_| serde_json::Deserializer::from_str(raw).deserialize_bytes(Lossy))
             .map_err(invalid),
         b'n' => Ok("".into()),
         b'{' => Err(Problem::NotTextValue("an object".into())),

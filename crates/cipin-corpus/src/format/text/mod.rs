@@ -2,5 +2,9 @@
 
 pub(crate) mod csv;
 pub(crate) mod json;
+pub(crate) mod json_tree;
+pub(crate) mod mend;
+pub(crate) mod pattern;
 pub(crate) mod tagged;
 pub(crate) mod xml;
+pub(crate) mod xml_tree;

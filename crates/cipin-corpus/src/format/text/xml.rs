@@ -105,14 +105,7 @@ fn parse_record<'a>(
     cells: &mut Vec<Cell<'a>>,
 ) -> Result<usize, Problem> {
     let doc = Tag::parse(text).ok_or(Problem::MalformedTag)?;
-    let mut attributes = doc.attributes;
-    while let Some((name, value, rest)) = attribute(attributes) {
-        cells.push(Cell {
-            name: name.into(),
-            value: Value::Text(htmlize::unescape_attribute(value)),
-        });
-        attributes = rest;
-    }
+    doc.push_attributes(cells);
     if doc.is_empty {
         return Ok(doc.len);
     }
@@ -225,6 +218,17 @@ impl<'a> Tag<'a> {
         })
     }
 
+    fn push_attributes(&self, cells: &mut Vec<Cell<'a>>) {
+        let mut attributes = self.attributes;
+        while let Some((name, value, rest)) = attribute(attributes) {
+            cells.push(Cell {
+                name: name.into(),
+                value: Value::Text(htmlize::unescape_attribute(value)),
+            });
+            attributes = rest;
+        }
+    }
+
     /// What is inside the element that `text` begins with, and the element's length.
     fn content(&self, text: &'a str) -> Option<(&'a str, usize)> {
         if self.is_empty {
@@ -240,6 +244,13 @@ impl<'a> Tag<'a> {
                     .strip_prefix('>')?;
                 Some((&text[self.len..at], text.len() - rest.len()))
             })
+    }
+}
+
+/// Adds the attributes of an opening tag as columns.
+pub(crate) fn push_attributes<'a>(tag: &'a str, cells: &mut Vec<Cell<'a>>) {
+    if let Some(tag) = Tag::parse(tag) {
+        tag.push_attributes(cells);
     }
 }
 

@@ -1,0 +1,185 @@
+//! Finding the body by what the columns hold, when none has a usual name.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::record::columns::{Columns, Mapping, Role};
+use crate::{Names, Options, Problem};
+
+/// So many of a file's first records are looked at.
+pub(crate) const SURVEYED: usize = 200;
+
+/// A text with this [`amount`] of prose is about a sentence.
+pub(crate) const SENTENCE: usize = 20;
+
+/// The body must have so many times the prose of any other column.
+const MARGIN: usize = 3;
+
+/// What a file's first records tell about how to read it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Findings {
+    /// The column that is the body because it holds the prose.
+    pub body: Option<String>,
+    /// In a table without a header, the column that is the label because it repeats a few values.
+    pub label: Option<String>,
+    /// The columns that hold prose, and are not counted.
+    pub left_out: Vec<String>,
+    /// Whether it is plain text whose wrapped lines are joined, or whose spaced characters are closed up.
+    pub is_mended: bool,
+}
+
+impl Findings {
+    /// Takes in those of a later part of the same file, such as another sheet.
+    pub fn add(&mut self, later: &Self) {
+        self.body = self.body.take().or_else(|| later.body.clone());
+        self.label = self.label.take().or_else(|| later.label.clone());
+        for column in &later.left_out {
+            if !self.left_out.contains(column) {
+                self.left_out.push(column.clone());
+            }
+        }
+    }
+    /// The roles of whichever columns are there, by their names and by these findings.
+    pub(crate) fn map(&self, names: &[String], columns: &Columns) -> Result<Mapping, Problem> {
+        let mut mapping = columns.map(names)?;
+        for (found, role) in [
+            (&self.body, Role::Field(Options::BODY)),
+            (&self.label, Role::Label),
+        ] {
+            let column = names.iter().position(|name| Some(name) == found.as_ref());
+            mapping.extend(column.map(|column| (column, role)));
+        }
+        Ok(mapping)
+    }
+}
+
+/// How much prose a cell has, in Chinese characters. Three Latin letters say about as much as one of those.
+/// A link, an id, a number or a date has none.
+pub(crate) fn amount(cell: &str) -> usize {
+    let cell = cell.trim();
+    let is_link = cell.contains("://") && cell.starts_with("http") && !cell.contains(' ');
+    if is_link || cell.bytes().all(|byte| byte.is_ascii_graphic()) || is_numeric(cell) {
+        return 0;
+    }
+    let letters = cell.chars().filter(|c| c.is_alphabetic());
+    letters
+        .map(|c| if c.len_utf8() < 3 { 1 } else { 3 })
+        .sum::<usize>()
+        / 3
+}
+
+/// Whether a cell is a number, a date or a time.
+pub(crate) fn is_numeric(cell: &str) -> bool {
+    let digits = cell.bytes().filter(u8::is_ascii_digit).count();
+    digits > 0 && digits >= cell.chars().filter(|c| c.is_alphabetic()).count()
+}
+
+/// The distinct values of each column in a file's first records.
+#[derive(Default)]
+pub(crate) struct Survey {
+    names: Vec<String>,
+    values: HashMap<String, HashSet<String>>,
+    pub records: usize,
+}
+
+impl Survey {
+    pub fn of_rows(names: &[String], rows: &[Vec<String>]) -> Self {
+        let mut survey = Self {
+            names: names.into(),
+            records: rows.len(),
+            ..Self::default()
+        };
+        for (name, cell) in rows.iter().flat_map(|row| names.iter().zip(row)) {
+            survey
+                .values
+                .entry(name.clone())
+                .or_default()
+                .insert(cell.clone());
+        }
+        survey
+    }
+
+    pub fn add(&mut self, name: &str, cell: &str) {
+        let values = self.values.entry(name.into()).or_insert_with(|| {
+            self.names.push(name.into());
+            HashSet::new()
+        });
+        values.insert(cell.into());
+    }
+
+    fn values(&self, column: usize) -> impl Iterator<Item = &String> {
+        self.values.get(&self.names[column]).into_iter().flatten()
+    }
+
+    /// A value that is repeated, such as a category or a video's name, counts once.
+    fn prose(&self, column: usize) -> usize {
+        self.values(column).map(|value| amount(value)).sum()
+    }
+
+    /// The column with the most prose.
+    pub fn fullest(&self) -> Option<usize> {
+        (0..self.names.len()).max_by_key(|&column| self.prose(column))
+    }
+
+    /// Refuses columns that have no body, or that lack one that the user named.
+    pub fn findings(&self, columns: &Columns) -> Result<Findings, Problem> {
+        // Records may each use another of the usual names, so the names are judged one at a time.
+        let role = |column: usize| Some(columns.map(&self.names[column..=column]).ok()?.first()?.1);
+        let mut free: Vec<_> = (0..self.names.len())
+            .filter(|&column| role(column).is_none())
+            .map(|column| (self.prose(column), column))
+            .collect();
+        free.sort_by_key(|&(prose, _)| std::cmp::Reverse(prose));
+        let body = match columns.require(&self.names) {
+            Err(no_body @ Problem::NoBody(_)) => {
+                let titles = (0..self.names.len())
+                    .filter(|&column| role(column) == Some(Role::Field(Options::TITLE)));
+                let in_title: usize = titles.map(|column| self.prose(column)).sum();
+                let least = SENTENCE.max(3 * self.records).max(in_title);
+                match free[..] {
+                    [(most, _), ..] if most < least => return Err(no_body),
+                    [(most, a), (next, b), ..] if most < MARGIN * next => {
+                        return Err(self.compete(a, b));
+                    }
+                    [_, ..] => Some(free.remove(0).1),
+                    [] => return Err(no_body),
+                }
+            }
+            required => required.map(|()| None)?,
+        };
+        free.retain(|&(prose, _)| prose >= SENTENCE * self.records.max(1));
+        let name = |column: usize| self.names[column].clone();
+        Ok(Findings {
+            body: body.map(name),
+            left_out: free.into_iter().map(|(_, column)| name(column)).collect(),
+            ..Findings::default()
+        })
+    }
+
+    fn compete(&self, a: usize, b: usize) -> Problem {
+        let longest = |column| {
+            self.values(column)
+                .max_by_key(|value| (amount(value), *value))
+        };
+        let samples = [a, b].into_iter().filter_map(longest);
+        Problem::ProseCompetes(
+            Names::of([&self.names[a], &self.names[b]]),
+            Names::of(samples),
+        )
+    }
+
+    /// The one column without a role, if there is just one, that repeats a few short values.
+    pub fn label(&self, taken: &Mapping) -> Option<String> {
+        let is_label = |&column: &usize| {
+            let filled = || self.values(column).filter(|value| !value.trim().is_empty());
+            taken.iter().all(|&(other, _)| other != column)
+                && (1..=self.records / 2).contains(&filled().count())
+                && filled().all(|value| amount(value) < SENTENCE)
+        };
+        match (0..self.names.len()).filter(is_label).collect::<Vec<_>>()[..] {
+            [column] => Some(self.names[column].clone()),
+            _ => None,
+        }
+    }
+}
