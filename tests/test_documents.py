@@ -30,6 +30,18 @@ def test_a_file_with_markup_is_one_document(cipin, name, encoding):
     assert (document["label"], document["title"]) == ("公告", "通知" if name in ["a.html", "a.md"] else "")
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("a.md", "网页的 <title> 标签\n\n很重要", ["网页的", "<title>", "标签", "很重要"]),
+        ("a.html", '<script src="a.js"/><p><ruby>图<rt>tú</rt>书<rt>shū</ruby>馆</p>', ["图书馆"]),
+        ("a.srt", "1\n00:00:01,000 --> 00:00:02,000\n<2012末日> a<b 那么 c>d", ["<2012末日>", "a<b", "那么", "c>d"]),
+    ],
+)
+def test_only_markup_is_left_out(cipin, name, text, words):
+    assert bodies(cipin, cipin.write(name, text))[0].split() == words
+
+
 def bodies(cipin, *args):
     return [json.loads(line)["body"] for line in cipin.run("read", *args).stdout.splitlines()]
 

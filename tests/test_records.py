@@ -83,6 +83,10 @@ FILES = {
     "pandas.json": pd.DataFrame(OBJECTS).to_json(),
     "lists.json": json.dumps(pd.DataFrame(OBJECTS).to_dict("list")),
     "feed.xml": f"<feed><channel><name>留言板</name><!-- <entry/> -->{elements('entry', OBJECTS)}</channel></feed>",
+    "comment.xml": f"\ufeff\ufeff<all><!-- {elements('doc', OBJECTS[:1])} -->{elements('doc', OBJECTS)}</all>",
+    "split.json": pd.DataFrame(OBJECTS).to_json(orient="split"),
+    "groups.xml": f"<all><a>{elements('item', OBJECTS[:30])}</a><b>{elements('item', OBJECTS[30:])}</b></all>",
+    "attributes.xml": "<all><html_url/>" + "".join(f'<row said="{body}"/>' for body in BODIES) + "</all>",
     "bare.xml": "<all>"
     + "".join(f'<line at="{n}"><![CDATA[{body}]]></line>' for n, body in enumerate(BODIES))
     + "</all>",
@@ -112,6 +116,18 @@ def test_the_summary_says_what_was_chosen_and_what_was_left_out(cipin):
     assert 'the prose under "notice"' in cipin.count("c.json").summary
     cipin.write("d.xml", f"<all><notice>{BODIES[0] * 3}</notice>{elements('item', OBJECTS)}</all>")
     assert "the prose in <notice>" in cipin.count("d.xml").summary
+
+
+def test_lesser_prose_beside_a_guess_is_reported(cipin):
+    cipin.write("a.txt", table(([f"第{n}期图书馆通知", body] for n, body in enumerate(BODIES)), "\t"))
+    assert 'the prose in the column "1"' in cipin.count("a.txt").summary
+    cipin.write("a.json", json.dumps({"good": OBJECTS, "bad": [{"留言": "太差了"}, {"留言": "不推荐"}]}))
+    assert 'the prose under "bad"' in cipin.count("a.json").summary
+
+
+def test_an_xml_file_may_be_one_record(cipin):
+    cipin.write("a.xml", "<article><title>通知</title><content><p>周末照常开放</p><p>欢迎借阅</p></content></article>")
+    assert column(cipin, "title", "a.xml") == ["通知"]
 
 
 def test_two_columns_of_prose_need_a_choice(cipin):
@@ -145,15 +161,18 @@ def test_the_user_can_say_where_records_are(cipin):
     [
         ("a.json", json.dumps(OBJECTS)[:-1], "never closed"),
         ("a.xml", f"<all>{elements('item', OBJECTS)}", "</all>"),
+        ("a.xml", f"<all>{elements('doc', OBJECTS)}", "never closed"),
         ("a.xml", "<a>" * 1000 + "熊猫" + "</a>" * 1000, "limit of 256"),
+        ("a.txt", table(zip(LABELS, BODIES, strict=True), "\t") + "好评\t多了\t一格\n", "a.txt:41"),
         ("a.xls", xls(ROWS)[:2000], "damaged"),
         ("a.jsonl", jsonl([{"title": "甲", "body": "熊猫"}, {"title": "乙", "data": {"body": "竹子"}}]), "a.jsonl:2"),
     ],
-    ids=["cut array", "open root", "deep", "cut workbook", "nested body"],
+    ids=["cut array", "open root", "open root of docs", "deep", "stray tab", "cut workbook", "nested body"],
 )
 def test_text_is_not_lost_in_silence(cipin, name, content, cause):
     cipin.write(name, content)
     assert cause in cipin.refuse(name)
+    assert cause in cipin.refuse(name, "--split-size", "500")
 
 
 def test_prose_that_begins_with_a_columns_name_is_no_table(cipin):

@@ -3,7 +3,9 @@
 use cipin_corpus::Format;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    [None, Some(Format::Csv), Some(Format::Jsonl)]
+    [Format::Csv, Format::Jsonl, Format::Xml, Format::Subtitles]
+        .map(Some)
         .into_iter()
+        .chain([None])
         .for_each(|format| cipin_fuzz::read(bytes, format));
 });

@@ -37,7 +37,13 @@ impl Header {
             usual_width > 1 && count_filled(row) == 1 && count_filled(&row[..1]) == 1
         };
         let first = rows.iter().take_while(is_title).count();
-        let width = rows[first..].iter().map(Vec::len).max().unwrap_or(0);
+        // A stray delimiter in a row or two makes those rows malformed, and must not add a column.
+        let mut lengths: Vec<_> = rows[first..].iter().map(Vec::len).collect();
+        lengths.sort_unstable();
+        let width = lengths
+            .get(lengths.len().saturating_sub(1) * 9 / 10)
+            .copied()
+            .unwrap_or(0);
         let numbers: Vec<_> = (1..=width).map(|number| number.to_string()).collect();
         let Some((first_row, later)) = rows[first..].split_first() else {
             return Ok(Self {

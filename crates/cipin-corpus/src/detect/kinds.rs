@@ -18,7 +18,9 @@ pub(crate) fn unread_kind(extension: &str) -> Option<&'static str> {
 pub(crate) fn document_format(start: &str, extension: &str) -> Option<Format> {
     let is_html = start.starts_with('<') && {
         let head = start[..start.floor_char_boundary(1024)].to_ascii_lowercase();
-        (head.contains("<!doctype html") || head.contains("<html"))
+        ["<!doctype html", "<html>", "<html ", "<html\n", "<html\r"]
+            .iter()
+            .any(|tag| head.contains(tag))
             && xml::find_open(&head).is_none()
     };
     match extension {

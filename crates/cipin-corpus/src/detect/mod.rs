@@ -52,8 +52,7 @@ pub(crate) fn dialect(
         .dialect(&extension, origin.is_named)
         .map_err(|problem| origin.unsuitable(problem))?;
     // A GBK or Big5 character can end in `|`, `\` or a brace, which would pass for the format's own.
-    if matches!(dialect.layout, Layout::Json { .. } | Layout::Table { delimiter: b'0'..=b'9' | b'@'.. })
-    {
+    if matches!(dialect.layout, Layout::Json | Layout::Table { delimiter: b'0'..=b'9' | b'@'.. }) {
         dialect.decoding.transcode(blocks);
     }
     Ok(Ok(dialect))
@@ -100,6 +99,11 @@ impl Sample<'_, '_> {
             layout,
             names: Vec::new(),
             findings: Findings::default(),
+            is_enclosed: match layout {
+                Layout::Json => self.start().starts_with('['),
+                Layout::Sogou | Layout::Xml => xml::has_root(&self.text),
+                _ => false,
+            },
         }
     }
 
@@ -161,11 +165,13 @@ impl Sample<'_, '_> {
                 self.records(layout)
             }
             Format::Sogou | Format::Xml => {
-                let has_docs =
-                    xml::find_open(&self.text).is_some() || xml::is_only_markup(&self.text);
+                let has_docs = xml::find_open(&self.text).is_some();
                 match format {
-                    Format::Sogou if has_docs => self.records(Layout::Sogou),
+                    Format::Sogou if has_docs || xml::is_only_markup(&self.text) => {
+                        self.records(Layout::Sogou)
+                    }
                     Format::Sogou => Err(Problem::NoRecords),
+                    _ if xml::comments_out_record(&self.text) => self.records(Layout::XmlTree),
                     _ if has_docs && self.reader.options.records.is_none() => {
                         self.records(Layout::Xml)
                     }
@@ -212,7 +218,7 @@ impl Sample<'_, '_> {
         match in_array.map(|rest| rest.chars().next()) {
             _ if self.reader.options.records.is_some() => return Layout::JsonTree,
             Some(Some('"')) => return Layout::JsonTree,
-            Some(None | Some('{' | ']')) => return Layout::Json { is_array: true },
+            Some(None | Some('{' | ']')) => return Layout::Json,
             _ => {}
         }
         let second_line = lines::filled(self.start())
@@ -220,7 +226,7 @@ impl Sample<'_, '_> {
             .map_or("", |(_, line)| line.trim());
         let is_indented = self.start().starts_with('{') && second_line.starts_with('"');
         let layout = if is_indented {
-            Layout::Json { is_array: false }
+            Layout::Json
         } else {
             Layout::JsonLines
         };

@@ -13,6 +13,9 @@ pub(crate) const SURVEYED: usize = 200;
 /// A text with this [`amount`] of prose is about a sentence.
 pub(crate) const SENTENCE: usize = 20;
 
+/// Less prose than this is not worth a notice when it is left out.
+pub(crate) const PHRASE: usize = 5;
+
 /// The body must have so many times the prose of any other column.
 const MARGIN: usize = 3;
 
@@ -148,7 +151,9 @@ impl Survey {
             }
             required => required.map(|()| None)?,
         };
-        free.retain(|&(prose, _)| prose >= SENTENCE * self.records.max(1));
+        // Where the body was a guess, the user must also hear of lesser columns, such as titles under another name.
+        let least = if body.is_some() { 3 } else { SENTENCE };
+        free.retain(|&(prose, _)| prose >= least * self.records.max(1));
         let name = |column: usize| self.names[column].clone();
         Ok(Findings {
             body: body.map(name),

@@ -26,6 +26,28 @@ pub(crate) struct Dialect {
     /// A table's header, or the columns that the first records have.
     pub names: Vec<String>,
     pub findings: Findings,
+    /// Whether the records are inside a JSON array or an XML root, which must be closed.
+    pub is_enclosed: bool,
+}
+
+impl Dialect {
+    /// Refuses a file whose `last` bytes show that it was cut between two records. One that is cut inside a record has
+    /// a bad record to show for it.
+    pub fn check_end(&self, last: &[u8]) -> Result<(), Problem> {
+        let last = last.trim_ascii_end();
+        let is_cut = match self.layout {
+            _ if !self.is_enclosed => false,
+            Layout::Json => matches!(last.last(), Some(b'[' | b'}' | b',')),
+            _ => xml::ends_with_record(last),
+        };
+        if is_cut {
+            Err(Problem::Damaged(
+                "what encloses its records is never closed".into(),
+            ))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,9 +58,7 @@ pub(crate) enum Layout {
     MendedLines(Mending),
     JsonLines,
     /// An array of objects, or objects that take several lines each.
-    Json {
-        is_array: bool,
-    },
+    Json,
     JsonTree,
     Sogou,
     Xml,
@@ -110,7 +130,7 @@ impl Layout {
         match self {
             Self::Text | Self::MendedText(_) => Format::Text,
             Self::Lines | Self::MendedLines(_) => Format::Lines,
-            Self::JsonLines | Self::Json { .. } | Self::JsonTree => Format::Jsonl,
+            Self::JsonLines | Self::Json | Self::JsonTree => Format::Jsonl,
             Self::Html => Format::Html,
             Self::Markdown => Format::Markdown,
             Self::Subtitles => Format::Subtitles,
@@ -138,7 +158,7 @@ impl Layout {
 
     /// Whether [`boundary`](Self::boundary) works from anywhere. Where a line end may be quoted, it does not.
     pub fn is_splittable(self) -> bool {
-        !self.is_whole_file() && !matches!(self, Self::Json { .. } | Self::Table { .. })
+        !self.is_whole_file() && !matches!(self, Self::Json | Self::Table { .. })
     }
 
     /// A place between two records, at or after `from`. `None` means that `bytes` are too few to tell.
@@ -148,7 +168,7 @@ impl Layout {
             Self::MendedText(_) | Self::JsonTree | Self::XmlTree | Self::Pattern => None,
             Self::MendedLines(mending) => mending.boundary(bytes, from),
             Self::Lines | Self::JsonLines | Self::Separated => lines::next_start(bytes, from),
-            Self::Json { .. } => json::boundary(bytes, from),
+            Self::Json => json::boundary(bytes, from),
             Self::Sogou | Self::Xml => xml::boundary(bytes, from),
             Self::Tagged { has_titles } => tagged::boundary(bytes, from, has_titles),
             Self::Table { delimiter } => csv::boundary(bytes, from, delimiter),
@@ -183,7 +203,7 @@ impl Layout {
                 })
             }
             Self::JsonLines => json::parse_lines(text, reader, each),
-            Self::Json { .. } => json::parse_objects(text, reader, each),
+            Self::Json => json::parse_objects(text, reader, each),
             Self::JsonTree => json_tree::parse(text, reader, each),
             Self::XmlTree => xml_tree::parse(text, reader, each),
             Self::Pattern => reader

@@ -230,7 +230,18 @@ impl Planner<'_> {
                 break;
             }
         }
-        Ok(())
+        let mut last = Vec::new();
+        let mut end = file.range(file.size().saturating_sub(BLOCK as u64)..file.size());
+        end.read_to_end(&mut last)
+            .map_err(|error| origin.unreadable(error))?;
+        match dialect.check_end(&last) {
+            Ok(()) => Ok(()),
+            Err(problem) => self.add(
+                SplitItem::Notice(self.reader.skip_file(origin, origin.bad(problem))?),
+                0,
+                0,
+            ),
+        }
     }
 
     /// Reads a file here, and puts what it holds into splits.

@@ -203,6 +203,7 @@ impl Reading<'_> {
             layout,
             names,
             findings,
+            ..
         } = dialect;
         let repairs = decoding.decode(&block.bytes, text);
         if block.is_whole {

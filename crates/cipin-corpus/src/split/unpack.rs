@@ -11,7 +11,7 @@ use crate::container::{self, Container, decompress};
 use crate::decode::binary::NotText;
 use crate::decode::blocks::Blocks;
 use crate::detect;
-use crate::format::Layout;
+
 use crate::format::binary::workbook::Workbook;
 use crate::format::binary::{parquet, seq};
 use crate::list::names::extension;
@@ -144,25 +144,21 @@ impl Unpacker<'_, '_> {
         };
         blocks.block_size = self.block_size;
         let boundary = |bytes: &[u8], from| dialect.layout.boundary(bytes, from);
-        let mut last_byte = None;
+        let mut end = Ok(());
         while let Some(block) = blocks
             .next(boundary)
             .map_err(|error| origin.unreadable(error))?
         {
-            last_byte = block.bytes.trim_ascii_end().last().copied().or(last_byte);
+            if !block.bytes.trim_ascii().is_empty() {
+                end = dialect.check_end(&block.bytes);
+            }
             (self.each)(SplitItem::Block {
                 origin: origin.clone(),
                 dialect: dialect.clone(),
                 block,
             })?;
         }
-        // An array that is cut inside a record has a bad record to show for it. One that is cut between two has none.
-        if dialect.layout == (Layout::Json { is_array: true })
-            && matches!(last_byte, Some(b'[' | b'}' | b','))
-        {
-            return Err(origin.damaged("its JSON array is never closed"));
-        }
-        Ok(())
+        end.map_err(|problem| origin.bad(problem))
     }
 
     fn pass_over(&mut self, origin: &Origin, kind: NotText) -> Result {

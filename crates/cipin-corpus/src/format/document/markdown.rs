@@ -25,6 +25,11 @@ pub(crate) fn read(text: &str) -> Visible {
 
 fn visible_text<'a>(events: impl Iterator<Item = Event<'a>>) -> String {
     let mut page = String::new();
-    pulldown_cmark::html::push_html(&mut page, events);
+    // A `<script>` in the middle of a sentence is being talked about, and must not hide all that follows.
+    let mentioned = |event| match event {
+        Event::InlineHtml(tag) if html::may_hide(&tag) => Event::Text(tag),
+        event => event,
+    };
+    pulldown_cmark::html::push_html(&mut page, events.map(mentioned));
     html::read(&page).body
 }

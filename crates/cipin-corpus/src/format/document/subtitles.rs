@@ -1,65 +1,68 @@
 //! Subtitles: SubRip, WebVTT and ASS. Only what is said is text.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::Visible;
 use crate::decode::lines;
 
+/// A style such as `<i>` or `{\an8}`, a speaker's name, or a time within a cue.
+static STYLE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i)</?(?:[bicuv]|font|lang|ruby|rt)>|<(?:c\.|v[ .]|font |lang )[^<>]*>|<[0-9:.]{9,12}>|\{\\[^{}]*\}")
+        .expect("the pattern is valid")
+});
+
 pub(crate) fn read(text: &str) -> Visible {
-    let (mut body, mut is_in_cue) = (String::new(), false);
-    let is_ass = text.contains("[Events]");
+    let said = if text.contains("[Events]") {
+        dialogue(text)
+    } else if lines::all(text).any(is_timing) {
+        cues(text)
+    } else {
+        // This is some other text, and must not vanish.
+        text.into()
+    };
+    Visible {
+        title: String::new(),
+        body: STYLE.replace_all(&said, "").into(),
+    }
+}
+
+/// In ASS, what is said comes after nine other cells.
+fn dialogue(text: &str) -> String {
+    let events = lines::all(text).filter_map(|line| line.trim_start().strip_prefix("Dialogue:"));
+    let said: Vec<_> = events
+        .filter_map(|cells| cells.splitn(10, ',').nth(9))
+        .collect();
+    said.join("\n")
+        .replace("\\N", "\n")
+        .replace("\\n", "\n")
+        .replace("\\h", " ")
+}
+
+fn cues(text: &str) -> String {
+    let is_web_vtt = text
+        .trim_start_matches(lines::is_space)
+        .starts_with("WEBVTT");
+    let (mut said, mut is_in_cue) = (String::new(), false);
     let mut all = lines::all(text)
         .map(|line| line.trim_matches(lines::is_space))
         .peekable();
     while let Some(line) = all.next() {
-        if is_ass {
-            // What is said comes after nine other cells.
-            let said = line
-                .strip_prefix("Dialogue:")
-                .and_then(|cells| cells.splitn(10, ',').nth(9));
-            let breaks = |said: &str| {
-                said.replace("\\N", "\n")
-                    .replace("\\n", "\n")
-                    .replace("\\h", " ")
-            };
-            said.into_iter()
-                .for_each(|said| push_without_styles(&breaks(said), &mut body));
-        } else if is_timing(line) {
+        let is_number = line.bytes().all(|byte| byte.is_ascii_digit());
+        let numbers_next_cue = is_number && all.peek().is_some_and(|next| is_timing(next));
+        if is_timing(line) {
             is_in_cue = true;
         } else if line.is_empty() {
             // WebVTT has notes and styles between its cues. In SubRip, text after a blank line is still said.
-            is_in_cue &= !text
-                .trim_start_matches(lines::is_space)
-                .starts_with("WEBVTT");
-        } else {
-            let numbers_next_cue = line.bytes().all(|byte| byte.is_ascii_digit())
-                && all.peek().is_some_and(|next| is_timing(next));
-            if is_in_cue && !numbers_next_cue {
-                push_without_styles(line, &mut body);
-            }
+            is_in_cue &= !is_web_vtt;
+        } else if is_in_cue && !numbers_next_cue {
+            said.extend([line, "\n"]);
         }
     }
-    // A file with no cue at all is some other text, and must not vanish.
-    let has_cues = is_ass || lines::all(text).any(is_timing);
-    Visible {
-        title: String::new(),
-        body: if has_cues { body } else { text.into() },
-    }
+    said
 }
 
 fn is_timing(line: &str) -> bool {
     line.contains("-->") && line.trim_start().starts_with(|c: char| c.is_ascii_digit())
-}
-
-/// Styles are written as `<i>` or `{\an8}`, and never have Chinese in their first place.
-fn push_without_styles(mut said: &str, body: &mut String) {
-    while let Some(open) = said.find(['<', '{']) {
-        let (before, rest) = said.split_at(open);
-        let Some(end) = rest.find(['>', '}']) else {
-            break;
-        };
-        let is_style =
-            rest[1..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/' || c == '\\');
-        body.extend([before, if is_style { "" } else { &rest[..=end] }]);
-        said = &rest[end + 1..];
-    }
-    body.extend([said, "\n"]);
 }

@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::json::{self, MOST_LEVELS, entries, is_object};
-use crate::detect::prose::{SENTENCE, amount};
+use crate::detect::prose::{PHRASE, amount};
 use crate::format::{Cell, Each, Record, Value};
 use crate::{Problem, Reader, Result};
 
@@ -131,15 +131,33 @@ fn search<'a>(
 }
 
 fn has_prose(value: &RawValue) -> bool {
-    fn strings(value: &serde_json::Value) -> bool {
+    fn prose(value: &serde_json::Value) -> usize {
         match value {
-            serde_json::Value::String(text) => amount(text) >= SENTENCE,
-            serde_json::Value::Array(items) => items.iter().any(strings),
-            serde_json::Value::Object(entries) => entries.values().any(strings),
-            _ => false,
+            serde_json::Value::String(text) => amount(text),
+            serde_json::Value::Array(items) => items.iter().map(prose).sum(),
+            serde_json::Value::Object(entries) => entries.values().map(prose).sum(),
+            _ => 0,
         }
     }
-    serde_json::from_str(value.get()).map_or(true, |value| strings(&value))
+    serde_json::from_str(value.get()).map_or(true, |value| prose(&value) >= PHRASE)
+}
+
+/// pandas may write the columns' names apart from the rows.
+fn split_columns<'a>(named: &Entries<'a>) -> Option<Vec<(String, Vec<&'a RawValue>)>> {
+    let under = |key| Some(named.iter().find(|(name, _)| name == key)?.1);
+    let rows: Vec<_> = items(under("data")?)?
+        .into_iter()
+        .map(items)
+        .collect::<Option<_>>()?;
+    let column = |(place, name): (usize, &RawValue)| {
+        let values = rows.iter().map(|row| row.get(place).copied());
+        Some((
+            json::text(name).ok()?.into_owned(),
+            values.collect::<Option<_>>()?,
+        ))
+    };
+    let names = items(under("columns")?).filter(|names| !names.is_empty())?;
+    names.into_iter().enumerate().map(column).collect()
 }
 
 /// The records that a value is, if it is any: an array's items, an object's columns, or its values.
@@ -147,7 +165,7 @@ fn records(value: &RawValue) -> Option<Records<'_>> {
     let Some(entries) = entries(value) else {
         return items(value).map(Records::Items);
     };
-    if let Some(columns) = columns(&entries) {
+    if let Some(columns) = split_columns(&entries).or_else(|| columns(&entries)) {
         return Some(Records::Columns(columns));
     }
     let first_key = |value| Some(self::entries(value)?.into_iter().next()?.0);

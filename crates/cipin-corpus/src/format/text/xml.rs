@@ -59,6 +59,33 @@ fn find_close(bytes: &[u8], from: usize) -> Option<usize> {
         .map(|at| at + CLOSE.len())
 }
 
+pub(crate) fn ends_with_record(bytes: &[u8]) -> bool {
+    find_close(bytes, bytes.len().saturating_sub(CLOSE.len())).is_some()
+}
+
+/// Whether an element opens before the first record.
+pub(crate) fn has_root(text: &str) -> bool {
+    let mut rest = text.trim_start_matches(lines::is_space);
+    while let Some(len) = comment_len(rest) {
+        rest = rest[len..].trim_start_matches(lines::is_space);
+    }
+    let is_root = |tag: Tag| {
+        !tag.is_empty
+            && !tag.name.eq_ignore_ascii_case("doc")
+            && !text.contains(&format!("</{}>", tag.name))
+    };
+    Tag::parse(rest).is_some_and(is_root)
+}
+
+/// Whether a comment holds a record, which a search for `<doc>` would take for a real one.
+pub(crate) fn comments_out_record(text: &str) -> bool {
+    let mut comments = text
+        .split("<!--")
+        .skip(1)
+        .filter_map(|rest| rest.split_once("-->"));
+    comments.any(|(comment, _)| find_open(comment).is_some())
+}
+
 pub(crate) fn find_open(text: &str) -> Option<usize> {
     boundary(text.as_bytes(), 0)
 }

@@ -6,7 +6,8 @@ use std::ops::Range;
 use quick_xml::events::Event;
 
 use super::xml::{self, MOST_COLUMNS};
-use crate::detect::prose::{SENTENCE, amount};
+use crate::decode::lines;
+use crate::detect::prose::{PHRASE, amount};
 use crate::format::{Cell, Each, Record, Value};
 use crate::{Problem, Reader, Result};
 
@@ -18,9 +19,10 @@ struct Kind {
     name: String,
     parent: usize,
     elements: usize,
-    /// The bytes of text directly in them, and whether any of that is prose.
-    own_text: usize,
-    has_prose: bool,
+    /// Whether any has text directly in it.
+    has_text: bool,
+    /// The [`amount`] of prose in that text and in their attributes.
+    prose: usize,
 }
 
 struct Element {
@@ -28,6 +30,7 @@ struct Element {
     /// Where its opening tag begins.
     start: usize,
     content: Range<usize>,
+    has_text: bool,
     /// The number of the first element after it and its descendants.
     next: usize,
 }
@@ -44,16 +47,21 @@ pub(crate) fn parse(text: &str, reader: &Reader, each: &mut Each) -> Result {
         Ok(tree) => tree,
         Err((at, problem)) => return each(at..at, Record::Bad(problem)),
     };
-    let is_record: Vec<_> = match &reader.options.records {
-        Some(name) => tree.kinds.iter().map(|kind| kind.name == *name).collect(),
-        None => {
-            let main = tree.main_kind();
-            (0..tree.kinds.len())
-                .map(|kind| Some(kind) == main)
-                .collect()
-        }
-    };
-    if !is_record.contains(&true) {
+    let name = reader
+        .options
+        .records
+        .as_deref()
+        .or_else(|| tree.record_name(reader));
+    let is_record: Vec<_> = tree
+        .kinds
+        .iter()
+        .map(|kind| Some(&*kind.name) == name)
+        .collect();
+    let is_empty = tree
+        .kinds
+        .iter()
+        .all(|kind| !kind.has_text && kind.prose < PHRASE);
+    if !is_record.contains(&true) && !is_empty {
         let problem = reader
             .options
             .records
@@ -78,7 +86,7 @@ pub(crate) fn parse(text: &str, reader: &Reader, each: &mut Each) -> Result {
     let mut is_read = is_record;
     for (number, kind) in tree.kinds.iter().enumerate() {
         is_read[number] |= is_read[kind.parent];
-        if kind.has_prose && !is_read[number] {
+        if kind.prose >= PHRASE && !is_read[number] {
             let what = format!("the prose in <{}>, outside the records", kind.name);
             each(text.len()..text.len(), Record::LeftOut(what))?;
         }
@@ -94,16 +102,18 @@ impl<'a> Tree<'a> {
             kinds: vec![Kind::default()],
             elements: Vec::new(),
         };
-        let mut parser = quick_xml::Reader::from_str(text);
+        // The parser would pass over a BOM, and leave it out of its positions.
+        let skipped = text.len() - text.trim_start_matches(lines::is_space).len();
+        let mut parser = quick_xml::Reader::from_str(&text[skipped..]);
         parser.config_mut().expand_empty_elements = true;
         parser.config_mut().allow_dangling_amp = true;
         let (mut open, mut kinds) = (Vec::<usize>::new(), HashMap::new());
         loop {
-            let start = parser.buffer_position() as usize;
+            let start = skipped + parser.buffer_position() as usize;
             let event = parser
                 .read_event()
                 .map_err(|error| (start, Problem::InvalidXml(error.to_string())))?;
-            let end = parser.buffer_position() as usize;
+            let end = skipped + parser.buffer_position() as usize;
             let parent = open
                 .last()
                 .map_or(0, |&element| tree.elements[element].kind);
@@ -122,11 +132,18 @@ impl<'a> Tree<'a> {
                         tree.kinds.len() - 1
                     });
                     tree.kinds[kind].elements += 1;
+                    tree.kinds[kind].prose += text[start..end]
+                        .split('"')
+                        .skip(1)
+                        .step_by(2)
+                        .map(amount)
+                        .sum::<usize>();
                     open.push(tree.elements.len());
                     tree.elements.push(Element {
                         kind,
                         start,
                         content: end..end,
+                        has_text: false,
                         next: 0,
                     });
                 }
@@ -136,10 +153,14 @@ impl<'a> Tree<'a> {
                         [open.pop().expect("the parser refuses a stray closing tag")];
                     (element.content.end, element.next) = (start, next);
                 }
-                Event::Text(_) | Event::CData(_) | Event::GeneralRef(_) => {
-                    let (own, kind) = (text[start..end].trim(), &mut tree.kinds[parent]);
-                    kind.own_text += own.len();
-                    kind.has_prose = kind.has_prose || amount(own) >= SENTENCE;
+                Event::Text(_) | Event::CData(_) | Event::GeneralRef(_)
+                    if !lines::is_blank(&text[start..end]) =>
+                {
+                    tree.kinds[parent].has_text = true;
+                    tree.kinds[parent].prose += amount(&text[start..end]);
+                    if let Some(&element) = open.last() {
+                        tree.elements[element].has_text = true;
+                    }
                 }
                 Event::Eof if open.is_empty() => return Ok(tree),
                 Event::Eof => {
@@ -150,14 +171,34 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// The outermost kind that is repeated and holds most of the text.
-    fn main_kind(&self) -> Option<usize> {
-        let mut text: Vec<_> = self.kinds.iter().map(|kind| kind.own_text).collect();
+    /// `doc`; or a root that has one body; or else the outermost kind that is repeated and holds most of the prose.
+    fn record_name(&self, reader: &Reader) -> Option<&str> {
+        const ROOT: usize = 1;
+        let mut prose: Vec<_> = self.kinds.iter().map(|kind| kind.prose).collect();
         for (number, kind) in self.kinds.iter().enumerate().skip(1).rev() {
-            text[kind.parent] += text[number];
+            prose[kind.parent] += prose[number];
         }
-        (1..self.kinds.len())
-            .find(|&kind| self.kinds[kind].elements > 1 && 2 * text[kind] > text[0])
+        let mut with_most = self
+            .kinds
+            .iter()
+            .zip(&prose)
+            .filter(|&(_, own)| 2 * own > prose[0])
+            .map(|(kind, _)| kind);
+        let is_roots_body = |kind: &Kind| {
+            kind.parent == ROOT && kind.elements == 1 && reader.columns.is_body(&kind.name)
+        };
+        let doc = self
+            .kinds
+            .iter()
+            .find(|kind| kind.name.eq_ignore_ascii_case("doc"));
+        let root = with_most
+            .clone()
+            .any(is_roots_body)
+            .then(|| &self.kinds[ROOT]);
+        let record = doc
+            .or(root)
+            .or_else(|| with_most.find(|kind| kind.elements > 1))?;
+        Some(&record.name)
     }
 
     /// Adds an element's columns. One with text of its own is one column, and any other has its children's.
@@ -169,7 +210,8 @@ impl<'a> Tree<'a> {
         cells: &mut Vec<Cell<'a>>,
     ) -> Result<(), Problem> {
         let element = &self.elements[number];
-        if self.kinds[element.kind].own_text > 0 || reader.columns.is_known(path) {
+        let is_empty_text = self.kinds[element.kind].has_text && element.next == number + 1;
+        if element.has_text || is_empty_text || reader.columns.is_known(path) {
             let name = if path.is_empty() { "text" } else { path };
             let content = &self.text[element.content.clone()];
             match cells.iter_mut().find(|cell| cell.name == name) {
