@@ -77,6 +77,15 @@ def test_a_count_that_reads_no_file_fails(cipin):
     assert "a.png: a picture" in cipin.refuse("photos")
 
 
+def test_very_short_files_take_their_neighbours_encoding(cipin):
+    texts = ["农业", "小说", "好", *PARAGRAPHS[:3], "等了很久╮"]
+    for number, text in enumerate(texts):
+        cipin.write(f"reviews/{number}.txt", text, "gbk")
+    cipin.write("reviews/8.txt", "熊猫")
+    cipin.write("reviews/9.txt", "café")
+    assert bodies(cipin, "reviews") == [*texts, "熊猫", "café"]
+
+
 def test_utf_16_may_hold_replacement_characters(cipin):
     cipin.write("a.txt", "熊猫\ufffd\n" * 9, "utf-16")
     assert set(cipin.count("a.txt").terms) == {"熊猫"}

@@ -9,7 +9,7 @@ use crate::container::decompress;
 use crate::decode::blocks::Blocks;
 use crate::decode::encoding;
 use crate::decode::lines;
-use crate::list::origin::stream_problem;
+use crate::list::origin::{Origin, stream_problem};
 use crate::{Cause, Error, MAX_DOCUMENT_BYTES, Repairs, Result};
 
 /// Gives the lines of a stream in batches, blank ones too, and returns what was repaired. It may be compressed.
@@ -27,9 +27,8 @@ pub fn read_lines(
     decompress(&mut blocks);
     let decoding = encoding::find(
         &mut blocks,
-        file,
+        &Origin::new(0, file, true),
         encoding.map(encoding::by_label).transpose()?,
-        true,
     )?;
     let decoding = decoding.map_err(|kind| unsuitable(kind.problem()))?;
     let (mut text, mut repairs) = (String::new(), Repairs::default());

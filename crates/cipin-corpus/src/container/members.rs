@@ -94,6 +94,7 @@ impl<'a> Members<'a> {
             label: label.into(),
             is_named: false,
             depth: depth + 1,
+            usual_encoding: None,
         }
     }
 

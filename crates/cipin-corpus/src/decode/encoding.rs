@@ -6,10 +6,14 @@ use serde::{Deserialize, Serialize};
 
 use super::binary::{NotText, OrBinary};
 use crate::decode::blocks::Blocks;
+use crate::list::origin::Origin;
 use crate::{Error, Problem, Result};
 
 /// The detector is slow, and one invalid sequence changes its answer. So it is shown only this much.
-const SAMPLE: usize = 512;
+pub(crate) const SAMPLE: usize = 512;
+
+/// The detector is often wrong about fewer bytes than these.
+const TOO_SHORT: usize = 128;
 
 /// How far to look for a byte that is not ASCII.
 const LONGEST_SEARCH: usize = 16 << 20;
@@ -131,18 +135,14 @@ pub(crate) fn by_label(label: &str) -> Result<&'static Encoding> {
 /// Takes off any BOM, and finds the encoding: the BOM's, the one `given`, or the detector's answer.
 pub(crate) fn find(
     blocks: &mut Blocks,
-    file: &str,
+    origin: &Origin,
     mut given: Option<&'static Encoding>,
-    is_named: bool,
 ) -> Result<OrBinary<Decoding>> {
     if let Some(wrong) = given.filter(|given| is_utf8_instead(blocks, given)) {
         // This file is UTF-8, though another encoding was given. Among many files that is common, and it is read as
         // UTF-8. If the user named this one, the option is a mistake.
-        if is_named {
-            return Err(Error::Unsuitable {
-                file: file.into(),
-                problem: Problem::Utf8Instead(wrong.name()),
-            });
+        if origin.is_named {
+            return Err(origin.unsuitable(Problem::Utf8Instead(wrong.name())));
         }
         given = Some(UTF_8);
     }
@@ -150,7 +150,7 @@ pub(crate) fn find(
     if let Some(kind) = NotText::of(blocks.head(8 << 10)) {
         return Ok(Err(kind));
     }
-    declared.map_or_else(|| detect(blocks, file), Ok).map(Ok)
+    declared.map_or_else(|| detect(blocks, origin), Ok).map(Ok)
 }
 
 fn declared(blocks: &mut Blocks, given: Option<&'static Encoding>) -> Option<Decoding> {
@@ -178,7 +178,7 @@ fn is_utf8_instead(blocks: &mut Blocks, given: &'static Encoding) -> bool {
         && long_characters >= 3
 }
 
-fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
+fn detect(blocks: &mut Blocks, origin: &Origin) -> Result<Decoding> {
     let mut size = 64 << 10;
     let first = loop {
         let head = blocks.head(size);
@@ -188,19 +188,35 @@ fn detect(blocks: &mut Blocks, file: &str) -> Result<Decoding> {
         }
         size *= 4;
     };
-    let sample = &blocks.head(first + SAMPLE)[first..];
+    let (before, sample) = blocks.head(first + SAMPLE).split_at(first);
     // Old files often end in half a character and a line end. Unfinished, that half is no fault.
     let sample = &sample[..sample
         .iter()
         .rposition(|byte| !byte.is_ascii())
         .map_or(0, |last| last + 1)];
+    // A few GBK characters can be valid UTF-8 too, but then as accented letters that belong to no Latin word.
+    let valid = &sample[..Encoding::utf8_valid_up_to(sample)];
+    let is_valid = valid.len() == sample.len() || valid.len() + 3 >= SAMPLE;
+    let in_latin_word = before.last().is_some_and(u8::is_ascii_alphabetic);
+    let is_plainly_utf8 = is_valid && (in_latin_word || valid.iter().any(|&byte| byte >= 0xe0));
+    let is_too_short =
+        (1..TOO_SHORT).contains(&sample.iter().filter(|byte| !byte.is_ascii()).count());
+    let encoding = match origin.usual_encoding {
+        _ if is_plainly_utf8 => Ok(UTF_8),
+        Some(usual) if is_too_short => Ok(usual),
+        _ => guess(sample),
+    };
+    encoding
+        .map(Decoding::new)
+        .map_err(|problem| origin.unsuitable(problem))
+}
+
+/// The detector's answer, if it is one that cipin takes without being told.
+pub(crate) fn guess(sample: &[u8]) -> Result<&'static Encoding, Problem> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, false);
     match detector.guess(None, Utf8Detection::Allow) {
-        guess if [UTF_8, GBK, BIG5].contains(&guess) => Ok(Decoding::new(guess)),
-        guess => Err(Error::Unsuitable {
-            file: file.into(),
-            problem: Problem::OtherEncoding(guess.name()),
-        }),
+        guess if [UTF_8, GBK, BIG5].contains(&guess) => Ok(guess),
+        guess => Err(Problem::OtherEncoding(guess.name())),
     }
 }

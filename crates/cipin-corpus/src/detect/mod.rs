@@ -36,7 +36,7 @@ pub(crate) fn dialect(
     {
         return Ok(Err(NotText(Some(kind))));
     }
-    let decoding = match encoding::find(blocks, &origin.name, reader.encoding, origin.is_named)? {
+    let decoding = match encoding::find(blocks, origin, reader.encoding)? {
         Ok(decoding) => decoding,
         Err(kind) => return Ok(Err(kind)),
     };

@@ -2,9 +2,10 @@
 
 use std::ffi::OsStr;
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use cipin_storage::{Entry, Found, Kind, Location, Staging, Stamp, Walk};
+use encoding_rs::Encoding;
 
 use super::Listed;
 use super::names::{decode, display, folder_name, is_hidden};
@@ -18,6 +19,7 @@ struct Folder {
     /// The bytes of its path within the input, with the slash after it.
     within: usize,
     label: Arc<str>,
+    usual_encoding: OnceLock<Option<&'static Encoding>>,
 }
 
 pub(crate) struct FolderFile {
@@ -27,19 +29,33 @@ pub(crate) struct FolderFile {
 }
 
 impl FolderFile {
+    pub(super) fn location(&self) -> Location {
+        self.folder.location.join(&*self.name)
+    }
+
+    pub(super) fn is_beside(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.folder, &other.folder)
+    }
+
+    /// Its folder's.
+    pub(super) fn usual_encoding(&self) -> &OnceLock<Option<&'static Encoding>> {
+        &self.folder.usual_encoding
+    }
+
     pub fn whereabouts(self) -> (Origin, Location) {
         let Folder {
             input,
-            location,
             within,
             label,
+            ..
         } = &*self.folder;
-        let location = location.join(&*self.name);
+        let location = self.location();
         let within = within + decode(self.name.as_encoded_bytes()).len();
         (
             Origin {
                 within,
                 label: label.clone(),
+                usual_encoding: self.usual_encoding().get().copied().flatten(),
                 ..Origin::new(*input, &display(&location), false)
             },
             location,
@@ -139,6 +155,7 @@ impl FolderListing<'_> {
             location: folder.clone(),
             within: within.len(),
             label,
+            usual_encoding: OnceLock::new(),
         })))
     }
 

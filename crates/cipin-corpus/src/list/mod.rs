@@ -2,6 +2,7 @@
 
 mod folder;
 pub(crate) mod names;
+mod neighbours;
 pub(crate) mod origin;
 pub(crate) mod pipe;
 pub(crate) mod source;
@@ -72,6 +73,9 @@ impl Corpus {
                 }
                 Kind::Stream => listed.push(Listed::Once(Box::new((origin, source)))),
             }
+        }
+        if reader.encoding.is_none() {
+            neighbours::share_encodings(&listed);
         }
         listed.shrink_to_fit();
         Ok(Self { listed })

@@ -2,6 +2,7 @@ use std::io;
 use std::sync::Arc;
 
 use cipin_storage::Failure;
+use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Notice, Problem};
@@ -19,6 +20,8 @@ pub(crate) struct Origin {
     pub is_named: bool,
     /// The archives and compressed streams around it.
     pub depth: u8,
+    /// The encoding of the small files beside it, unless that is UTF-8.
+    pub usual_encoding: Option<&'static Encoding>,
 }
 
 impl Origin {
@@ -30,6 +33,7 @@ impl Origin {
             label: Arc::default(),
             is_named,
             depth: 0,
+            usual_encoding: None,
         }
     }
 

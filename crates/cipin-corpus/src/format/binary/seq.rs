@@ -40,9 +40,8 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
     }
     let decoding = encoding::find(
         &mut Blocks::new(Box::new(&sample[..])),
-        &origin.name,
+        origin,
         reader.encoding,
-        origin.is_named,
     )?;
     let decoding = decoding.map_err(|kind| origin.unsuitable(kind.problem()))?;
     if decoding.is_transcoded {
