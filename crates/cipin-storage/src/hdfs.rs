@@ -64,6 +64,12 @@ impl FileSystem for Hdfs {
             .0
             .list_status(&path.to_string_lossy(), false)
             .map_err(error)?;
+        // HDFS lists a file as if it were a folder that holds itself.
+        if matches!(&files[..], [only] if !only.isdir)
+            && !matches!(self.status(path)?.kind, Kind::Folder)
+        {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
         let entry = |file: &FileStatus| {
             Entry::new(
                 Path::new(&file.path).file_name().unwrap_or_default().into(),
