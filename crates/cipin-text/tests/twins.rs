@@ -129,19 +129,6 @@ proptest! {
         }).unwrap();
     }
 
-    #[test]
-    fn any_word_list_and_text(list in text_of(WILD), text in text_of(WILD), noise: String, simplify: bool) {
-        // Han words would copy the whole dictionary for each case.
-        let mut dict = Dictionary::parse(&format!("{list}\n{noise}")).words;
-        let settings = Settings { simplify, stop_words: cipin_text::parse_stop_words(&noise), ..Settings::default() };
-        let speller = Analyzer::new(settings.clone()).unwrap();
-        dict.retain(|entry| entry.frequency != Some(0) && !speller.spell(&entry.word).chars().all(|c| matches!(c, '\u{3400}'..='\u{9fff}')));
-        for settings in [Settings { dict, ..settings.clone() }, Settings { name: Kind::Tagged, ..settings }] {
-            let terms = Analyzer::new(settings).unwrap().terms(&format!("{text}{noise}{list}")).unwrap();
-            prop_assert!(terms.iter().all(|term| term.chars().any(char::is_alphanumeric) && !term.contains(char::is_control)));
-        }
-    }
-
     /// However the numbering is cleared, the n-grams are the words in a row, and equal terms have one id.
     #[test]
     fn ngrams_by_id_are_runs_of_words(words in prop::collection::vec(prop::sample::select(&["a", "b", "猫", "a b", "b 猫", ","][..]), 0..30), low in 1..3usize, more in 0..3usize, clears: bool) {
@@ -271,4 +258,22 @@ fn dictionary_lines_are_read_as_their_writers_meant() {
             .collect::<Vec<_>>(),
         [8]
     );
+}
+
+proptest! {
+    // Each case copies the dictionary, so there are few.
+    #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_word_list_and_text(list in text_of(WILD), text in text_of(WILD), noise: String, simplify: bool) {
+        // Han words would copy the whole dictionary for each case.
+        let mut dict = Dictionary::parse(&format!("{list}\n{noise}")).words;
+        let settings = Settings { simplify, stop_words: cipin_text::parse_stop_words(&noise), ..Settings::default() };
+        let speller = Analyzer::new(settings.clone()).unwrap();
+        dict.retain(|entry| entry.frequency != Some(0) && !speller.spell(&entry.word).chars().all(|c| matches!(c, '\u{3400}'..='\u{9fff}')));
+        for settings in [Settings { dict, ..settings.clone() }, Settings { name: Kind::Tagged, ..settings }] {
+            let terms = Analyzer::new(settings).unwrap().terms(&format!("{text}{noise}{list}")).unwrap();
+            prop_assert!(terms.iter().all(|term| term.chars().any(char::is_alphanumeric) && !term.contains(char::is_control)));
+        }
+    }
 }
