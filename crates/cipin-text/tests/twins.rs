@@ -261,7 +261,7 @@ fn dictionary_lines_are_read_as_their_writers_meant() {
 }
 
 proptest! {
-    // Each case copies the dictionary, so there are few.
+    // Each case builds three analyzers, which is slow, so there are few.
     #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
