@@ -55,35 +55,20 @@ pub struct InputArgs {
 
 impl InputArgs {
     pub fn resolve(self) -> Options {
-        let Self {
-            format,
-            encoding,
-            fields,
-            id,
-            label,
-            columns,
-            delimiter,
-            records,
-            pattern,
-            keep_lines,
-            include,
-            exclude,
-            skip_bad,
-        } = self;
         Options {
-            format,
-            encoding,
-            fields,
-            id,
-            label,
-            columns,
-            delimiter,
-            records,
-            pattern,
-            keep_lines,
-            include,
-            exclude,
-            skip_bad,
+            format: self.format,
+            encoding: self.encoding,
+            fields: self.fields,
+            id: self.id,
+            label: self.label,
+            columns: self.columns,
+            delimiter: self.delimiter,
+            records: self.records,
+            pattern: self.pattern,
+            keep_lines: self.keep_lines,
+            include: self.include,
+            exclude: self.exclude,
+            skip_bad: self.skip_bad,
         }
     }
 }

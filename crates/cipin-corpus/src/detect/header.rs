@@ -65,13 +65,14 @@ impl Header {
                 .unwrap_or(Problem::NoBody(Names::of(first_row)))
         };
         let mut findings = findings.ok_or_else(|| Problem::NoHeader(no_body().into()))?;
+        let mapping = findings.map(&numbers, columns)?;
         if reader.options.label.is_none() {
-            findings.label = survey.label(&findings.map(&numbers, columns)?);
+            findings.label = survey.label(&mapping);
         }
         // If the first column is counted, a row that has only that is as likely a record as a title.
         let counts_first =
             |&(column, role): &(usize, Role)| column == 0 && matches!(role, Role::Field(_));
-        let skipped = if findings.map(&numbers, columns)?.iter().any(counts_first) {
+        let skipped = if mapping.iter().any(counts_first) {
             0
         } else {
             first
@@ -90,7 +91,7 @@ impl Header {
         columns: &Columns,
     ) -> Result<Self, Problem> {
         let mut names = names.to_vec();
-        let survey = |names: &[String]| Survey::of_rows(names, &rows[skipped..]).findings(columns);
+
         if columns.require(&names).is_err() {
             // Findings go by name, so a column that has none, or another's, is known by its number.
             for column in 0..names.len() {
@@ -99,7 +100,7 @@ impl Header {
                 }
             }
         }
-        let findings = survey(&names)?;
+        let findings = Survey::of_rows(&names, &rows[skipped..]).findings(columns)?;
         findings.map(&names, columns)?;
         Ok(Self {
             names,

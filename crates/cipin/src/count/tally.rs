@@ -209,9 +209,7 @@ impl Tally {
             }
         };
         let mut terms: Vec<_> = self.seen.iter().map(term).collect();
-        let order = order_by_bytes(terms.iter().map(|term| term.text.as_str()), |place| {
-            &terms[place].text
-        });
+        let order = order_by_bytes(&terms);
         let take_term = |(index, &place): (usize, &u32)| {
             prefetch(
                 &terms,
@@ -326,18 +324,15 @@ impl Drop for Tally {
 }
 
 /// The places of some distinct terms, in the order of their bytes.
-pub(crate) fn order_by_bytes<'a>(
-    terms: impl Iterator<Item = &'a str>,
-    term_at: impl Fn(usize) -> &'a str,
-) -> Vec<u32> {
+fn order_by_bytes(terms: &[Term]) -> Vec<u32> {
     // A term's first twelve bytes and its place make one number, which sorts without a look at the term.
-    let key = |(term, place): (&str, u32)| {
+    let key = |(Term { text: term, .. }, place): (&Term, u32)| {
         let mut bytes = [0; 16];
         let len = term.len().min(12);
         bytes[..len].copy_from_slice(&term.as_bytes()[..len]);
         u128::from_be_bytes(bytes) | u128::from(place)
     };
-    let mut keys: Vec<_> = terms.zip(0..).map(key).collect();
+    let mut keys: Vec<_> = terms.iter().zip(0..).map(key).collect();
     // Dealing them out by their first bytes leaves short lists to sort.
     let first_bytes = |key: &u128| (key >> 112) as usize;
     if keys.len() > 1 << 14 {
@@ -360,7 +355,7 @@ pub(crate) fn order_by_bytes<'a>(
         .chunk_by_mut(|a, b| a >> 32 == b >> 32)
         .filter(|tied| tied.len() > 1)
     {
-        tied.sort_unstable_by_key(|&key| term_at(key as u32 as usize));
+        tied.sort_unstable_by_key(|&key| terms[key as u32 as usize].text.as_str());
     }
     keys.into_iter().map(|key| key as u32).collect()
 }

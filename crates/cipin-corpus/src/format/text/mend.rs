@@ -73,6 +73,11 @@ impl Mending {
     }
 }
 
+/// Only the common characters, which the dictionary knows, are evidence.
+fn is_han(c: char) -> bool {
+    ('一'..='鿿').contains(&c)
+}
+
 fn width(line: &str) -> usize {
     if line.len() > 2 * WIDTHS.end {
         return line.len();
@@ -123,7 +128,6 @@ fn breaks_words(sample: &str, full: usize) -> bool {
         .windows(2)
         .filter(|pair| goes_on(sample, &pair[0], &pair[1], full))
     {
-        let is_han = |c: char| ('一'..='鿿').contains(&c);
         let (line, next) = (sample[pair[0].clone()].trim_end(), &sample[pair[1].clone()]);
         let before = &line[line.trim_end_matches(is_han).len()..];
         let after = &next[..next.len() - next.trim_start_matches(is_han).len()];
@@ -145,7 +149,6 @@ fn breaks_words(sample: &str, full: usize) -> bool {
 /// Whether no two Chinese characters stand together, though there are many in a line. Text that has been cut into words
 /// has words of two.
 fn is_spaced(sample: &str) -> bool {
-    let is_han = |c: char| ('一'..='鿿').contains(&c);
     let pairs = sample.chars().zip(sample.chars().skip(1)).take(2000);
     let mut spaced = 0;
     for (_, next) in pairs.filter(|&(c, _)| is_han(c)) {
