@@ -80,12 +80,6 @@ def formats(bench: Bench) -> None:
         with path.open("w", newline="") as file:
             csv.writer(file).writerows([list(rows[0]), *(row.values() for row in rows)])
 
-    def write_files(path: Path) -> None:
-        text = "".join(row["body"] for row in rows)
-        for number in range(100_000):
-            (path / str(number % 10)).mkdir(parents=True, exist_ok=True)
-            (path / f"{number % 10}/{number}.txt").write_text(text[number * 300 : number * 300 + 300])
-
     inputs = {
         "sogou": corpus,
         "jsonl": bench.file(
@@ -96,9 +90,6 @@ def formats(bench: Bench) -> None:
         "gzip": bench.file("68.gz", lambda path: path.write_bytes(gzip.compress(corpus.read_bytes(), 6))),
     }
     commands = {name: bench.count(path, name) for name, path in inputs.items()}
-    files = bench.file("files", write_files)
-    commands["100,000 small files"] = bench.count(files)
-    commands["the same, with --encoding"] = bench.count(files, "cipin", "--encoding", "utf-8")
     bench.compare("Formats, 68 MB", commands)
     check(len({(bench.out(name) / "body.tsv").read_bytes() for name in inputs}) == 1, "all formats give one table")
 
@@ -113,6 +104,47 @@ def formats(bench: Bench) -> None:
         **{option: option.split() for option in ["--tags n,v", "--simplify", "--stem english"]},
     }
     bench.compare("Analyzers, 68 MB", {name: bench.count(corpus, "cipin", *own) for name, own in options.items()})
+
+
+def files(bench: Bench) -> None:
+    sys.path.append(str(ROOT / "tests"))
+    office, bodies = __import__("office_files"), [row["body"] for row in documents(bench.corpus(68))]
+
+    def page(texts: list[str]) -> bytes:
+        menu = "".join(f'<li class="menu"><a href="/{n}">栏目</a></li>' for n in range(100))
+        paragraphs = "".join(f"<p>{part}</p>" for text in texts for part in text.split("。"))
+        return f"<!doctype html><meta charset=utf-8><script>{'var a;' * 2000}</script>{menu}{paragraphs}".encode()
+
+    def folder(kind: str, make: Callable[[list[str]], bytes], files: int, articles: int) -> Path:
+        def write(path: Path) -> None:
+            path.mkdir()
+            for n in range(files):
+                (path / f"{n}.{kind}").write_bytes(make(bodies[n * articles : (n + 1) * articles]))
+
+        return bench.file(kind, write)
+
+    def word(texts: list[str]) -> bytes:
+        return bytes(office.word([part for text in texts for part in re.sub(r"[\0-\x1f]", "", text).split("。")]))
+
+    for corpus in [folder("pdf", office.pdf, 100, 40), folder("docx", word, 200, 10), folder("html", page, 3000, 2)]:
+        peer: Command = [sys.executable, ROOT / "bench/extract_in_python.py", corpus]
+        bench.compare(f"A folder of {corpus.name} files", {"cipin": bench.count(corpus), "Python": peer})
+        ours, theirs = table(bench.out("cipin") / "body.tsv")["的"], int(subprocess.check_output(peer))
+        check(abs(ours - theirs) < theirs / 100, "both find the commonest word as often")
+
+    text = re.sub(r"\s", "", "".join(bodies))
+    pieces = [text[at : at + 300].encode("gb18030") for at in range(0, 300 * 100_000, 300)]
+
+    def write_files(path: Path) -> None:
+        for number, piece in enumerate(pieces):
+            (path / str(number % 10)).mkdir(parents=True, exist_ok=True)
+            (path / f"{number % 10}/{number}.txt").write_bytes(piece)
+
+    one, many = bench.file("lines.txt", lambda p: p.write_bytes(b"\n".join(pieces))), bench.file("gbk", write_files)
+    told = ["--format", "lines", "--encoding", "gb18030", "--keep-lines"]
+    runs = {"one file, all told": bench.count(one, "told", *told), "one file": bench.count(one, "one")}
+    bench.compare("100,000 GBK texts of 300 characters", runs | {"a file for each": bench.count(many)})
+    check(len({(bench.out(n) / "body.tsv").read_bytes() for n in ["told", "one", "cipin"]}) == 1, "all give one table")
 
 
 def after_count(bench: Bench, corpus: Path, *options: str) -> dict[str, Command]:
@@ -275,7 +307,7 @@ def memory(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [count, formats, commands, library, python, spark, size, memory]}
+    parts = {part.__name__: part for part in [count, formats, files, commands, library, python, spark, size, memory]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--source", type=Path, default=make_corpus.SOURCE, help="any corpus that cipin reads")

@@ -60,6 +60,12 @@ def test_wrapped_lines_are_put_back_into_paragraphs(cipin, encoding):
     assert len(bodies(cipin, "a.txt", "--keep-lines")) == len(text.splitlines())
 
 
+def test_wrapped_text_may_have_a_blank_line_after_every_line(cipin):
+    text = "".join(PARAGRAPHS[:20])
+    cipin.write("a.txt", "\n\n".join(text[at : at + 30] for at in range(0, len(text), 30)))
+    assert "".join(bodies(cipin, "a.txt")).replace(" ", "") == text and len(bodies(cipin, "a.txt")) < 10
+
+
 def test_snippets_of_one_length_stay_apart(cipin):
     snippets = [text[:24] for text in PARAGRAPHS]
     cipin.write("a.txt", "\n".join(snippets))

@@ -268,7 +268,7 @@ FOLDER = {
     "c/体育/2\n.txt": b"",
     "c/财经/.DS_Store": b"\0\1",
     "c/财经/1.txt": "銀行的利率今天下降了，市場反應很好。".encode("big5"),
-    "c/财经/2.pdf": b"%PDF-1.4",
+    "c/财经/2.rtf": b"{\\rtf1",
     "c/财经/page.txt": b"<!DOCTYPE html><p>page",
     "c/财经/_SUCCESS": b"",
 }
@@ -283,8 +283,8 @@ def test_folders_give_labels_and_list_what_is_passed_over(cipin, pack):
     assert result.column("label") == [None, "体育", "体育", "财经", "财经"]
     assert {"球迷", "利率"} < set(result.terms)
     passed = {os.path.basename(entry["file"]) for entry in result.manifest["passed_over"]}
-    assert passed == {".DS_Store", "2.pdf", "_SUCCESS"}
-    assert "2.pdf" in result.summary
+    assert passed == {".DS_Store", "2.rtf", "_SUCCESS"}
+    assert "2.rtf" in result.summary
     assert cipin.count(corpus, "--include", "1.*", "--exclude", "体育").column("label") == ["财经"]
 
 
@@ -304,8 +304,8 @@ def test_results_and_link_loops_inside_the_input_are_not_read(cipin):
 @pytest.mark.parametrize(
     ("data", "kind"),
     [
-        (b"%PDF-1.7", "PDF"),
-        (zipped({"word/document.xml": b""}), "Word"),
+        (b"{\\rtf1", "RTF"),
+        (zipped({"mimetype": b""}), "e-book"),
         (bytes(range(256)), "binary"),
     ],
 )

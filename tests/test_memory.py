@@ -36,6 +36,16 @@ def test_an_ordinary_corpus(cipin, within_budget):
     within_budget("merge", "out", "out", "-o", "merged")
 
 
+def test_large_trees(cipin, within_budget):
+    records = articles(1000)
+    items = "".join(f"<item><title>{r['title']}</title><text>{r['body']}</text></item>" for r in records)
+    cipin.write("a.xml", f"<feed>{items * 800}</feed>")
+    cipin.write("a.json", '{"data": {"items": [' + jsonl(records).replace("\n", ",") * 800 + "{}]}}")
+    for name in ["a.xml", "a.json"]:
+        assert (cipin.folder / name).stat().st_size > 150 * MIB
+        within_budget("count", name, "-o", f"{name}.out")
+
+
 def test_400_000_files(cipin, within_budget):
     for number in range(1000):
         cipin.write(f"class/评论-{number:06}.txt", "熊猫喜欢吃竹子")

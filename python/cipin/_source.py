@@ -59,18 +59,47 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
         return _native.PendingInput.paths([documents], settings)
     if isinstance(documents, bytes | Mapping):
         raise TypeError(f"documents come as a path, an iterable or a table, not as one {type(documents).__name__}")
+    if hasattr(documents, "iloc"):
+        documents = _plain_frame(documents, options)
     if hasattr(documents, "columns") or hasattr(documents, "schema"):
         return _native.PendingInput.table(_export(documents, encoding), settings)
     items = iter(documents.to_pylist() if hasattr(documents, "to_pylist") else documents)
     first = list(itertools.islice(items, _BATCH))
     if first and _are_paths(first, may_be_names=isinstance(documents, list | tuple)):
         paths = [*first, *items]
+        if len({isinstance(path, str) for path in paths}) > 1:
+            raise ValueError("the list mixes paths and strings: make each file a pathlib.Path, and count texts apart")
         if is_query and (names := [path for path in paths if isinstance(path, str)]):
             raise ValueError(
                 f"{names[0]!r} names a file or folder: pass a pathlib.Path for that, or iter(texts) for text"
             )
         return _native.PendingInput.paths(paths, settings)
     return _native.PendingInput.records(_batches(first, items, encoding), settings)
+
+
+def _plain_frame(frame: Any, options: InputOptions) -> Any:
+    """Arrow would give a period as its number, and an index as one more column that nothing reads."""
+    import pandas as pd
+
+    if isinstance(frame, pd.Series):
+        if frame.dtype.kind != "O" or not all(isinstance(item, str) or _is_missing(item) for item in frame):
+            return frame
+        frame = frame.to_frame("body")
+    if not isinstance(frame, pd.DataFrame):
+        return frame
+    index, frame = frame.index, frame.reset_index(drop=True)
+    is_numbering = index.names == [None] and index.equals(pd.RangeIndex(len(index)))
+    has_id = "id" in options or any(str(name).lower() in {"id", "docno"} for name in [*frame.columns, *index.names])
+    for level, name in enumerate(index.names):
+        if name is not None and name not in frame.columns:
+            frame[name] = index.get_level_values(level)
+    if not is_numbering and not has_id:
+        frame["id"] = ["/".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in index]
+    for column, dtype in enumerate(frame.dtypes):
+        values = getattr(getattr(dtype, "categories", None), "dtype", dtype)
+        if isinstance(values, pd.PeriodDtype | pd.IntervalDtype):
+            frame.isetitem(column, [_text(value, "utf-8") for value in frame.iloc[:, column]])
+    return frame
 
 
 def _export(table: Any, encoding: str) -> object:
@@ -85,7 +114,9 @@ def _export(table: Any, encoding: str) -> object:
     table = table.copy()
     for column, dtype in enumerate(table.dtypes):
         if dtype.kind == "O":
-            table.isetitem(column, [_text(value, encoding) for value in table.iloc[:, column]])
+            # Arrow also refuses half an emoji.
+            texts = (_text(value, encoding).encode(errors="replace").decode() for value in table.iloc[:, column])
+            table.isetitem(column, list(texts))
     return table.__arrow_c_stream__()
 
 

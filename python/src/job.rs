@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyIterator;
 
 use crate::errors::OrRaise;
+use crate::string::Text;
 
 const TICK: Duration = Duration::from_millis(50);
 
@@ -65,7 +66,7 @@ impl Feed {
             .batches
             .bind(py)
             .clone()
-            .map(|batch| batch?.extract().map(Some));
+            .map(|batch| records(&batch?).map(Some));
         for batch in batches.chain([Ok(None)]) {
             let mut batch = batch?;
             loop {
@@ -80,6 +81,15 @@ impl Feed {
         }
         Ok(())
     }
+}
+
+fn records(batch: &Bound<PyAny>) -> PyResult<Vec<Record>> {
+    let records: Vec<Vec<(Text, Text)>> = batch.extract()?;
+    let owned = |(name, text): (Text, Text)| (name.as_ref().into(), text.as_ref().into());
+    Ok(records
+        .into_iter()
+        .map(|record| record.into_iter().map(owned).collect())
+        .collect())
 }
 
 /// Runs `job` on another thread, while this one feeds it and watches for signals.

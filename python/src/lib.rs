@@ -3,6 +3,7 @@
 mod errors;
 mod job;
 mod result;
+mod string;
 mod text;
 
 use pyo3::prelude::*;

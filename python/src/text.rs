@@ -7,10 +7,10 @@ use cipin::{Matrix, Pruning, Runner, Tallied, Weighting, WordLists};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
 
 use crate::errors::OrRaise;
 use crate::job::{self, Limits};
+use crate::string::Text;
 use crate::{from_json, to_json};
 
 /// Below this many bytes, starting a thread to watch for Ctrl-C would take longer than the work.
@@ -72,8 +72,8 @@ impl Analyzer {
         to_json(self.0.settings())
     }
 
-    fn terms(&self, py: Python, text: &str) -> PyResult<Vec<String>> {
-        py.detach(|| self.0.terms(text)).or_raise()
+    fn terms(&self, py: Python, text: Text) -> PyResult<Vec<String>> {
+        py.detach(|| self.0.terms(text.as_ref())).or_raise()
     }
 
     fn spell(&self, word: &str) -> String {
@@ -86,14 +86,18 @@ pub struct Vocabulary(cipin::Vocabulary);
 
 fn with_tallied<T: Send>(
     py: Python,
-    texts: &[PyBackedStr],
+    texts: &[Text],
     analyzer: &Analyzer,
     limits: &Limits,
     work: impl FnOnce(Tallied) -> cipin::Result<T> + Send,
 ) -> PyResult<T> {
     let runner: Runner = limits.runner()?;
     let job = || work(Tallied::new(texts, &analyzer.0, &runner)?);
-    let is_quick = texts.iter().map(|text| text.len() + 64).sum::<usize>() < QUICK;
+    let is_quick = texts
+        .iter()
+        .map(|text| text.as_ref().len() + 64)
+        .sum::<usize>()
+        < QUICK;
     if is_quick {
         py.detach(job).or_raise()
     } else {
@@ -119,7 +123,7 @@ impl Vocabulary {
     #[staticmethod]
     fn fit<'py>(
         py: Python<'py>,
-        texts: Vec<PyBackedStr>,
+        texts: Vec<Text>,
         analyzer: &Analyzer,
         pruning: &str,
         terms: Option<Vec<String>>,
@@ -149,7 +153,7 @@ impl Vocabulary {
     fn transform<'py>(
         &self,
         py: Python<'py>,
-        texts: Vec<PyBackedStr>,
+        texts: Vec<Text>,
         analyzer: &Analyzer,
         weighting: &str,
         limits: Limits,

@@ -11,6 +11,7 @@ import psutil
 import pyarrow.parquet as pq
 import pytest
 from engines import Hadoop, Spark, kill_tree, wait_for
+from office_files import pdf, word
 from support import BUILT, ROOT, Cipin, Result, articles, jsonl, sogou
 
 ODD = 'it\'s "a" 语料, too'
@@ -56,6 +57,17 @@ def expected(cipin):
     assert (result.manifest["documents"], result.manifest["inputs"][0]["encodings"]) == (150_000, {"GB18030": 1})
     assert "自动驾驶" in result.terms
     return result.content
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_pdf_and_word_files(cipin, hadoop, request, name):
+    texts = [record["body"] for record in articles(100)]
+    cipin.write(f"{name}-reports/a.pdf", pdf(texts, header="年度报告"))
+    cipin.write(f"{name}-reports/b.docx", word(texts))
+    hadoop.shell("-put", quote(str(cipin.folder / f"{name}-reports")), f"/{ODD}")
+    corpus, engine = f"hdfs:///{ODD}/{name}-reports", request.getfixturevalue(name)
+    cipin.run("count", corpus, "-o", f"hdfs:///{ODD}/{name}-read", *engine.options)
+    assert download(cipin, hadoop, f"{name}-read").content == cipin.count(corpus).content
 
 
 def busy_task(engine, kind):

@@ -39,7 +39,7 @@ pub struct InputArgs {
     /// Each match is a record, and its named groups are the columns
     #[arg(long, value_name = "REGEX", conflicts_with_all = ["delimiter", "records"])]
     pattern: Option<String>,
-    /// Do not join wrapped lines, or close up spaced characters
+    /// Do not join wrapped lines, close up spaced characters, or drop a PDF's page numbers
     #[arg(long)]
     keep_lines: bool,
     /// In folders and archives, read only the files that match

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use cipin::corpus::Names;
-use cipin::{NoticeGroup, Rank, Result, ResultFolder, Top, grouped, plural};
+use cipin::{InputSummary, NoticeGroup, Rank, Result, ResultFolder, Top, grouped, plural};
 use cipin_mapreduce::{Counters, Report};
 use console::style;
 
@@ -93,44 +93,9 @@ pub fn show_inputs(result: &ResultFolder) {
                 found.into_iter().flatten().collect::<Vec<_>>().join(", ")
             ),
         );
-        if input.mended_files > 0 {
-            let files = plural(input.mended_files, "file");
-            line(
-                "",
-                format!(
-                    "wrapped or spaced text was put back into paragraphs in {files}; --keep-lines leaves it"
-                ),
-            );
-        }
-        if input.formats.contains_key("lines") {
-            let unit = if input.mended_files > 0 {
-                "paragraph"
-            } else {
-                "line"
-            };
-            line(
-                "",
-                format!("each {unit} is a document; --format text makes the file one"),
-            );
-        }
-        if !input.body_columns.is_empty() {
-            let column = Names::of(input.body_columns.keys());
-            line(
-                "",
-                format!(
-                    "the body is the column {column}, which holds the prose; --field body=COLUMN names another"
-                ),
-            );
-        }
-        if !input.label_columns.is_empty() {
-            let column = Names::of(input.label_columns.keys());
-            line(
-                "",
-                format!(
-                    "there is no header, and the label is the column {column}; --columns names them all"
-                ),
-            );
-        }
+        findings(input)
+            .into_iter()
+            .for_each(|finding| line("", finding));
     }
     if manifest.inputs.len() > NAMED {
         line("", format!("and {} more", manifest.inputs.len() - NAMED));
@@ -145,6 +110,70 @@ pub fn show_inputs(result: &ResultFolder) {
         };
         list(what, group);
     }
+}
+
+/// What was found out about an input, each with the option that says otherwise.
+fn findings(input: &InputSummary) -> Vec<String> {
+    let mut said = Vec::new();
+    if input.mended_files > 0 {
+        let files = plural(input.mended_files, "file");
+        said.push(format!(
+            "wrapped or spaced text was put back into paragraphs in {files}; --keep-lines leaves it"
+        ));
+    }
+    if input.edge_lines > 0 {
+        let lines = plural(input.edge_lines, "line");
+        said.push(format!(
+            "{lines} of page numbers, headers and footers dropped; --keep-lines keeps them"
+        ));
+    }
+    if input.formats.contains_key("lines") {
+        let unit = if input.mended_files > 0 {
+            "paragraph"
+        } else {
+            "line"
+        };
+        said.push(format!(
+            "each {unit} of {} is a document; --format text makes the file one",
+            input.path
+        ));
+    }
+    if input.formats.contains_key("text") && input.columns.is_empty() && input.files > 1 {
+        said.push("each text file is a document; --format lines makes each line one".into());
+    }
+    if !input.records.is_empty() {
+        said.push(format!(
+            "the records are {}; --records names others",
+            Names::of(input.records.keys())
+        ));
+    }
+    let role = |(role, columns): (&String, &BTreeMap<String, u64>)| {
+        let why = if role == "body" && input.bodies_by_content > 0 {
+            ", which holds the prose"
+        } else {
+            ""
+        };
+        format!(
+            "the {role} is the column {}{why}",
+            Names::of(columns.keys())
+        )
+    };
+    if !input.columns.is_empty() {
+        let roles: Vec<_> = input.columns.iter().map(role).collect();
+        said.push(format!(
+            "{}; --field body=COLUMN, --id and --label choose others",
+            roles.join("; ")
+        ));
+    }
+    if input
+        .columns
+        .values()
+        .flat_map(BTreeMap::keys)
+        .any(|column| column.parse::<u16>().is_ok())
+    {
+        said.push("columns without a header go by their numbers; --columns names them all".into());
+    }
+    said
 }
 
 pub fn show_cluster(report: &Report) {

@@ -24,7 +24,7 @@ mod split;
 
 pub use advice::{Advice, OptionValue};
 pub use decode::encoding::Repairs;
-pub use detect::prose::Findings;
+pub use detect::findings::Findings;
 pub use error::{Cause, Error, Rejected, Result};
 pub use format::binary::parquet::{ParquetFile, rows_in_batch};
 pub use list::Corpus;

@@ -19,12 +19,19 @@ pub enum Notice {
         /// How many sequences.
         invalid: u64,
     },
-    /// A hidden or binary file in a folder or an archive, or a part of a file that is not counted.
+    /// A file that is hidden or has no text, or a sheet that is not counted.
     PassedOver {
         /// Its name.
         file: String,
         /// What it is.
         reason: String,
+    },
+    /// A part of a file that is not counted, such as a column of prose or a scanned page.
+    LeftOut {
+        /// Its name.
+        file: String,
+        /// Which part.
+        what: String,
     },
     /// A bad record, or the rest of a bad file.
     Skipped {
@@ -42,6 +49,7 @@ impl Notice {
     pub fn file(&self) -> &str {
         let (Self::Repaired { file, .. }
         | Self::PassedOver { file, .. }
+        | Self::LeftOut { file, .. }
         | Self::Skipped { file, .. }) = self;
         file
     }
@@ -55,7 +63,9 @@ impl fmt::Display for Notice {
                 encoding,
                 invalid,
             } => write!(f, "{file}: {invalid} invalid in {encoding}"),
-            Self::PassedOver { file, reason } => write!(f, "{file}: {reason}"),
+            Self::PassedOver { file, reason: what } | Self::LeftOut { file, what } => {
+                write!(f, "{file}: {what}")
+            }
             Self::Skipped {
                 file,
                 line: Some(line),
@@ -107,14 +117,10 @@ pub struct FileRead {
 impl FileRead {
     /// What to tell about a whole file. It fails if the repairs show that the encoding was the wrong one.
     pub fn notices(&self) -> Result<Vec<Notice>> {
-        let left_out = self
-            .findings
-            .left_out
-            .iter()
-            .map(|column| Notice::PassedOver {
-                file: self.file.clone(),
-                reason: format!("the prose in the column {column:?}"),
-            });
+        let left_out = self.findings.left_out.iter().map(|what| Notice::LeftOut {
+            file: self.file.clone(),
+            what: what.clone(),
+        });
         let mut notices: Vec<_> = left_out.collect();
         if let Some(encoding) = self.encoding.clone().filter(|_| self.repairs.invalid > 0) {
             self.repairs.check(&self.file, &encoding)?;

@@ -43,6 +43,14 @@ pub enum Format {
     Parquet,
     /// XML records.
     Xml,
+    /// A PDF file, which is one document.
+    Pdf,
+    /// A Word file, which is one document.
+    Docx,
+    /// A Word file of the kind before 2007.
+    Doc,
+    /// A PowerPoint file, which is one document.
+    Pptx,
     /// A web page, whose visible text is one document.
     Html,
     /// A Markdown file, which is one document.
@@ -97,7 +105,7 @@ pub struct Options {
     pub records: Option<String>,
     /// A regular expression. Each match is a record, and its named groups are the columns.
     pub pattern: Option<String>,
-    /// Take plain text as it is: do not join wrapped lines, or close up spaced characters.
+    /// Take lines as they are: do not join wrapped ones, close up spaced characters, or drop a PDF's page numbers.
     pub keep_lines: bool,
     /// Globs. If there are any, only the files of folders and archives that match one are read.
     pub include: Vec<String>,

@@ -6,6 +6,7 @@ use crate::format::text::xml::MOST_COLUMNS;
 use crate::format::text::xml_tree::MOST_LEVELS;
 use crate::{Advice, Format, MAX_DOCUMENT_BYTES, MAX_NESTING, OptionValue};
 
+const LARGEST_FILE_MIB: usize = crate::format::document::LARGEST_FILE >> 20;
 const MAX_DOCUMENT_MIB: usize = MAX_DOCUMENT_BYTES >> 20;
 
 /// What is wrong with an option, a file or a record.
@@ -75,8 +76,16 @@ pub enum Problem {
     NoSuchRecords(String),
     /// the pattern matches nothing in it
     NoMatch,
-    /// such a file is read whole, and this one is over the limit of {MAX_DOCUMENT_MIB:?} MiB: cut it up, or save it as JSON Lines
+    /// a file of columns, or one under a pattern, is read whole, and this one is over the limit of {MAX_DOCUMENT_MIB:?} MiB: cut it up, or save it as JSON Lines
     LargeFile,
+    /// it is over the limit of {LARGEST_FILE_MIB:?} MiB, as it is or once unpacked, or a page is over half that: cut it up, or save its text
+    HugeFile,
+    /// it needs a password: save a copy without one
+    Password,
+    /// holds a formula whose value was never stored: open the workbook and save it again
+    Formula,
+    /// two of its members have one name, so only one of them could be read: unpack it, keeping both
+    RepeatedMember,
 
     /// the document is over the limit of {MAX_DOCUMENT_MIB:?} MiB: cut it up
     LargeDocument,

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::Read;
 
+use crate::decode::encoding;
 use crate::list::names::{Globs, is_hidden};
 use crate::list::origin::Origin;
 use crate::{Error, Notice, Problem, Result};
@@ -165,8 +166,23 @@ impl<'a> Members<'a> {
 
     fn release(&mut self) -> Result {
         self.held_bytes = 0;
+        let is_short = |(_, bytes): &(_, Vec<u8>)| bytes.len() < encoding::SAMPLE;
+        let from_first_short = self
+            .held
+            .iter()
+            .skip_while(|member| !is_short(member))
+            .chain(&self.held);
+        let usual_encoding = self
+            .held
+            .iter()
+            .any(is_short)
+            .then(|| encoding::of_neighbours(from_first_short.map(|(_, bytes)| bytes)))
+            .flatten();
         for (path, bytes) in std::mem::take(&mut self.held) {
-            let origin = self.origin(&path);
+            let origin = Origin {
+                usual_encoding,
+                ..self.origin(&path)
+            };
             (self.each)(Member::Small(origin, bytes))?;
         }
         Ok(())

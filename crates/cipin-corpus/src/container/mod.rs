@@ -1,5 +1,6 @@
 //! Compressed streams and archives.
 
+mod gzip;
 pub(crate) mod members;
 pub(crate) mod tar;
 pub(crate) mod zip;
@@ -12,12 +13,15 @@ use crate::decode::blocks::Blocks;
 pub(crate) fn decompress(blocks: &mut Blocks) -> bool {
     let buffered = |stream| BufReader::with_capacity(64 << 10, stream);
     match blocks.head(10) {
-        [0x1f, 0x8b, ..] => {
-            blocks.wrap(|s| Ok(Box::new(flate2::bufread::MultiGzDecoder::new(buffered(s)))))
-        }
+        [0x1f, 0x8b, ..] => blocks.wrap(|s| Ok(Box::new(gzip::Members::new(buffered(s))))),
         // A zstd file may begin with a frame that is to be skipped.
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
-            blocks.wrap(|s| Ok(Box::new(zstd::Decoder::new(s)?)))
+            blocks.wrap(|s| {
+                let mut decoder = zstd::Decoder::new(s)?;
+                // This is what `zstd --long=31` needs.
+                decoder.window_log_max(31)?;
+                Ok(Box::new(decoder))
+            })
         }
         // Text can begin with `BZh` too, so the mark of a block, or of the end, must follow.
         [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..]
@@ -39,6 +43,7 @@ pub(crate) enum Container {
     Tar,
     Parquet,
     Seq,
+    Pdf,
     /// Word, Excel and PowerPoint before 2007 share one kind of file.
     OldOffice,
 }
@@ -55,6 +60,7 @@ impl Container {
             [b'S', b'E', b'Q', ..=6, ..] => Some(Self::Seq),
             [b'P', b'A', b'R', b'1', 0..9 | 14..0x20, ..] => Some(Self::Parquet),
             head if head.len() == 512 && is_tar(head) => Some(Self::Tar),
+            [b'%', b'P', b'D', b'F', b'-', ..] => Some(Self::Pdf),
             _ => None,
         }
     }

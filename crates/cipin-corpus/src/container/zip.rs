@@ -9,9 +9,9 @@ use crate::list::names;
 use crate::{Problem, Result};
 
 pub(crate) fn read(mut zip: ZipArchive<impl Read + Seek>, members: &mut Members) -> Result {
-    let paths = zip
-        .file_names_raw()
-        .map(|name| names::decode(name).replace('\\', "/"));
+    let paths = names::decode_together(zip.file_names_raw().collect())
+        .into_iter()
+        .map(|path| path.replace('\\', "/"));
     let mut files: Vec<_> = paths
         .zip(0..)
         .filter(|(path, _)| !path.ends_with('/'))
@@ -29,5 +29,10 @@ pub(crate) fn read(mut zip: ZipArchive<impl Read + Seek>, members: &mut Members)
             )?,
         }
     }
-    Ok(())
+    // The library keeps only the last member of a name.
+    if zip.has_duplicate_names() {
+        Err(members.archive.bad(Problem::RepeatedMember))
+    } else {
+        Ok(())
+    }
 }

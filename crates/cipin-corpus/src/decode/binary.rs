@@ -1,6 +1,6 @@
 //! Files that are not text: what they are instead, to tell the user.
 
-use infer::MatcherType;
+use infer::{MatcherType, archive, image};
 
 use crate::Problem;
 
@@ -16,6 +16,18 @@ impl NotText {
     pub fn of(head: &[u8]) -> Option<Self> {
         // Many signatures are two or three plain letters, which text can begin with too. Those only name a file that
         // is known to be binary.
+        let is_sure = [
+            archive::is_pdf,
+            archive::is_rtf,
+            archive::is_rar,
+            archive::is_7z,
+            image::is_png,
+            image::is_jpeg,
+        ];
+        let start = &head[..head.len().min(16)];
+        if !is_sure.iter().any(|matches| matches(start)) && !has_many_controls(head) {
+            return None;
+        }
         let kind = infer::get(head).filter(|kind| kind.matcher_type() != MatcherType::Text);
         let name = kind.and_then(|kind| match (kind.matcher_type(), kind.extension()) {
             (_, "pdf") => Some("a PDF file"),
@@ -30,13 +42,7 @@ impl NotText {
             (MatcherType::Audio | MatcherType::Video, _) => Some("a recording"),
             _ => None,
         });
-        let is_sure = kind.is_some_and(|kind| {
-            matches!(
-                kind.extension(),
-                "pdf" | "rtf" | "png" | "jpg" | "rar" | "7z"
-            )
-        });
-        (is_sure || has_many_controls(head)).then_some(Self(name))
+        Some(Self(name))
     }
 
     pub fn name(self) -> &'static str {
@@ -49,6 +55,12 @@ impl NotText {
 }
 
 fn has_many_controls(head: &[u8]) -> bool {
+    // Nearly all text has no such byte, and this test takes many bytes at a time.
+    if !head.iter().fold(false, |any, &byte| {
+        any | (byte < 9) | (14..32).contains(&byte)
+    }) {
+        return false;
+    }
     // Real text files are padded with runs of NUL, so only a lone one counts, as in UTF-16 without a BOM.
     let lone_nuls = head
         .windows(3)

@@ -76,6 +76,11 @@ impl<'a> Blocks<'a> {
         std::mem::replace(&mut self.buffer, rest)
     }
 
+    /// Has the stream go on with `bytes`, which have no line end, and then with the rest.
+    pub fn put_back(&mut self, bytes: Vec<u8>) {
+        self.buffer.splice(..0, bytes);
+    }
+
     /// Puts a decoder between the stream and the buffer.
     pub fn wrap(
         &mut self,

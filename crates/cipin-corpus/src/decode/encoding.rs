@@ -1,5 +1,7 @@
 //! Turning bytes into text: the one place, for corpora and word lists alike.
 
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{BIG5, DecoderResult, Encoding, GB18030, GBK, UTF_8};
 use serde::{Deserialize, Serialize};
@@ -188,22 +190,18 @@ fn detect(blocks: &mut Blocks, origin: &Origin) -> Result<Decoding> {
         }
         size *= 4;
     };
-    let (before, sample) = blocks.head(first + SAMPLE).split_at(first);
+    // The byte before the first tells whether an accented letter is in a Latin word.
+    let sample = &blocks.head(first + SAMPLE)[first.saturating_sub(1)..];
     // Old files often end in half a character and a line end. Unfinished, that half is no fault.
     let sample = &sample[..sample
         .iter()
         .rposition(|byte| !byte.is_ascii())
         .map_or(0, |last| last + 1)];
-    // A few GBK characters can be valid UTF-8 too, but then as accented letters that belong to no Latin word.
-    let valid = &sample[..Encoding::utf8_valid_up_to(sample)];
-    let is_valid = valid.len() == sample.len() || valid.len() + 3 >= SAMPLE;
-    let in_latin_word = before.last().is_some_and(u8::is_ascii_alphabetic);
-    let is_plainly_utf8 = is_valid && (in_latin_word || valid.iter().any(|&byte| byte >= 0xe0));
     let is_too_short =
         (1..TOO_SHORT).contains(&sample.iter().filter(|byte| !byte.is_ascii()).count());
     let encoding = match origin.usual_encoding {
-        _ if is_plainly_utf8 => Ok(UTF_8),
-        Some(usual) if is_too_short => Ok(usual),
+        _ if is_plainly_utf8(sample) => Ok(UTF_8),
+        Some(usual) if is_too_short || usual == GBK && is_common_gbk(sample) => Ok(usual),
         _ => guess(sample),
     };
     encoding
@@ -211,10 +209,80 @@ fn detect(blocks: &mut Blocks, origin: &Origin) -> Result<Decoding> {
         .map_err(|problem| origin.unsuitable(problem))
 }
 
+/// A few GBK characters can be valid UTF-8 too, but then as accented letters that belong to no Latin word. And GBK
+/// has far more invalid sequences than the stray byte that a UTF-8 file may have.
+pub(crate) fn is_plainly_utf8(sample: &[u8]) -> bool {
+    let (mut long_characters, mut invalid) = (0, 0);
+    for chunk in sample.utf8_chunks() {
+        long_characters += chunk.valid().bytes().filter(|&byte| byte >= 0xe0).count();
+        invalid += usize::from(!chunk.invalid().is_empty());
+        if invalid > long_characters + 4 {
+            return false;
+        }
+    }
+    let first = Encoding::ascii_valid_up_to(sample);
+    let in_latin_word =
+        sample[..first].last().is_some_and(u8::is_ascii_alphabetic) && first < sample.len();
+    long_characters > 4 * invalid
+        || in_latin_word && (invalid == 0 || Encoding::utf8_valid_up_to(sample) + 3 >= SAMPLE)
+}
+
+/// Whether nearly all of a sample is GBK's common characters, whose second bytes are never ASCII. In Big5 and Shift_JIS
+/// two in five are. Among GBK files, that saves asking the slow detector about each.
+fn is_common_gbk(sample: &[u8]) -> bool {
+    let runs = sample.split(u8::is_ascii).filter(|run| !run.is_empty());
+    let (bytes, halves) = runs.fold((0, 0), |(bytes, halves), run| {
+        (bytes + run.len(), halves + run.len() % 2)
+    });
+    40 * halves <= bytes
+}
+
+/// The encoding of some short texts taken together. `None` if they are mostly UTF-8, which needs no help.
+pub(crate) fn of_neighbours(texts: impl Iterator<Item: AsRef<[u8]>>) -> Option<&'static Encoding> {
+    let (mut sample, mut utf8_bytes) = (Vec::new(), 0);
+    for text in texts {
+        let text = text.as_ref();
+        match str::from_utf8(text) {
+            _ if text.is_ascii() || text.len() > 8 * SAMPLE || NotText::of(text).is_some() => {}
+            Ok(_) => utf8_bytes += text.len(),
+            Err(_) => sample.extend(text.iter().chain(b"\n")),
+        }
+        if sample.len().max(utf8_bytes) >= SAMPLE {
+            break;
+        }
+    }
+    (sample.len() > utf8_bytes.max(TOO_SHORT / 4)).then(|| guess(&sample).ok())?
+}
+
+/// The sample without the few bytes that begin no character of GBK or Big5. One would make the detector rule both out.
+fn without_strays(sample: &[u8]) -> Cow<'_, [u8]> {
+    let (mut kept, mut rest, mut pairs) = (Vec::with_capacity(sample.len()), sample, 0);
+    while !rest.is_empty() {
+        let (len, is_kept) = match rest {
+            [..=0x7f, ..] | [0x81..=0xfe] => (1, true),
+            [0x81..=0xfe, 0x40..=0x7e | 0x80..=0xfe, ..] => (2, true),
+            [0x81..=0xfe, b'0'..=b'9', 0x81..=0xfe, b'0'..=b'9', ..] => (4, true),
+            _ => (1, false),
+        };
+        kept.extend(rest[..len].iter().filter(|_| is_kept));
+        pairs += usize::from(len > 1);
+        rest = &rest[len..];
+    }
+    if 16 * (sample.len() - kept.len()) <= pairs {
+        kept.into()
+    } else {
+        sample.into()
+    }
+}
+
 /// The detector's answer, if it is one that cipin takes without being told.
-pub(crate) fn guess(sample: &[u8]) -> Result<&'static Encoding, Problem> {
+fn guess(sample: &[u8]) -> Result<&'static Encoding, Problem> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(sample, false);
+    if Encoding::utf8_valid_up_to(sample) + 3 >= sample.len() {
+        detector.feed(sample, false);
+    } else {
+        detector.feed(&without_strays(sample), false);
+    }
     match detector.guess(None, Utf8Detection::Allow) {
         guess if [UTF_8, GBK, BIG5].contains(&guess) => Ok(guess),
         guess => Err(Problem::OtherEncoding(guess.name())),

@@ -1,9 +1,9 @@
 //! Finding the header among a table's first rows. Text tables and workbooks share it.
 
-use super::prose::{Findings, Survey, amount, is_numeric};
+use super::prose::{Survey, amount, is_numeric};
 use crate::format::text::csv::count_filled;
 use crate::record::columns::{Columns, Role};
-use crate::{Names, Problem, Reader};
+use crate::{Findings, Names, Problem, Reader};
 
 /// How many rows may stand above the header.
 pub(crate) const TITLE_ROWS: usize = 20;
@@ -68,6 +68,12 @@ impl Header {
         let mapping = findings.map(&numbers, columns)?;
         if reader.options.label.is_none() {
             findings.label = survey.label(&mapping);
+            findings.roles.extend(
+                findings
+                    .label
+                    .clone()
+                    .map(|column| ("label".into(), column)),
+            );
         }
         // If the first column is counted, a row that has only that is as likely a record as a title.
         let counts_first =

@@ -7,8 +7,7 @@ use crate::format::text::xml;
 pub(crate) fn unread_kind(extension: &str) -> Option<&'static str> {
     match extension {
         "mht" => Some("a web archive"),
-        "pdf" => Some("a PDF file"),
-        "doc" | "docx" => Some("a Word file"),
+
         "svg" => Some("a picture"),
         _ => None,
     }

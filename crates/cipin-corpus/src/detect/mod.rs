@@ -1,26 +1,25 @@
 //! What kind of text a file holds, from its first bytes and its name.
 
+pub(crate) mod findings;
 pub(crate) mod header;
 pub(crate) mod kinds;
 pub(crate) mod prose;
+mod records;
 mod table;
 
-use std::collections::BTreeSet;
-
 use self::header::Header;
-use self::prose::{Findings, SURVEYED, Survey};
+use self::prose::SURVEYED;
 use self::table::FirstRows;
 use crate::decode::binary::{NotText, OrBinary};
 use crate::decode::blocks::Blocks;
 use crate::decode::encoding::{self, Decoding};
 use crate::decode::lines;
 use crate::format::text::mend::Mending;
-use crate::format::text::{json, tagged, xml};
-use crate::format::{Dialect, Layout, Record, Value};
+use crate::format::text::{tagged, xml};
+use crate::format::{Dialect, Layout};
 use crate::list::names::extension;
 use crate::list::origin::Origin;
-use crate::record::columns::Columns;
-use crate::{Error, Format, MAX_DOCUMENT_BYTES, Problem, Reader, Result};
+use crate::{Findings, Format, MAX_DOCUMENT_BYTES, Problem, Reader, Result};
 
 const SAMPLE: usize = 64 << 10;
 
@@ -52,7 +51,8 @@ pub(crate) fn dialect(
         .dialect(&extension, origin.is_named)
         .map_err(|problem| origin.unsuitable(problem))?;
     // A GBK or Big5 character can end in `|`, `\` or a brace, which would pass for the format's own.
-    if matches!(dialect.layout, Layout::Json | Layout::Table { delimiter: b'0'..=b'9' | b'@'.. }) {
+    if matches!(dialect.layout, Layout::Json | Layout::JsonTree | Layout::XmlTree | Layout::Table { delimiter: b'0'..=b'9' | b'@'.. })
+    {
         dialect.decoding.transcode(blocks);
     }
     Ok(Ok(dialect))
@@ -84,13 +84,17 @@ impl Sample<'_, '_> {
 
     /// Columns can be judged only from a whole record, however long the first one is.
     fn grow_to_a_record(&mut self, layout: Layout) {
-        while !self.is_whole()
-            && layout.boundary(self.text.as_bytes(), SAMPLE / 2).is_none()
-            && self.size <= MAX_DOCUMENT_BYTES
-        {
+        while layout.boundary(self.text.as_bytes(), SAMPLE / 2).is_none() && self.grow() {}
+    }
+
+    /// Takes in more of the file, unless that has no more or the sample is at its limit.
+    fn grow(&mut self) -> bool {
+        let can_grow = !self.is_whole() && self.size <= MAX_DOCUMENT_BYTES;
+        if can_grow {
             self.size = (4 * self.size).min(MAX_DOCUMENT_BYTES + 1);
             self.decode();
         }
+        can_grow
     }
 
     fn plain(&self, layout: Layout) -> Dialect {
@@ -129,6 +133,9 @@ impl Sample<'_, '_> {
         if let Some(format) = options.format.or_else(|| self.by_content(extension)) {
             return self.of_format(format);
         }
+        if table::is_wide_row(&self.text) {
+            self.grow_past_header();
+        }
         if let Some(layout) = table::under_known_header(&self.text, self.reader) {
             return self.table(layout);
         }
@@ -160,10 +167,7 @@ impl Sample<'_, '_> {
             })),
             Format::Csv => self.table(table::likeliest(&self.text, b',', self.reader)),
             Format::Tsv => self.table(table::likeliest(&self.text, b'\t', self.reader)),
-            Format::Jsonl => {
-                let layout = self.json_layout();
-                self.records(layout)
-            }
+            Format::Jsonl => self.json(),
             Format::Sogou | Format::Xml => {
                 let has_docs = xml::find_open(&self.text).is_some();
                 match format {
@@ -178,9 +182,15 @@ impl Sample<'_, '_> {
                     _ => self.records(Layout::XmlTree),
                 }
             }
-            Format::Xlsx | Format::Xls | Format::Ods | Format::Parquet | Format::Seq => {
-                Err(Problem::TextInstead(format))
-            }
+            Format::Xlsx
+            | Format::Xls
+            | Format::Ods
+            | Format::Parquet
+            | Format::Seq
+            | Format::Pdf
+            | Format::Docx
+            | Format::Doc
+            | Format::Pptx => Err(Problem::TextInstead(format)),
         }
     }
 
@@ -202,6 +212,7 @@ impl Sample<'_, '_> {
             } else {
                 Format::Xml
             }),
+
             "csv" => Some(Format::Csv),
             "tsv" | "tab" => Some(Format::Tsv),
             "jsonl" | "ndjson" | "json" => Some(Format::Jsonl),
@@ -212,33 +223,13 @@ impl Sample<'_, '_> {
         }
     }
 
-    /// One bad line must not turn JSON Lines into something else, so this asks only how the file begins.
-    fn json_layout(&mut self) -> Layout {
-        let in_array = self.start().strip_prefix('[').map(str::trim_start);
-        match in_array.map(|rest| rest.chars().next()) {
-            _ if self.reader.options.records.is_some() => return Layout::JsonTree,
-            Some(Some('"')) => return Layout::JsonTree,
-            Some(None | Some('{' | ']')) => return Layout::Json,
-            _ => {}
-        }
-        let second_line = lines::filled(self.start())
-            .nth(1)
-            .map_or("", |(_, line)| line.trim());
-        let is_indented = self.start().starts_with('{') && second_line.starts_with('"');
-        let layout = if is_indented {
-            Layout::Json
-        } else {
-            Layout::JsonLines
-        };
-        self.grow_to_a_record(layout);
-        if json::is_one_object(self.start()) && self.is_whole() {
-            Layout::JsonTree
-        } else {
-            layout
-        }
+    /// Takes in a table's header, however wide it is, and a whole row.
+    fn grow_past_header(&mut self) {
+        while lines::filled(&self.text).nth(2).is_none() && self.grow() {}
     }
 
     fn table(&mut self, layout: Layout) -> Result<Dialect, Problem> {
+        self.grow_past_header();
         let first = FirstRows::new(&self.text, layout, SURVEYED, self.reader);
         let Header {
             names,
@@ -246,7 +237,7 @@ impl Sample<'_, '_> {
             findings,
         } = Header::find(&first.rows, self.reader)?;
         if let Some(last) = skipped.checked_sub(1) {
-            skip_text(self.blocks, &self.text[..first.ends[last]]);
+            self.skip(first.ends[last]);
         }
         Ok(Dialect {
             names,
@@ -255,64 +246,16 @@ impl Sample<'_, '_> {
         })
     }
 
-    /// The dialect of records that carry their columns' names. The first ones must have the columns that are needed.
-    fn records(&mut self, layout: Layout) -> Result<Dialect, Problem> {
-        self.grow_to_a_record(layout);
-        let (is_whole, columns) = (self.is_whole(), &self.reader.columns);
-        if layout.is_whole_file() && !is_whole {
-            return Err(Problem::LargeFile);
-        }
-        let (mut survey, mut kinds) = (Survey::default(), Vec::<Vec<String>>::new());
-        // The error only stops the parser.
-        let _ = layout.parse(&self.text, self.reader, &mut |span, record| {
-            let Record::Named(cells) = record else {
-                return Ok(());
-            };
-            if !is_whole && span.end == self.text.len() || span.start > SAMPLE && survey.records > 0
-            {
-                return Err(Error::Stopped("enough".into()));
-            }
-            if !kinds
-                .last()
-                .is_some_and(|last| last.iter().eq(cells.iter().map(|cell| &cell.name)))
-            {
-                kinds.push(cells.iter().map(|cell| cell.name.to_string()).collect());
-            }
-            for cell in cells {
-                match (cell.text(), &cell.value) {
-                    // What is nested too deep to be read must still keep a lesser column from passing for the body.
-                    (Err(_), Value::Json(nested)) => survey.add(&cell.name, nested.get()),
-                    (text, _) => survey.add(&cell.name, &text.unwrap_or_default()),
-                }
-            }
-            survey.records += 1;
-            Ok(())
-        });
-        let Some(first) = kinds.first() else {
-            return Ok(self.plain(layout));
-        };
-        columns.map(first)?;
-        let findings = survey.findings(columns)?;
-        let has_body = |names: &&Vec<String>| {
-            findings
-                .map(names, columns)
-                .is_ok_and(|mapping| Columns::has_body(&mapping))
-        };
-        let beside_body: BTreeSet<_> = kinds.iter().filter(has_body).flatten().cloned().collect();
-        Ok(Dialect {
-            names: Vec::from_iter(beside_body),
-            findings,
-            ..self.plain(layout)
-        })
+    /// Skips the bytes that were decoded to the text before `end`, where a line ends.
+    fn skip(&mut self, end: usize) {
+        let ends = self.text[..end]
+            .bytes()
+            .filter(|byte| b"\r\n".contains(byte))
+            .count();
+        let head = self.blocks.head(self.size);
+        let len = memchr::memchr2_iter(b'\n', b'\r', head)
+            .nth(ends)
+            .unwrap_or(head.len());
+        self.blocks.skip(len);
     }
-}
-
-/// Skips the bytes that were decoded to `text`, which ends where a line does.
-fn skip_text(blocks: &mut Blocks, text: &str) {
-    let ends = text.bytes().filter(|byte| b"\r\n".contains(byte)).count();
-    let head = blocks.head(SAMPLE);
-    let len = memchr::memchr2_iter(b'\n', b'\r', head)
-        .nth(ends)
-        .unwrap_or(head.len());
-    blocks.skip(len);
 }

@@ -2,10 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
+use crate::format::{Cell, Value};
 use crate::record::columns::{Columns, Mapping, Role};
-use crate::{Names, Options, Problem};
+use crate::{Findings, Names, Options, Problem};
 
 /// So many of a file's first records are looked at.
 pub(crate) const SURVEYED: usize = 200;
@@ -18,44 +17,6 @@ pub(crate) const PHRASE: usize = 5;
 
 /// The body must have so many times the prose of any other column.
 const MARGIN: usize = 3;
-
-/// What a file's first records tell about how to read it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Findings {
-    /// The column that is the body because it holds the prose.
-    pub body: Option<String>,
-    /// In a table without a header, the column that is the label because it repeats a few values.
-    pub label: Option<String>,
-    /// The columns that hold prose, and are not counted.
-    pub left_out: Vec<String>,
-    /// Whether it is plain text whose wrapped lines are joined, or whose spaced characters are closed up.
-    pub is_mended: bool,
-}
-
-impl Findings {
-    /// Takes in those of a later part of the same file, such as another sheet.
-    pub fn add(&mut self, later: &Self) {
-        self.body = self.body.take().or_else(|| later.body.clone());
-        self.label = self.label.take().or_else(|| later.label.clone());
-        for column in &later.left_out {
-            if !self.left_out.contains(column) {
-                self.left_out.push(column.clone());
-            }
-        }
-    }
-    /// The roles of whichever columns are there, by their names and by these findings.
-    pub(crate) fn map(&self, names: &[String], columns: &Columns) -> Result<Mapping, Problem> {
-        let mut mapping = columns.map(names)?;
-        for (found, role) in [
-            (&self.body, Role::Field(Options::BODY)),
-            (&self.label, Role::Label),
-        ] {
-            let column = names.iter().position(|name| Some(name) == found.as_ref());
-            mapping.extend(column.map(|column| (column, role)));
-        }
-        Ok(mapping)
-    }
-}
 
 /// How much prose a cell has, in Chinese characters. Three Latin letters say about as much as one of those.
 /// A link, an id, a number or a date has none.
@@ -84,6 +45,8 @@ pub(crate) struct Survey {
     names: Vec<String>,
     values: HashMap<String, HashSet<String>>,
     pub records: usize,
+    /// Whether the records have different columns.
+    names_vary: bool,
 }
 
 impl Survey {
@@ -103,7 +66,20 @@ impl Survey {
         survey
     }
 
-    pub fn add(&mut self, name: &str, cell: &str) {
+    pub fn add_record(&mut self, cells: &[Cell]) {
+        self.names_vary |=
+            self.records > 0 && !self.names.iter().eq(cells.iter().map(|cell| &cell.name));
+        for cell in cells {
+            match (cell.text(), &cell.value) {
+                // What is nested too deep to be read must still keep a lesser column from passing for the body.
+                (Err(_), Value::Json(nested)) => self.add(&cell.name, nested.get()),
+                (text, _) => self.add(&cell.name, &text.unwrap_or_default()),
+            }
+        }
+        self.records += 1;
+    }
+
+    fn add(&mut self, name: &str, cell: &str) {
         let values = self.values.entry(name.into()).or_insert_with(|| {
             self.names.push(name.into());
             HashSet::new()
@@ -127,8 +103,17 @@ impl Survey {
 
     /// Refuses columns that have no body, or that lack one that the user named.
     pub fn findings(&self, columns: &Columns) -> Result<Findings, Problem> {
-        // Records may each use another of the usual names, so the names are judged one at a time.
-        let role = |column: usize| Some(columns.map(&self.names[column..=column]).ok()?.first()?.1);
+        // Records may each use another of the usual names. The names are then judged one at a time.
+        let alone =
+            |column: usize| Some(columns.map(&self.names[column..=column]).ok()?.first()?.1);
+        let together = columns.map(&self.names).ok().filter(|_| !self.names_vary);
+        let role = |column: usize| match &together {
+            Some(mapping) => mapping
+                .iter()
+                .find(|(own, _)| *own == column)
+                .map(|&(_, role)| role),
+            None => alone(column),
+        };
         let mut free: Vec<_> = (0..self.names.len())
             .filter(|&column| role(column).is_none())
             .map(|column| (self.prose(column), column))
@@ -155,11 +140,19 @@ impl Survey {
         let least = if body.is_some() { 3 } else { SENTENCE };
         free.retain(|&(prose, _)| prose >= least * self.records.max(1));
         let name = |column: usize| self.names[column].clone();
-        Ok(Findings {
+        let mut findings = Findings {
             body: body.map(name),
-            left_out: free.into_iter().map(|(_, column)| name(column)).collect(),
             ..Findings::default()
-        })
+        };
+        free.into_iter()
+            .for_each(|(_, column)| findings.leave_out_column(&self.names[column]));
+        let named = (0..self.names.len()).filter_map(|column| Some((role(column)?, column)));
+        for (role, column) in named.chain(body.map(|column| (Role::Field(Options::BODY), column))) {
+            findings
+                .roles
+                .push((columns.name(role).into(), name(column)));
+        }
+        Ok(findings)
     }
 
     fn compete(&self, a: usize, b: usize) -> Problem {

@@ -1,6 +1,7 @@
 //! Whether a text is a table, and what parts its cells.
 
 use super::header::{TITLE_ROWS, known_header};
+use crate::decode::lines;
 use crate::format::text::csv::{NO_DELIMITER, count_filled};
 use crate::format::{Layout, Record};
 use crate::{Error, Reader};
@@ -51,6 +52,16 @@ impl FirstRows {
     }
 }
 
+/// Whether a sample is the start of one line, with cells as short as the names of columns.
+pub(super) fn is_wide_row(sample: &str) -> bool {
+    let has_short_cells = |delimiter: u8| {
+        sample
+            .split(char::from(delimiter))
+            .all(|cell| cell.len() < 100)
+    };
+    lines::filled(sample).nth(1).is_none() && DELIMITERS.into_iter().any(has_short_cells)
+}
+
 /// The layout of a text that has a header with a known name. Prose can begin `text, …`, so the rows must fit it.
 pub(super) fn under_known_header(text: &str, reader: &Reader) -> Option<Layout> {
     let present = DELIMITERS
@@ -59,8 +70,11 @@ pub(super) fn under_known_header(text: &str, reader: &Reader) -> Option<Layout> 
     let is_table = |first: &FirstRows| {
         known_header(&first.rows, &reader.columns).is_some_and(|row| {
             let names = &first.rows[row];
-            let are_all_known = names.iter().all(|name| reader.columns.is_known(name));
-            names.len() > 1 && (are_all_known || row + 1 < first.rows.len() && first.are_even(row))
+            let known = names
+                .iter()
+                .filter(|name| reader.columns.is_known(name))
+                .count();
+            names.len() > 1 && (known > 1 || row + 1 < first.rows.len() && first.are_even(row))
         })
     };
     let mut tables = present.map(|delimiter| FirstRows::with_delimiter(text, delimiter, reader));

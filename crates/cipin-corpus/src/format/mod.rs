@@ -2,6 +2,7 @@
 
 pub(crate) mod binary;
 pub(crate) mod document;
+pub(crate) mod guard;
 pub(crate) mod text;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use self::document::{Visible, html, markdown, subtitles};
+use self::text::enclosure::{self, Cut};
 use self::text::mend::Mending;
 use self::text::{csv, json, json_tree, pattern, tagged, xml, xml_tree};
 
@@ -31,6 +33,31 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
+    /// A place between two records, at or after `from`. `None` means that `bytes` are too few to tell.
+    pub fn boundary(&self, bytes: &[u8], from: usize) -> Option<usize> {
+        match &self.findings.place {
+            Some(_) if from == bytes.len() => None,
+            Some(_) => self.cut_tree(bytes, from).map(|cut| cut.at),
+            None => self.layout.boundary(bytes, from),
+        }
+    }
+
+    /// For records inside a tree, such a place and what is open there.
+    pub fn cut_tree(&self, bytes: &[u8], from: usize) -> Option<Cut> {
+        let place = self.findings.place.as_ref()?;
+        match self.layout {
+            Layout::XmlTree => enclosure::in_xml(bytes, from, place.first()?),
+            _ => enclosure::in_json(bytes, from, place.len() + 1),
+        }
+    }
+
+    pub fn parse(&self, text: &str, reader: &Reader, each: &mut Each) -> Result {
+        match (self.layout, self.findings.place.as_deref()) {
+            (Layout::JsonTree, place) => json_tree::parse(text, place, reader, each),
+            (Layout::XmlTree, place) => xml_tree::parse(text, place, reader, each),
+            (layout, _) => layout.parse(text, reader, each),
+        }
+    }
     /// Refuses a file whose `last` bytes show that it was cut between two records. One that is cut inside a record has
     /// a bad record to show for it.
     pub fn check_end(&self, last: &[u8]) -> Result<(), Problem> {
@@ -99,7 +126,13 @@ impl<'a> Value<'a> {
     }
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
+    pub fn of_text(name: impl Into<Cow<'a, str>>, text: impl Into<Cow<'a, str>>) -> Self {
+        Self {
+            name: name.into(),
+            value: Value::Text(text.into()),
+        }
+    }
     pub fn text(&self) -> Result<Cow<'_, str>, Problem> {
         match &self.value {
             Value::Text(text) => Ok(Cow::Borrowed(text)),
@@ -120,6 +153,8 @@ pub(crate) enum Record<'a, 't> {
     Bad(Problem),
     /// Describes prose that belongs to no record.
     LeftOut(String),
+    /// Says where a tree's records were found, as [`Findings::place`] does.
+    Place(Vec<String>),
 }
 
 /// Receives each record with its place in the block.
@@ -151,9 +186,13 @@ impl Layout {
         )
     }
 
-    /// Whether it can only be parsed all at once.
+    pub fn is_tree(self) -> bool {
+        matches!(self, Self::JsonTree | Self::XmlTree)
+    }
+
+    /// Whether it can only be parsed all at once, unless it is a tree whose records have been found.
     pub fn is_whole_file(self) -> bool {
-        self.is_document() || matches!(self, Self::JsonTree | Self::XmlTree | Self::Pattern)
+        self.is_document() || self.is_tree() || self == Self::Pattern
     }
 
     /// Whether [`boundary`](Self::boundary) works from anywhere. Where a line end may be quoted, it does not.
@@ -204,8 +243,8 @@ impl Layout {
             }
             Self::JsonLines => json::parse_lines(text, reader, each),
             Self::Json => json::parse_objects(text, reader, each),
-            Self::JsonTree => json_tree::parse(text, reader, each),
-            Self::XmlTree => xml_tree::parse(text, reader, each),
+            Self::JsonTree => json_tree::parse(text, None, reader, each),
+            Self::XmlTree => xml_tree::parse(text, None, reader, each),
             Self::Pattern => reader
                 .pattern
                 .iter()

@@ -24,7 +24,7 @@ struct Folder {
 
 pub(crate) struct FolderFile {
     folder: Arc<Folder>,
-    name: Box<OsStr>,
+    pub name: Box<OsStr>,
     pub stamp: Stamp,
 }
 

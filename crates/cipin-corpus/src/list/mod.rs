@@ -24,6 +24,14 @@ pub(crate) enum Listed {
 }
 
 impl Listed {
+    /// Whether it is named as a PDF or Word file.
+    pub fn is_document(&self) -> bool {
+        match self {
+            Self::InFolder(file) => names::is_document(file.name.as_encoded_bytes()),
+            Self::Named(file, _) => names::is_document(file.0.name.as_bytes()),
+            Self::Notice(_) | Self::Once(_) => false,
+        }
+    }
     /// The bytes of a file.
     pub fn size(&self) -> Option<u64> {
         match self {

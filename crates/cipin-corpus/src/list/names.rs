@@ -1,8 +1,12 @@
 //! The names of files, in folders and archives alike.
 
+use std::collections::BTreeSet;
+
 use cipin_storage::Location;
+use encoding_rs::{GB18030, UTF_8};
 use globset::{GlobBuilder, GlobSet};
 
+use crate::decode::encoding;
 use crate::{Error, Options, Result};
 
 /// Unix's and Hadoop's hidden names, and what Office and Windows leave in folders.
@@ -15,16 +19,59 @@ pub(crate) fn is_hidden(name: &str) -> bool {
 /// A file's name as text. Chinese Windows writes names in GBK, into archives and so onto other systems.
 pub(crate) fn decode(bytes: &[u8]) -> String {
     let part = |part| {
-        str::from_utf8(part).map_or_else(
-            |_| encoding_rs::GB18030.decode_without_bom_handling(part).0,
-            Into::into,
-        )
+        str::from_utf8(part)
+            .map_or_else(|_| GB18030.decode_without_bom_handling(part).0, Into::into)
     };
     bytes
         .split(|&byte| byte == b'/')
         .map(part)
         .collect::<Vec<_>>()
         .join("/")
+}
+
+/// The names in an archive. A short GBK name can be valid UTF-8 too, as 农业 is, so the others are asked.
+pub(crate) fn decode_together(names: Vec<&[u8]>) -> Vec<String> {
+    let parts = || {
+        names
+            .iter()
+            .flat_map(|name| name.split(|&byte| byte == b'/'))
+    };
+    let doubtful: BTreeSet<_> = parts()
+        .filter(|part| !part.is_ascii() && !encoding::is_plainly_utf8(part))
+        .collect();
+    let sample = doubtful
+        .iter()
+        .take(encoding::SAMPLE)
+        .copied()
+        .collect::<Vec<_>>()
+        .join(&b'\n');
+    // So many bytes are not valid UTF-8 by chance.
+    let is_utf8 = str::from_utf8(&sample).is_ok()
+        && (sample.len() >= 12 || parts().any(encoding::is_plainly_utf8));
+    let usual = if is_utf8 {
+        UTF_8
+    } else {
+        encoding::of_neighbours(doubtful.iter()).unwrap_or(GB18030)
+    };
+    let part = |part: &[u8]| {
+        if doubtful.contains(part) {
+            usual
+        } else {
+            UTF_8
+        }
+        .decode_without_bom_handling(part)
+        .0
+        .into_owned()
+    };
+    names
+        .iter()
+        .map(|name| {
+            name.split(|&byte| byte == b'/')
+                .map(part)
+                .collect::<Vec<_>>()
+                .join("/")
+        })
+        .collect()
 }
 
 pub(crate) fn display(location: &Location) -> String {
@@ -52,6 +99,17 @@ pub(crate) fn extension(name: &str) -> String {
         .skip(1)
         .filter(|part| !matches!(*part, "gz" | "zst" | "bz2" | "xz"));
     parts.by_ref().last().unwrap_or_default().into()
+}
+
+/// Whether a file's name says that it is one slow document.
+pub(crate) fn is_document(name: &[u8]) -> bool {
+    let ends_with = |ending: &[u8]| {
+        name[name.len().saturating_sub(ending.len())..].eq_ignore_ascii_case(ending)
+    };
+    [".pdf", ".docx", ".doc", ".pptx"]
+        .into_iter()
+        .map(str::as_bytes)
+        .any(ends_with)
 }
 
 /// `--include` and `--exclude`.

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use super::columns::{Columns, Mapping, Role};
 use super::wiki;
 use crate::decode::lines;
-use crate::format::Cell;
+use crate::detect::prose::{SENTENCE, amount};
+use crate::format::text::json;
+use crate::format::{Cell, Value};
 use crate::{Document, Findings, Options, Problem};
 
 /// Makes documents from records. It reuses one document, and the mapping for as long as the names stay the same.
@@ -13,7 +15,11 @@ pub(crate) struct Builder<'a> {
     columns: &'a Columns,
     names: Vec<String>,
     mapping: Mapping,
+    /// The columns without a role that the file's first records lack, once that has been worked out for `names`.
+    new_columns: Option<Vec<usize>>,
     findings: Findings,
+    /// The new columns that held prose. Whoever fills the document takes them, and tells the user.
+    pub left_out: Vec<String>,
     pub document: Document,
 }
 
@@ -27,6 +33,8 @@ impl<'a> Builder<'a> {
             columns,
             names: Vec::new(),
             mapping: Mapping::new(),
+            new_columns: None,
+            left_out: Vec::new(),
             findings: Findings::default(),
             document,
         }
@@ -34,6 +42,7 @@ impl<'a> Builder<'a> {
 
     /// The records from here on come from a file with these findings.
     pub fn set_findings(&mut self, findings: &Findings) {
+        self.new_columns = None;
         if self.findings != *findings {
             self.findings = findings.clone();
             self.names.clear();
@@ -49,6 +58,7 @@ impl<'a> Builder<'a> {
         if !self.names.iter().eq(names.clone()) {
             let names: Vec<_> = names.map(String::from).collect();
             (self.mapping, self.names) = (self.findings.map(&names, self.columns)?, names);
+            self.new_columns = None;
         }
         Ok(&self.mapping)
     }
@@ -57,24 +67,34 @@ impl<'a> Builder<'a> {
     /// `known` are the columns that the file's first records have beside a body.
     pub fn fill_by_name(&mut self, cells: &[Cell], known: &[String]) -> Result<(), Problem> {
         self.mapping(cells.iter().map(|cell| &*cell.name))?;
-        // An empty record is a document. But text under a new name, with no body beside it, would be lost.
-        // Beside a title, a new name for something short or for a URL is more likely an author, a date or a source.
-        let has_title = || {
-            self.mapping
+        let is_new = |&column: &usize| {
+            let name = &self.names[column];
+            !known.contains(name)
+                && !self.columns.is_known(name)
+                && self.mapping.iter().all(|&(own, _)| own != column)
+        };
+        let new_columns = self
+            .new_columns
+            .get_or_insert_with(|| (0..cells.len()).filter(is_new).collect());
+        for cell in new_columns.iter().map(|&column| &cells[column]) {
+            let has_body = Columns::has_body(&self.mapping);
+            let has_title = self
+                .mapping
                 .iter()
-                .any(|&(_, role)| role == Role::Field(Options::TITLE))
-        };
-        let is_prose = |text: Cow<str>| {
-            text.chars().nth(20).is_some() && !text.bytes().all(|b| b.is_ascii_graphic())
-        };
-        let is_in_body = |cell: &Cell| cell.name.split('.').any(|key| self.columns.is_body(key));
-        let is_strange = |cell: &Cell| {
-            !known.iter().any(|name| *name == cell.name)
-                && !self.columns.is_known(&cell.name)
-                && (!has_title() || is_in_body(cell) || cell.text().is_ok_and(is_prose))
-        };
-        if !Columns::has_body(&self.mapping) && cells.iter().any(is_strange) {
-            self.columns.require(&self.names)?;
+                .any(|&(_, role)| role == Role::Field(Options::TITLE));
+            let prose = match &cell.value {
+                Value::Json(json) => json::prose(json),
+                _ => cell.text().map_or(0, |text| amount(&text)),
+            };
+            // An empty record is a document. But text under a new name, with no body beside it, would be lost.
+            // Beside a title, something short is more likely an author or a source, and gets only a notice.
+            let is_in_body = cell.name.split('.').any(|key| self.columns.is_body(key));
+            if !has_body && (!has_title || is_in_body || prose > SENTENCE) {
+                self.columns.require(&self.names)?;
+            }
+            if prose >= if has_body { SENTENCE } else { 1 } {
+                self.left_out.push(cell.name.to_string());
+            }
         }
         fill(&mut self.document, &self.mapping, |column| {
             cells.get(column).map(Cell::text).transpose()

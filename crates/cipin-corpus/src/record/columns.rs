@@ -98,6 +98,14 @@ impl Columns {
         }
     }
 
+    /// `id`, `label` or a field's name.
+    pub fn name(&self, role: Role) -> &str {
+        self.wanted
+            .iter()
+            .find(|wanted| wanted.role == role)
+            .map_or("", |wanted| &wanted.name)
+    }
+
     /// Whether there is a field other than the title.
     pub fn has_body(mapping: &[(usize, Role)]) -> bool {
         mapping
@@ -199,10 +207,5 @@ impl Columns {
             return Ok(());
         }
         Err(Problem::NoBody(Names::of(names)))
-    }
-
-    /// The roles of a table's columns.
-    pub fn map_header<S: AsRef<str>>(&self, names: &[S]) -> Result<Mapping, Problem> {
-        self.require(names).and_then(|()| self.map(names))
     }
 }

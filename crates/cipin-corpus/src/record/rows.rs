@@ -1,5 +1,6 @@
 //! Gathering the documents of a table that is not text into items.
 
+use crate::detect::prose::Survey;
 use crate::format::Cell;
 use crate::list::origin::Origin;
 use crate::record::builder::Builder;
@@ -15,8 +16,8 @@ pub(crate) struct Rows<'a, 'p> {
     /// For a format whose values are bytes.
     pub encoding: Option<&'static str>,
     pub repairs: Repairs,
-    /// The names in the first record, for a format whose records carry theirs.
-    known: Option<Vec<String>>,
+    /// The names in the first records, for a format whose records carry theirs.
+    known: Vec<String>,
     format: Option<Format>,
     findings: Findings,
     items: &'a mut EachItem<'p>,
@@ -37,7 +38,7 @@ impl<'a, 'p> Rows<'a, 'p> {
             origin,
             columns: &reader.columns,
             builder: Builder::new(&reader.columns),
-            known: None,
+            known: Vec::new(),
             findings: Findings::default(),
             encoding: None,
             repairs: Repairs::default(),
@@ -55,19 +56,33 @@ impl<'a, 'p> Rows<'a, 'p> {
         done
     }
 
-    /// Builds a document from a record that names its columns. The first must have those that are needed.
-    pub fn build(&mut self, cells: &[Cell]) -> Result<Result<(), Problem>> {
-        if self.known.is_none() {
-            let names = self
-                .known
-                .insert(cells.iter().map(|cell| cell.name.to_string()).collect());
-            self.columns
-                .map_header(names)
-                .map_err(|cause| self.origin.unsuitable(cause))?;
+    /// Finds the columns' roles from the first records of a format whose records carry their names.
+    pub fn survey<'c>(&mut self, first: impl IntoIterator<Item = Vec<Cell<'c>>>) -> Result {
+        let mut survey = Survey::default();
+        for cells in first {
+            if survey.records == 0 {
+                self.known = cells.iter().map(|cell| cell.name.to_string()).collect();
+            }
+            survey.add_record(&cells);
         }
-        Ok(self
-            .builder
-            .fill_by_name(cells, self.known.as_deref().unwrap_or_default()))
+        if survey.records == 0 {
+            return Ok(());
+        }
+        let findings = self
+            .columns
+            .map(&self.known)
+            .and_then(|_| survey.findings(self.columns));
+        self.set_findings(findings.map_err(|problem| self.origin.unsuitable(problem))?)
+    }
+
+    /// Builds a document from such a record.
+    pub fn build(&mut self, cells: &[Cell]) -> Result<(), Problem> {
+        let built = self.builder.fill_by_name(cells, &self.known);
+        self.builder
+            .left_out
+            .drain(..)
+            .for_each(|column| self.findings.leave_out_column(&column));
+        built
     }
 
     /// Adds the builder's document as row `number`, or the reason why it could not be built.
@@ -94,6 +109,7 @@ impl<'a, 'p> Rows<'a, 'p> {
         if !self.rows.is_empty() {
             self.flush()?;
         }
+        self.builder.set_findings(&findings);
         self.findings = findings;
         Ok(())
     }

@@ -58,6 +58,13 @@ pub(crate) enum SplitItem {
         origin: Origin,
         bytes: Vec<u8>,
     },
+    /// A whole PDF or Word file, for any thread to extract.
+    #[serde(skip)]
+    Document {
+        origin: Origin,
+        format: Format,
+        bytes: Vec<u8>,
+    },
     #[serde(skip)]
     Block {
         origin: Origin,
@@ -89,6 +96,7 @@ impl SplitItem {
     pub fn bytes(&self) -> usize {
         256 + match self {
             Self::Member { bytes, .. }
+            | Self::Document { bytes, .. }
             | Self::Block {
                 block: Block { bytes, .. },
                 ..

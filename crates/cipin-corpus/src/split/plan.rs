@@ -10,17 +10,26 @@ use super::{EachItem, SplitItem};
 use crate::container::{Container, decompress};
 use crate::decode::blocks::{BLOCK, Blocks};
 use crate::detect;
+use crate::detect::prose::SURVEYED;
 use crate::format::binary::parquet;
-use crate::format::{Cell, Dialect, Layout, Value};
-use crate::list::Listed;
+use crate::format::{Cell, Dialect, Layout};
 use crate::list::origin::Origin;
 use crate::list::pipe::Pipe;
 use crate::list::source::Pairs;
+use crate::list::{Listed, names};
 use crate::record::rows::Rows;
 use crate::{Cause, Corpus, Error, Problem, Reader, Result, Source, Split};
 
 /// Opening a file and finding its encoding cost as much as counting this many bytes.
 const FILE_COST: u64 = 4 << 10;
+
+/// A byte of a PDF or Word file takes about so many times as long as one of text.
+const DOCUMENT_COST: u64 = 8;
+
+/// How long a file takes, as bytes of text.
+fn cost(size: u64, is_document: bool) -> u64 {
+    FILE_COST + size * if is_document { DOCUMENT_COST } else { 1 }
+}
 
 /// How a corpus is to be cut.
 pub trait Plan {
@@ -61,8 +70,7 @@ impl Corpus {
         let total = self
             .listed
             .iter()
-            .filter_map(Listed::size)
-            .map(|size| size + FILE_COST)
+            .filter_map(|listed| Some(cost(listed.size()?, listed.is_document())))
             .sum();
         let mut planner = Planner {
             reader,
@@ -157,7 +165,8 @@ impl Planner<'_> {
         };
         let split_size = self.plan.split_size(self.remaining);
         // A compressed file holds a few times its size.
-        let may_fill_split = size.saturating_mul(4) > split_size;
+        let is_document = names::is_document(origin.name.as_bytes());
+        let may_fill_split = size.saturating_mul(4) > split_size && !is_document;
         // A file that cannot be opened fails in the task that reads it, in its turn.
         if may_fill_split
             && let Ok(file) = location.open().and_then(|file| file.unchanged_since(stamp))
@@ -177,7 +186,7 @@ impl Planner<'_> {
                 stamp,
             },
             size,
-            size + FILE_COST,
+            cost(size, is_document),
         )
     }
 
@@ -286,24 +295,34 @@ impl Planner<'_> {
                 parquet::read_batches(batches, rows)
             }),
             Source::Records(records) => Rows::gather(origin, None, reader, each, |rows| {
-                read_records(records, rows)
+                read_records(records.fuse(), rows)
             }),
         }
     }
 }
 
-fn read_records(records: impl Iterator<Item = Result<Pairs, Cause>>, rows: &mut Rows) -> Result {
-    let cell = |(name, text): (String, String)| Cell {
-        name: name.into(),
-        value: Value::Text(text.into()),
-    };
-    for (number, record) in (1..).zip(records) {
-        let cells: Vec<_> = record
-            .map_err(Error::Stopped)?
-            .into_iter()
-            .map(cell)
-            .collect();
-        let built = rows.build(&cells)?;
+fn read_records(
+    mut records: impl Iterator<Item = Result<Pairs, Cause>>,
+    rows: &mut Rows,
+) -> Result {
+    fn cells(record: &Pairs) -> Vec<Cell<'_>> {
+        record
+            .iter()
+            .map(|(name, text)| Cell::of_text(name, text))
+            .collect()
+    }
+    let (mut first, mut bytes) = (Vec::new(), 0);
+    while first.len() < SURVEYED
+        && bytes < 1 << 20
+        && let Some(record) = records.next()
+    {
+        let record = record.map_err(Error::Stopped)?;
+        bytes += record.iter().map(|(_, text)| text.len()).sum::<usize>();
+        first.push(record);
+    }
+    rows.survey(first.iter().map(cells))?;
+    for (number, record) in (1..).zip(first.into_iter().map(Ok).chain(records)) {
+        let built = rows.build(&cells(&record.map_err(Error::Stopped)?));
         rows.push(number, built)?;
     }
     Ok(())

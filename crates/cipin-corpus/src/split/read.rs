@@ -10,6 +10,8 @@ use super::SplitItem;
 use super::unpack::Unpacker;
 use crate::decode::blocks::{BLOCK, Block, Blocks};
 use crate::decode::lines;
+use crate::format::document::{self, Extracted};
+use crate::format::guard::guarded;
 use crate::format::text::csv::count_filled;
 use crate::format::{Dialect, Layout, Record};
 use crate::list::origin::{Origin, stream_problem};
@@ -109,6 +111,14 @@ impl Reading<'_> {
             SplitItem::Member { origin, bytes } => {
                 self.unpack(|unpacker| unpacker.unpack(&origin, Box::new(&bytes[..]), None))
             }
+            SplitItem::Document {
+                origin,
+                format,
+                bytes,
+            } => match self.document(&origin, format, bytes) {
+                Err(error) => self.out.note(self.reader.skip_file(&origin, error)?.into()),
+                Ok(()) => Ok(()),
+            },
             SplitItem::Block {
                 origin,
                 dialect,
@@ -133,6 +143,25 @@ impl Reading<'_> {
             SplitItem::Notice(notice) => self.out.note(notice.into()),
             SplitItem::Range { .. } => unreachable!("a range is a split of its own"),
         }
+    }
+
+    fn document(&mut self, origin: &Origin, format: Format, bytes: Vec<u8>) -> Result {
+        let extract = document::extractor(format).expect("other formats are passed over");
+        let extracted = guarded(|| extract(bytes, self.reader.options.keep_lines)).flatten();
+        let (body, findings) = match extracted.map_err(|problem| origin.bad(problem))? {
+            Extracted::Body(body, findings) => (body, findings),
+            Extracted::Nothing(what) => return self.out.note(origin.passed_over(what).into()),
+        };
+        self.out
+            .begin(origin, Some(format), None, Repairs::default(), &findings)?;
+        let cells = ["", &origin.label, "", &body];
+        let built = check_size(body.len()).and_then(|()| {
+            self.builder
+                .fill(&FIXED, |column| Ok(Some(cells[column].into())))
+        });
+        let document = &mut self.builder.document;
+        (document.source, document.line, document.tagged) = (origin.name.clone(), None, false);
+        self.out.record(document, built)
     }
 
     /// Reads the items that `work` unpacks.
@@ -227,7 +256,7 @@ impl Reading<'_> {
         };
         let header = header.map_err(|problem| origin.unsuitable(problem))?;
         let (mut number, mut last_start) = (block.lines_before + 1, 0);
-        layout.parse(text, reader, &mut |span, record| {
+        dialect.parse(text, reader, &mut |span, record| {
             number += lines::count(&text.as_bytes()[last_start..span.start]);
             last_start = span.start;
             builder.document.line = (!layout.is_document()).then_some(Line {
@@ -237,8 +266,19 @@ impl Reading<'_> {
             let built = match record {
                 _ if let Err(problem) = check_size(span.len()) => Err(problem),
                 Record::Bad(problem) => Err(problem),
-                Record::LeftOut(what) => return out.note(origin.passed_over(&what).into()),
-                Record::Named(cells) => builder.fill_by_name(cells, names),
+                Record::Place(_) => return Ok(()),
+                Record::LeftOut(what) => {
+                    out.findings().leave_out(what);
+                    return Ok(());
+                }
+                Record::Named(cells) => {
+                    let built = builder.fill_by_name(cells, names);
+                    builder
+                        .left_out
+                        .drain(..)
+                        .for_each(|column| out.findings().leave_out_column(&column));
+                    built
+                }
                 // Files that were joined end to end repeat the header.
                 Record::Row(cells)
                     if cells
@@ -314,6 +354,10 @@ impl Out<'_> {
             }
         }
         Ok(())
+    }
+
+    fn findings(&mut self) -> &mut Findings {
+        &mut self.file.as_mut().expect("a file has begun").findings
     }
 
     fn end_file(&mut self) -> Result {

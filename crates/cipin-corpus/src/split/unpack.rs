@@ -14,6 +14,7 @@ use crate::detect;
 
 use crate::format::binary::workbook::Workbook;
 use crate::format::binary::{parquet, seq};
+use crate::format::document::{self, LARGEST_FILE};
 use crate::list::names::extension;
 use crate::list::origin::Origin;
 use crate::record::rows::Rows;
@@ -62,7 +63,7 @@ impl Unpacker<'_, '_> {
         if origin.depth > MAX_NESTING {
             return Err(origin.bad(Problem::NestedTooDeep));
         }
-        let (origin, reader) = (&origin, self.reader);
+        let (origin, reader, size) = (&origin, self.reader, file.as_ref().map(FileReader::size));
         let seekable = |blocks: Blocks| match file {
             Some(file) => Ok(file),
             None => {
@@ -84,8 +85,42 @@ impl Unpacker<'_, '_> {
             Some(Container::OldOffice) if matches!(&*extension(&origin.name), "xls" | "et") => {
                 self.workbook(origin, Format::Xls, seekable(blocks)?)
             }
+            Some(Container::OldOffice)
+                if matches!(&*extension(&origin.name), "doc" | "docx" | "wps") =>
+            {
+                self.document(origin, Format::Doc, blocks.into_stream())
+            }
+            Some(Container::Pdf) if size.is_some_and(|size| size > LARGEST_FILE as u64) => {
+                Err(origin.bad(Problem::HugeFile))
+            }
+            Some(Container::Pdf) => self.document(origin, Format::Pdf, blocks.into_stream()),
+            // A server may have put a header of its own before the file.
+            None if extension(&origin.name) == "pdf"
+                && memchr::memmem::find(blocks.head(1024), b"%PDF-").is_some() =>
+            {
+                self.document(origin, Format::Pdf, blocks.into_stream())
+            }
             Some(Container::OldOffice) | None => self.unpack_text(origin, blocks),
         }
+    }
+
+    fn document(&mut self, origin: &Origin, format: Format, stream: impl Read) -> Result {
+        if document::extractor(format).is_none() {
+            return self.pass_over(origin, NotText(Some("a PDF or Word file")));
+        }
+        let mut bytes = Vec::new();
+        stream
+            .take(LARGEST_FILE as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| origin.unreadable(error))?;
+        if bytes.len() > LARGEST_FILE {
+            return Err(origin.bad(Problem::HugeFile));
+        }
+        (self.each)(SplitItem::Document {
+            origin: origin.clone(),
+            format,
+            bytes,
+        })
     }
 
     fn workbook(&mut self, origin: &Origin, format: Format, file: FileReader) -> Result {
@@ -123,7 +158,9 @@ impl Unpacker<'_, '_> {
         } else if has("content.xml") && extension(&origin.name) == "ods" {
             self.workbook(origin, Format::Ods, file)
         } else if has("word/document.xml") {
-            self.pass_over(origin, NotText(Some("a Word file")))
+            self.document(origin, Format::Docx, file)
+        } else if has("ppt/presentation.xml") {
+            self.document(origin, Format::Pptx, file)
         } else if has("[Content_Types].xml") || has("mimetype") || has("META-INF/MANIFEST.MF") {
             self.pass_over(
                 origin,
@@ -136,19 +173,36 @@ impl Unpacker<'_, '_> {
 
     fn unpack_text(&mut self, origin: &Origin, mut blocks: Blocks) -> Result {
         let dialect = match detect::dialect(self.reader, &mut blocks, origin) {
+            // A download that failed leaves an empty file or a short error under such a name.
+            Ok(Ok(_))
+                if self.reader.options.format.is_none() && extension(&origin.name) == "pdf" =>
+            {
+                return self.pass_over(origin, NotText(Some("text under a PDF file's name")));
+            }
             Ok(Ok(dialect)) => Arc::new(dialect),
             // A stream that broke early can look like anything, so the break is the cause to give.
             _ if let Some(error) = blocks.take_error() => return Err(origin.unreadable(error)),
             Ok(Err(kind)) => return self.pass_over(origin, kind),
             Err(error) => return Err(error),
         };
-        blocks.block_size = self.block_size;
-        let boundary = |bytes: &[u8], from| dialect.layout.boundary(bytes, from);
+        // A fault in a tree spoils its block, so there the blocks must not depend on the splits.
+        if !dialect.layout.is_tree() {
+            blocks.block_size = self.block_size;
+        }
+        let boundary = |bytes: &[u8], from| dialect.boundary(bytes, from);
         let mut end = Ok(());
-        while let Some(block) = blocks
+        while let Some(mut block) = blocks
             .next(boundary)
             .map_err(|error| origin.unreadable(error))?
         {
+            // The last block is not closed, so that a file that is cut short shows it.
+            if dialect.layout.is_tree() && !blocks.head(1).is_empty() {
+                let cut = dialect.cut_tree(&block.bytes, block.bytes.len());
+                blocks.put_back(
+                    cut.ok_or_else(|| origin.bad(Problem::LargeDocument))?
+                        .close(&mut block.bytes),
+                );
+            }
             if !block.bytes.trim_ascii().is_empty() {
                 end = dialect.check_end(&block.bytes);
             }

@@ -1,5 +1,6 @@
 //! Summing up what the map tasks noted about their input.
 
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 
 use cipin_corpus::{FileRead, Line, Note, Problem};
@@ -107,20 +108,32 @@ impl Sums {
         let summary = &mut self.inputs[file.input];
         summary.files += 1;
         summary.mended_files += u64::from(file.findings.is_mended);
+        summary.bodies_by_content += u64::from(file.findings.body.is_some());
+        summary.edge_lines += file.findings.edge_lines;
         summary.documents += file.documents;
+        for (role, column) in file.findings.roles {
+            add_name(summary.columns.entry(role).or_default(), column);
+        }
+        let place = file.findings.place.filter(|keys| !keys.is_empty());
         for (counts, name) in [
             (
                 &mut summary.formats,
                 file.format.map(|format| format.to_string()),
             ),
             (&mut summary.encodings, file.encoding),
-            (&mut summary.body_columns, file.findings.body),
-            (&mut summary.label_columns, file.findings.label),
+            (&mut summary.records, place.map(|keys| keys.join("."))),
         ] {
             if let Some(name) = name {
-                *counts.entry(name).or_default() += 1;
+                add_name(counts, name);
             }
         }
         Ok(())
+    }
+}
+
+/// Each of a million files may have a name of its own, so only the first names are counted.
+fn add_name(counts: &mut BTreeMap<String, u64>, name: String) {
+    if counts.len() < 100 || counts.contains_key(&name) {
+        *counts.entry(name).or_default() += 1;
     }
 }

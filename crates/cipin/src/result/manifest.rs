@@ -67,15 +67,21 @@ pub struct InputSummary {
     pub formats: BTreeMap<String, u64>,
     /// How many files had each encoding.
     pub encodings: BTreeMap<String, u64>,
-    /// How many files had their body in each column that was chosen for its prose.
+    /// For each role, such as `id` or `body`, how many files had it in each column.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub body_columns: BTreeMap<String, u64>,
-    /// The same for the labels of tables without a header.
+    pub columns: BTreeMap<String, BTreeMap<String, u64>>,
+    /// The files whose body is the column that holds their prose, since none has a usual name.
+    #[serde(default)]
+    pub bodies_by_content: u64,
+    /// How many JSON and XML files had their records in each place.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub label_columns: BTreeMap<String, u64>,
+    pub records: BTreeMap<String, u64>,
     /// The files whose wrapped lines were joined, or whose spaced characters were closed up.
     #[serde(default)]
     pub mended_files: u64,
+    /// The page numbers, headers and footers that were dropped from PDF files.
+    #[serde(default)]
+    pub edge_lines: u64,
 }
 
 /// One reducer's share of the manifest's sums. They reach the driver as counters.

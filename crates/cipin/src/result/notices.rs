@@ -21,12 +21,18 @@ pub struct Notices {
     pub repaired_files: u64,
     /// How many files were not read.
     pub passed_over_files: u64,
+    /// How many parts of the other files were not counted.
+    #[serde(default)]
+    pub left_out_parts: u64,
     /// How many bad records and files were skipped.
     pub skipped_records: u64,
     /// The first of the repaired files.
     pub repairs: Vec<Notice>,
     /// The first of the files that were not read.
     pub passed_over: Vec<Notice>,
+    /// The first of the parts that were not counted.
+    #[serde(default)]
+    pub left_out: Vec<Notice>,
     /// The first of the skipped records.
     pub skipped: Vec<Notice>,
 }
@@ -45,13 +51,19 @@ pub struct NoticeGroup<'a> {
 
 impl Notices {
     /// Each kind, the gravest first.
-    pub fn groups(&self) -> [NoticeGroup<'_>; 3] {
+    pub fn groups(&self) -> [NoticeGroup<'_>; 4] {
         [
             NoticeGroup {
                 verb: "skipped",
                 noun: "record",
                 total: self.skipped_records,
                 listed: &self.skipped,
+            },
+            NoticeGroup {
+                verb: "left out",
+                noun: "part",
+                total: self.left_out_parts,
+                listed: &self.left_out,
             },
             NoticeGroup {
                 verb: "repaired",
@@ -101,6 +113,7 @@ impl NoticeLog {
                 (&mut notices.repaired_files, &mut notices.repairs)
             }
             Notice::PassedOver { .. } => (&mut notices.passed_over_files, &mut notices.passed_over),
+            Notice::LeftOut { .. } => (&mut notices.left_out_parts, &mut notices.left_out),
             Notice::Skipped { .. } => (&mut notices.skipped_records, &mut notices.skipped),
         };
         *total += 1;

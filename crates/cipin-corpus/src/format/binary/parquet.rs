@@ -4,18 +4,20 @@ use std::borrow::Cow;
 use std::io::{BufReader, Read};
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatchReader, downcast_dictionary_array};
+use arrow_array::{Array, RecordBatch, RecordBatchReader, downcast_dictionary_array};
 use arrow_cast::display::array_value_to_string;
-use arrow_schema::{DataType, Schema};
+use arrow_schema::{ArrowError, DataType, Schema};
 use cipin_storage::FileReader;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 
+use crate::detect::prose::{SURVEYED, Survey};
+use crate::list::origin::Origin;
 use crate::record::rows::Rows;
-use crate::{Problem, Result};
-use parquet::file::metadata::RowGroupMetaData;
+use crate::{Findings, Problem, Result};
 
 /// A local or HDFS file that the `parquet` crate can read.
 #[derive(Clone)]
@@ -62,34 +64,117 @@ fn names(schema: &Schema) -> Vec<String> {
 
 pub(crate) fn read(file: FileReader, out: &mut Rows) -> Result {
     let damaged = |error: ParquetError| out.origin.damaged(error);
-    let builder = ParquetRecordBatchReaderBuilder::try_new(ParquetFile(file)).map_err(damaged)?;
-    let mapping = out
-        .columns
-        .map_header(&names(builder.schema()))
-        .map_err(|cause| out.origin.unsuitable(cause))?;
-    let wanted = ProjectionMask::roots(
-        builder.parquet_schema(),
-        mapping.iter().map(|&(column, _)| column),
-    );
+    let file = ParquetFile(file);
+    let metadata = ArrowReaderMetadata::load(&file, Default::default()).map_err(damaged)?;
     // A column of repeated cells is far larger than it is stored, so no batch has many rows.
-    let groups = builder.metadata().row_groups().iter();
+    let groups = metadata.metadata().row_groups().iter();
     let batch_rows = groups
         .map(|group| rows_in_batch(group, 64))
         .min()
         .unwrap_or(1);
-    let batches = builder
-        .with_projection(wanted)
-        .with_batch_size(batch_rows)
-        .build()
-        .map_err(damaged)?;
-    read_batches(batches, out)
+    let open = |columns: &[usize]| {
+        let builder =
+            ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone());
+        let wanted = ProjectionMask::roots(builder.parquet_schema(), columns.iter().copied());
+        builder
+            .with_projection(wanted)
+            .with_batch_size(batch_rows)
+            .build()
+            .map_err(damaged)
+    };
+
+    // Other columns may hold pictures or vectors, which need never be decoded.
+    let (schema, origin) = (metadata.schema(), out.origin);
+    let with_text: Vec<_> = (0..schema.fields().len())
+        .filter(|&column| is_text(schema.field(column).data_type()))
+        .collect();
+    let first = first_batches(&mut open(&with_text)?, origin)?;
+    let findings = findings(schema, &first, out)?;
+    let mapping = findings
+        .map(&names(schema), out.columns)
+        .map_err(|problem| origin.unsuitable(problem))?;
+    let batches = open(
+        &mapping
+            .iter()
+            .map(|&(column, _)| column)
+            .collect::<Vec<_>>(),
+    )?;
+    read_rows(&batches.schema(), batches, findings, out)
 }
 
-pub(crate) fn read_batches(batches: impl RecordBatchReader, out: &mut Rows) -> Result {
-    let mapping = out
-        .columns
-        .map_header(&names(&batches.schema()))
-        .map_err(|cause| out.origin.unsuitable(cause))?;
+pub(crate) fn read_batches(mut batches: impl RecordBatchReader, out: &mut Rows) -> Result {
+    let (schema, first) = (batches.schema(), first_batches(&mut batches, out.origin)?);
+    let findings = findings(&schema, &first, out)?;
+    read_rows(
+        &schema,
+        first.into_iter().map(Ok).chain(batches),
+        findings,
+        out,
+    )
+}
+
+fn is_text(kind: &DataType) -> bool {
+    match kind {
+        DataType::Dictionary(_, values) => is_text(values),
+        DataType::List(item) | DataType::LargeList(item) => is_text(item.data_type()),
+        _ => kind.is_string(),
+    }
+}
+
+/// Enough batches to judge the columns by.
+fn first_batches(
+    batches: &mut impl RecordBatchReader,
+    origin: &Origin,
+) -> Result<Vec<RecordBatch>> {
+    let (mut first, mut rows, mut bytes) = (Vec::new(), 0, 0);
+    while rows < SURVEYED
+        && bytes < 1 << 20
+        && let Some(batch) = batches.next()
+    {
+        let batch = batch.map_err(|error| origin.damaged(error))?;
+        (rows, bytes) = (
+            rows + batch.num_rows(),
+            bytes + batch.get_array_memory_size(),
+        );
+        first.push(batch);
+    }
+    Ok(first)
+}
+
+fn findings(schema: &Schema, first: &[RecordBatch], out: &Rows) -> Result<Findings> {
+    let names = names(schema);
+    let cells = |(batch, row): (&RecordBatch, usize)| {
+        let cell = |name: &String| {
+            let column = batch
+                .column_by_name(name)
+                .filter(|column| is_text(column.data_type()))?;
+            let text = text(column, row).ok()?;
+            Some(text[..text.floor_char_boundary(8 << 10)].to_owned())
+        };
+        names
+            .iter()
+            .map(|name| cell(name).unwrap_or_default())
+            .collect()
+    };
+    let rows = first
+        .iter()
+        .flat_map(|batch| (0..batch.num_rows()).map(move |row| (batch, row)));
+    let rows: Vec<Vec<String>> = rows.take(SURVEYED).map(cells).collect();
+    Survey::of_rows(&names, &rows)
+        .findings(out.columns)
+        .map_err(|problem| out.origin.unsuitable(problem))
+}
+
+fn read_rows(
+    schema: &Schema,
+    batches: impl Iterator<Item = Result<RecordBatch, ArrowError>>,
+    findings: Findings,
+    out: &mut Rows,
+) -> Result {
+    let mapping = findings
+        .map(&names(schema), out.columns)
+        .map_err(|problem| out.origin.unsuitable(problem))?;
+    out.set_findings(findings)?;
     let mut number = 0;
     for batch in batches {
         let batch = batch.map_err(|error| out.origin.damaged(error))?;

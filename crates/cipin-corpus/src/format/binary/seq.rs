@@ -6,6 +6,7 @@ use cipin_writable::{Bytes, Map, RawText, Value, Writable, seq};
 
 use crate::decode::blocks::Blocks;
 use crate::decode::encoding::{self, Decoding};
+use crate::detect::prose::SURVEYED;
 use crate::format::Cell;
 use crate::record::columns::Role;
 use crate::record::rows::Rows;
@@ -49,20 +50,26 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
     }
     out.encoding = Some(decoding.name());
 
+    let entries = first.iter().flatten().filter_map(|(_, value)| {
+        if let Value::Map(Map(entries)) = value {
+            Some(entries)
+        } else {
+            None
+        }
+    });
+    out.survey(entries.take(SURVEYED).map(|entries| {
+        cells(entries, |value| {
+            text(value, decoding, &mut Repairs::default())
+        })
+    }))?;
     for (number, record) in (1..).zip(first.into_iter().chain(records)) {
         let (key, value) =
             record.map_err(|error| origin.damaged(format!("record {number}: {error}")))?;
-        let mut text = |value| text(value, decoding, &mut out.repairs);
+        let mut text = |value: &Value| text(value, decoding, &mut out.repairs);
         let id = text(&key);
         let built = if let Value::Map(Map(entries)) = &value {
-            let cells: Vec<_> = entries
-                .iter()
-                .map(|(name, value)| Cell {
-                    name: text(name).into(),
-                    value: crate::format::Value::Text(text(value).into()),
-                })
-                .collect();
-            out.build(&cells)?
+            let cells = cells(entries, text);
+            out.build(&cells)
         } else {
             let body = text(&value);
             out.builder.fill(&[(0, Role::Field(Options::BODY))], |_| {
@@ -75,6 +82,13 @@ pub(crate) fn read(stream: impl Read, reader: &Reader, out: &mut Rows) -> Result
         out.push(number, built)?;
     }
     Ok(())
+}
+
+fn cells(entries: &[(Value, Value)], mut text: impl FnMut(&Value) -> String) -> Vec<Cell<'static>> {
+    entries
+        .iter()
+        .map(|(name, value)| Cell::of_text(text(name), text(value)))
+        .collect()
 }
 
 fn add_text(value: &Value, sample: &mut Vec<u8>) {

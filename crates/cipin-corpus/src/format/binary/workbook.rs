@@ -2,20 +2,24 @@
 
 use std::borrow::Cow;
 use std::io::BufReader;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use calamine::{
-    Data, DataType, Dimensions, Ods, Reader as _, SheetType, SheetVisible, Sheets, Xls, Xlsx,
+    Data, DataRef, DataType, Dimensions, Ods, Reader as _, SheetType, SheetVisible, Sheets, Xls,
+    Xlsx,
 };
 use cipin_storage::FileReader;
 
 use crate::detect::header::Header;
 use crate::detect::prose::SURVEYED;
+use crate::format::guard::guarded;
 use crate::format::text::csv::count_filled;
 use crate::list::origin::Origin;
 use crate::record::columns::Role;
 use crate::record::rows::Rows;
 use crate::{Error, Format, Notice, Problem, Reader, Result};
+
+/// Stands for a formula that no spreadsheet program has worked out yet. No cell of a workbook can hold a NUL.
+const NO_VALUE: &str = "=\0";
 
 /// A row's number, and its cells up to the last that is filled.
 type Row = (u64, Vec<String>);
@@ -39,8 +43,7 @@ impl<'a> Workbook<'a> {
                 .map(Sheets::Xlsx)
                 .map_err(|error| origin.damaged(error)),
         };
-        let sheets = catch_unwind(AssertUnwindSafe(open))
-            .map_err(|_| origin.damaged("its parser gave up"))??;
+        let sheets = guarded(open).map_err(|problem| origin.bad(problem))??;
         Ok(Self { sheets, origin })
     }
 
@@ -130,9 +133,14 @@ impl<'a> Workbook<'a> {
                     cell.clone_from(&last_label.1);
                 }
             }
-            let built = out
-                .builder
-                .fill(&mapping, |column| Ok(Some(Cow::from(&cells[column]))));
+            let cell = |column: usize| match &*cells[column] {
+                NO_VALUE => Err(Problem::InColumn(
+                    header.names[column].clone(),
+                    Problem::Formula.into(),
+                )),
+                text => Ok(Some(Cow::from(text))),
+            };
+            let built = out.builder.fill(&mapping, cell);
             out.push(number, built)?;
         }
         Ok(())
@@ -168,9 +176,13 @@ impl<'a> Workbook<'a> {
                     .worksheet_cells_reader(sheet)
                     .map_err(|error| origin.damaged(error))?;
                 Ok(Box::new(rows(move || {
-                    let cell = cells.next_cell().map_err(|error| origin.damaged(error))?;
-                    Ok(cell
-                        .map(|cell| (cell.get_position(), text(cell.get_value().clone().into()))))
+                    let cell = cells
+                        .next_cell_with_formula_metadata()
+                        .map_err(|error| origin.damaged(error))?;
+                    Ok(cell.map(|cell| match (cell.value, cell.formula) {
+                        (DataRef::Empty, Some(_)) => (cell.pos, NO_VALUE.into()),
+                        (value, _) => (cell.pos, text(value.into())),
+                    }))
                 })))
             }
             book => {

@@ -9,6 +9,7 @@ use serde_json::error::Category;
 use serde_json::value::RawValue;
 
 use crate::decode::lines;
+use crate::detect::prose::amount;
 use crate::format::{Cell, Each, Record, Value};
 use crate::{Problem, Reader, Result};
 
@@ -108,9 +109,10 @@ fn flatten(cells: &mut Vec<Cell>, reader: &Reader) {
     }
 }
 
+/// Whether a text is one object, or the start of one.
 pub(crate) fn is_one_object(text: &str) -> bool {
     text.starts_with('{')
-        && item_end(text.as_bytes(), 0).is_some_and(|end| lines::is_blank(&text[end..]))
+        && item_end(text.as_bytes(), 0).is_none_or(|end| lines::is_blank(&text[end..]))
 }
 
 /// Python writes pandas's missing values as `NaN`, which is not JSON. Nor is its `Infinity`.
@@ -151,7 +153,7 @@ pub(super) fn read<'a>(
 }
 
 /// serde's own message counts lines from the record's start, which would only confuse beside the file's line.
-fn describe(error: &serde_json::Error) -> String {
+pub(super) fn describe(error: &serde_json::Error) -> String {
     match error.classify() {
         Category::Eof => "the record ends too soon".into(),
         Category::Data => "the record is not an object".into(),
@@ -219,6 +221,19 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<(usize, bool)> {
             _ => {}
         }
     }
+}
+
+/// The [`amount`] of prose in all the strings of a value. One that is nested too deep to tell may have any.
+pub(crate) fn prose(json: &RawValue) -> usize {
+    fn within(value: &serde_json::Value) -> usize {
+        match value {
+            serde_json::Value::String(text) => amount(text),
+            serde_json::Value::Array(items) => items.iter().map(within).sum(),
+            serde_json::Value::Object(entries) => entries.values().map(within).sum(),
+            _ => 0,
+        }
+    }
+    serde_json::from_str(json.get()).map_or(usize::MAX, |value| within(&value))
 }
 
 /// A string, number or boolean as text, and a list of them as lines.

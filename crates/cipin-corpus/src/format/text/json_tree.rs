@@ -3,7 +3,9 @@
 use serde_json::value::RawValue;
 
 use super::json::{self, MOST_LEVELS, entries, is_object};
-use crate::detect::prose::{PHRASE, amount};
+use super::xml::MOST_COLUMNS;
+use crate::decode::lines;
+use crate::detect::prose::PHRASE;
 use crate::format::{Cell, Each, Record, Value};
 use crate::{Problem, Reader, Result};
 
@@ -16,39 +18,61 @@ enum Records<'a> {
     Columns(Vec<(String, Vec<&'a RawValue>)>),
 }
 
-pub(crate) fn parse(text: &str, reader: &Reader, each: &mut Each) -> Result {
-    let mended = json::with_nulls(text.trim_end_matches(crate::decode::lines::is_space));
+/// `place` is where the file's records are, if that is known. `text` may then be any block of the file.
+pub(crate) fn parse(
+    text: &str,
+    place: Option<&[String]>,
+    reader: &Reader,
+    each: &mut Each,
+) -> Result {
+    let mended = json::with_nulls(text.trim_end_matches(lines::is_space));
+    // Mending moves bytes but no line ends, so an offset may be a little off, though never out of order.
+    let offset =
+        |value: &RawValue| (value.get().as_ptr().addr() - mended.as_ptr().addr()).min(text.len());
     let mut start = 0;
     for root in serde_json::Deserializer::from_str(&mended).into_iter::<&RawValue>() {
         let root = match root {
             Ok(root) => root,
             Err(error) => {
+                let line_starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
+                start = start.max(
+                    line_starts
+                        .take(error.line().saturating_sub(1))
+                        .last()
+                        .unwrap_or(0),
+                );
                 return each(
                     start..start,
-                    Record::Bad(Problem::InvalidJson(error.to_string())),
+                    Record::Bad(Problem::InvalidJson(json::describe(&error))),
                 );
             }
         };
-        // Mending moves bytes but no line ends, so a place may be a little off, though never out of order.
-        let place = |value: &RawValue| {
-            (value.get().as_ptr().addr() - mended.as_ptr().addr()).min(text.len())
-        };
-        start = start.max(place(root));
-        let mut left_out = Vec::new();
-        let found = match &reader.options.records {
-            Some(path) => at_path(root, path)
-                .and_then(records)
-                .ok_or_else(|| Problem::NoSuchRecords(path.clone())),
-            None => Ok(search(root, reader, 0, &mut left_out).unwrap_or_else(|| {
-                left_out.clear();
+        start = start.max(offset(root));
+        let mut way = Way::default();
+        let found = match (place, &reader.options.records) {
+            (Some(keys), _) => Ok(Records::Items(
+                way.follow(root, keys)
+                    .map_or(Vec::new(), |value| way.members(value)),
+            )),
+            (None, Some(path)) => {
+                let keys: Vec<_> = path.split('.').map(String::from).collect();
+                way.follow(root, &keys)
+                    .and_then(|value| way.records(value))
+                    .ok_or_else(|| Problem::NoSuchRecords(path.clone()))
+            }
+            (None, None) => Ok(way.search(root, reader).unwrap_or_else(|| {
+                way = Way::default();
                 Records::Items(vec![root])
             })),
         };
+        if way.leads_to_list {
+            each(start..start, Record::Place(way.keys))?;
+        }
         match found {
             Err(problem) => each(start..start, Record::Bad(problem))?,
             Ok(Records::Items(items)) => {
                 for item in items {
-                    start = start.max(place(item));
+                    start = start.max(offset(item));
                     if item.get().starts_with('"') {
                         each(start..start, Record::Named(&[cell("text", item)]))?;
                     } else {
@@ -66,7 +90,7 @@ pub(crate) fn parse(text: &str, reader: &Reader, each: &mut Each) -> Result {
                 }
             }
         }
-        for key in left_out {
+        for key in way.left_out {
             each(
                 start..start,
                 Record::LeftOut(format!("the prose under {key:?}, outside the records")),
@@ -87,59 +111,85 @@ fn items(value: &RawValue) -> Option<Vec<&RawValue>> {
     serde_json::from_str(value.get()).ok()
 }
 
-fn at_path<'a>(root: &'a RawValue, path: &str) -> Option<&'a RawValue> {
-    path.split('.').try_fold(root, |value, key| {
-        entries(value)?
-            .into_iter()
-            .find(|(name, _)| name == key)
-            .map(|(_, child)| child)
-    })
+/// The way from a root down to its records.
+#[derive(Default)]
+struct Way {
+    keys: Vec<String>,
+    /// The keys of prose beside the way.
+    left_out: Vec<String>,
+    /// Whether the records come one after another, so that the file can be cut between them.
+    leads_to_list: bool,
 }
 
-/// Follows the largest value down until it holds records. The keys of prose beside that way go into `left_out`.
-fn search<'a>(
-    value: &'a RawValue,
-    reader: &Reader,
-    depth: usize,
-    left_out: &mut Vec<String>,
-) -> Option<Records<'a>> {
-    let Some(entries) = entries(value) else {
-        // A list of strings under a key is more likely one document's paragraphs.
-        return records(value)
-            .filter(|_| depth == 0 || value.get()[1..].trim_start().starts_with('{'));
-    };
-    if let Some(records) = records(value) {
-        return Some(records);
+impl Way {
+    fn step<'a>(&mut self, entries: &Entries<'a>, key: &str) -> Option<&'a RawValue> {
+        let others = entries
+            .iter()
+            .filter(|(name, value)| name != key && has_prose(value));
+        self.left_out
+            .extend(others.map(|(name, _)| name.to_string()));
+        self.keys.push(key.into());
+        entries
+            .iter()
+            .find(|(name, _)| name == key)
+            .map(|&(_, child)| child)
     }
-    let is_body = |(name, child): &(_, &RawValue)| {
-        let name: &std::borrow::Cow<str> = name;
-        reader.columns.is_body(name) && json::text(child).is_ok()
-    };
-    let (_, largest) = entries.iter().max_by_key(|(_, child)| child.get().len())?;
-    if depth > MOST_LEVELS || entries.iter().any(is_body) {
-        return None;
+
+    fn follow<'a>(&mut self, root: &'a RawValue, keys: &[String]) -> Option<&'a RawValue> {
+        keys.iter().try_fold(root, |value, key| {
+            self.step(&self::entries(value).unwrap_or_default(), key)
+        })
     }
-    let others = entries
-        .iter()
-        .filter(|(_, other)| !std::ptr::eq(*other, *largest));
-    left_out.extend(
-        others
-            .filter(|(_, other)| has_prose(other))
-            .map(|(name, _)| name.to_string()),
-    );
-    search(largest, reader, depth + 1, left_out)
+
+    /// The items or values of what is known to hold records.
+    fn members<'a>(&mut self, value: &'a RawValue) -> Vec<&'a RawValue> {
+        let values = || {
+            Some(
+                entries(value)?
+                    .into_iter()
+                    .map(|(_, value)| value)
+                    .collect(),
+            )
+        };
+        items(value).or_else(values).unwrap_or_else(|| {
+            self.left_out
+                .extend(self.keys.last().filter(|_| has_prose(value)).cloned());
+            Vec::new()
+        })
+    }
+
+    fn records<'a>(&mut self, value: &'a RawValue) -> Option<Records<'a>> {
+        let records = records(value)?;
+        // The start of a table of columns looks like a few records, so an object must have more values than that.
+        self.leads_to_list = matches!(&records, Records::Items(items) if !is_object(value) || items.len() > MOST_COLUMNS);
+        Some(records)
+    }
+
+    /// Follows the largest value down until it holds records.
+    fn search<'a>(&mut self, value: &'a RawValue, reader: &Reader) -> Option<Records<'a>> {
+        let Some(entries) = entries(value) else {
+            // A list of strings under a key is more likely one document's paragraphs.
+            let may_be_records =
+                self.keys.is_empty() || value.get().get(1..)?.trim_start().starts_with('{');
+            return may_be_records.then(|| self.records(value))?;
+        };
+        if let Some(records) = self.records(value) {
+            return Some(records);
+        }
+        let has_body = entries
+            .iter()
+            .any(|(name, child)| reader.columns.is_body(name) && json::text(child).is_ok());
+        let (largest, _) = entries.iter().max_by_key(|(_, child)| child.get().len())?;
+        if self.keys.len() > MOST_LEVELS || has_body {
+            return None;
+        }
+        let child = self.step(&entries, largest)?;
+        self.search(child, reader)
+    }
 }
 
 fn has_prose(value: &RawValue) -> bool {
-    fn prose(value: &serde_json::Value) -> usize {
-        match value {
-            serde_json::Value::String(text) => amount(text),
-            serde_json::Value::Array(items) => items.iter().map(prose).sum(),
-            serde_json::Value::Object(entries) => entries.values().map(prose).sum(),
-            _ => 0,
-        }
-    }
-    serde_json::from_str(value.get()).map_or(true, |value| prose(&value) >= PHRASE)
+    json::prose(value) >= PHRASE
 }
 
 /// pandas may write the columns' names apart from the rows.

@@ -18,6 +18,8 @@ pub(crate) enum Mending {
     /// A line that is at least so wide goes on in the next.
     Unwrap {
         full: usize,
+        /// The line ends between two lines of a paragraph. Some converters leave a blank line after every line.
+        spacing: u64,
     },
     CloseUp,
 }
@@ -28,19 +30,22 @@ impl Mending {
             return Some(Self::CloseUp);
         }
         let full = full_width(sample)?;
-        breaks_words(sample, full).then_some(Self::Unwrap { full })
+        let spacing = [1, 2]
+            .into_iter()
+            .find(|&spacing| breaks_words(sample, full, spacing))?;
+        Some(Self::Unwrap { full, spacing })
     }
 
     /// A place between two paragraphs, at or after `from`.
     pub fn boundary(self, bytes: &[u8], from: usize) -> Option<usize> {
         let mut start = lines::next_start(bytes, from)?;
-        let Self::Unwrap { full } = self else {
+        let Self::Unwrap { full, spacing } = self else {
             return Some(start);
         };
         // In every encoding a line has at least as many bytes as columns, so one of few bytes ends its paragraph.
         loop {
             let next = lines::next_start(bytes, start)?;
-            if next - start < full || lines::count(&bytes[start..next]) > 1 {
+            if next - start < full || lines::count(&bytes[start..next]) > spacing {
                 return Some(next);
             }
             start = next;
@@ -52,25 +57,30 @@ impl Mending {
         let mut lines = lines::filled(text).peekable();
         std::iter::from_fn(move || {
             let (first, line) = lines.next()?;
-            let Self::Unwrap { full } = self else {
+            let Self::Unwrap { full, spacing } = self else {
                 return Some((first, close_up(line)));
             };
             let (mut last, mut paragraph) = (first.clone(), line.trim_end().to_owned());
             while let Some((next, line)) =
-                lines.next_if(|(next, _)| goes_on(text, &last, next, full))
+                lines.next_if(|(next, _)| goes_on(text, &last, next, full, spacing))
             {
-                // Latin text is wrapped at its spaces.
-                if paragraph.ends_with(|c: char| c.is_ascii_graphic())
-                    && line.starts_with(|c: char| c.is_ascii())
-                {
-                    paragraph.push(' ');
-                }
-                paragraph += line.trim_end();
+                append_wrapped(&mut paragraph, line.trim_end());
                 last = next;
             }
             Some((first.start..last.end, paragraph))
         })
     }
+}
+
+/// Adds the next line of a paragraph.
+pub(crate) fn append_wrapped(paragraph: &mut String, line: &str) {
+    // Latin text is wrapped at its spaces.
+    if paragraph.ends_with(|c: char| c.is_ascii_graphic())
+        && line.starts_with(|c: char| c.is_ascii())
+    {
+        paragraph.push(' ');
+    }
+    paragraph.push_str(line);
 }
 
 /// Only the common characters, which the dictionary knows, are evidence.
@@ -89,30 +99,46 @@ fn width(line: &str) -> usize {
 }
 
 /// Whether a full line is followed by one that begins no paragraph, as a blank line or an indent would.
-fn goes_on(text: &str, line: &Range<usize>, next: &Range<usize>, full: usize) -> bool {
+fn goes_on(
+    text: &str,
+    line: &Range<usize>,
+    next: &Range<usize>,
+    full: usize,
+    spacing: u64,
+) -> bool {
     (full..2 * full).contains(&width(&text[line.clone()]))
-        && lines::count(&text.as_bytes()[line.end..next.start]) == 1
+        && lines::count(&text.as_bytes()[line.end..next.start]) <= spacing
         && !text[next.clone()].starts_with(char::is_whitespace)
 }
 
-/// The least width of a full line, if a third of the lines are about as wide as the widest.
+/// The least width of a full line, if a quarter of the Chinese text is in lines of about one width.
 fn full_width(sample: &str) -> Option<usize> {
-    let mut widths: Vec<_> = lines::filled(sample)
+    // A converter may put each number and mark on a line of its own, and Latin lines have another width.
+    let chinese = lines::filled(sample)
         .take(MEASURED)
-        .map(|(_, line)| width(line))
-        .collect();
+        .filter(|(_, line)| line.chars().filter(|&c| is_han(c)).nth(3).is_some());
+    let mut widths: Vec<_> = chinese.map(|(_, line)| width(line)).collect();
     widths.sort_unstable();
-    let widest = *widths
-        .get(widths.len() * 9 / 10)
-        .filter(|widest| WIDTHS.contains(widest))?;
     // Punctuation and Latin words make the edge ragged.
-    let full = widest - widest / 6;
-    (3 * widths.iter().filter(|&&width| width >= full).count() >= widths.len()).then_some(full)
+    let least = |widest: usize| widest - widest / 6;
+    let in_full_lines = |widest: usize| {
+        let from = widths.partition_point(|&width| width < least(widest));
+        widths[from..]
+            .iter()
+            .take_while(|&&width| width <= widest)
+            .sum::<usize>()
+    };
+    let widest = widths
+        .iter()
+        .copied()
+        .filter(|width| WIDTHS.contains(width))
+        .max_by_key(|&width| in_full_lines(width))?;
+    (4 * in_full_lines(widest) >= widths.iter().sum()).then_some(least(widest))
 }
 
 /// Whether the ends of full lines often fall inside a word. That is so for two in five of wrapped lines. For headlines,
 /// or snippets that were cut to one length, it happens only by chance.
-fn breaks_words(sample: &str, full: usize) -> bool {
+fn breaks_words(sample: &str, full: usize, spacing: u64) -> bool {
     let Ok(analyzer) = Analyzer::new(Settings {
         hmm: false,
         ..Settings::default()
@@ -126,7 +152,7 @@ fn breaks_words(sample: &str, full: usize) -> bool {
     let (mut cutter, mut ends, mut broken) = (analyzer.cutter(), 0, 0);
     for pair in spans
         .windows(2)
-        .filter(|pair| goes_on(sample, &pair[0], &pair[1], full))
+        .filter(|pair| goes_on(sample, &pair[0], &pair[1], full, spacing))
     {
         let (line, next) = (sample[pair[0].clone()].trim_end(), &sample[pair[1].clone()]);
         let before = &line[line.trim_end_matches(is_han).len()..];
@@ -143,12 +169,13 @@ fn breaks_words(sample: &str, full: usize) -> bool {
         ends += 1;
         broken += usize::from(cut.is_ok() && !is_between_words);
     }
-    broken >= 2 && 5 * broken >= ends
+    // One end inside a word outweighs five that are not, and it takes two to begin with.
+    5 * broken >= ends - broken + 8
 }
 
 /// Whether no two Chinese characters stand together, though there are many in a line. Text that has been cut into words
 /// has words of two.
-fn is_spaced(sample: &str) -> bool {
+pub(crate) fn is_spaced(sample: &str) -> bool {
     let pairs = sample.chars().zip(sample.chars().skip(1)).take(2000);
     let mut spaced = 0;
     for (_, next) in pairs.filter(|&(c, _)| is_han(c)) {

@@ -1,6 +1,7 @@
 //! Formats that are text. Each finds the boundaries of records in bytes, and parses decoded blocks.
 
 pub(crate) mod csv;
+pub(crate) mod enclosure;
 pub(crate) mod json;
 pub(crate) mod json_tree;
 pub(crate) mod mend;

@@ -42,15 +42,22 @@ struct Tree<'a> {
     elements: Vec<Element>,
 }
 
-pub(crate) fn parse(text: &str, reader: &Reader, each: &mut Each) -> Result {
+/// `place` names the file's records, if they are known. `text` may then be any block of the file.
+pub(crate) fn parse(
+    text: &str,
+    place: Option<&[String]>,
+    reader: &Reader,
+    each: &mut Each,
+) -> Result {
     let tree = match Tree::new(text) {
         Ok(tree) => tree,
         Err((at, problem)) => return each(at..at, Record::Bad(problem)),
     };
-    let name = reader
-        .options
-        .records
-        .as_deref()
+    let given = place
+        .and_then(<[_]>::first)
+        .or(reader.options.records.as_ref());
+    let name = given
+        .map(String::as_str)
         .or_else(|| tree.record_name(reader));
     let is_record: Vec<_> = tree
         .kinds
@@ -61,7 +68,9 @@ pub(crate) fn parse(text: &str, reader: &Reader, each: &mut Each) -> Result {
         .kinds
         .iter()
         .all(|kind| !kind.has_text && kind.prose < PHRASE);
-    if !is_record.contains(&true) && !is_empty {
+    if let Some(name) = name.filter(|_| is_record.contains(&true)) {
+        each(0..0, Record::Place(vec![name.into()]))?;
+    } else if place.is_none() && !is_empty {
         let problem = reader
             .options
             .records
