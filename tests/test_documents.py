@@ -66,6 +66,14 @@ def test_wrapped_text_may_have_a_blank_line_after_every_line(cipin):
     assert "".join(bodies(cipin, "a.txt")).replace(" ", "") == text and len(bodies(cipin, "a.txt")) < 10
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.html"])
+def test_text_that_is_wrapped_by_its_number_of_characters(cipin, name):
+    text = "".join(PARAGRAPHS[:30]).replace("，", "，2024").replace("。", "")
+    lines = [text[at : at + 35] for at in range(0, len(text), 35)]
+    cipin.write(f"c/{name}", "\n".join(lines))
+    assert bodies(cipin, "c")[0].count("\n") < len(lines) / 10
+
+
 def test_snippets_of_one_length_stay_apart(cipin):
     snippets = [text[:24] for text in PARAGRAPHS]
     cipin.write("a.txt", "\n".join(snippets))

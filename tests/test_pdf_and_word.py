@@ -11,6 +11,8 @@ import zlib
 import cipin as package
 import pptx
 import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from office_files import FONT, pdf, saved, word
 from support import articles, jsonl
 
@@ -99,6 +101,16 @@ def test_a_word_file_gives_its_tables_but_no_headers_or_comments(cipin):
 
     cipin.write("a.docx", word(PARAGRAPHS[:3], change))
     assert body(cipin, "a.docx").split() == [*PARAGRAPHS[:3], "列表", "北京", "大学"]
+
+
+def test_a_word_with_pinyin_above_it_is_kept(cipin):
+    def change(document):
+        parts = "<w:rt><w:r><w:t>xióng</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>熊</w:t></w:r></w:rubyBase>"
+        paragraph = document.add_paragraph("大")
+        paragraph.add_run()._r.append(parse_xml(f"<w:ruby {nsdecls('w')}>{parts}</w:ruby>"))
+        paragraph.add_run("猫")
+
+    assert body(cipin, cipin.write("a.docx", word([], change))) == "大熊猫"
 
 
 def test_slides_give_their_titles_text_and_notes(cipin):

@@ -31,7 +31,7 @@ pub use list::Corpus;
 pub use list::source::Source;
 pub use notice::{FileRead, Note, Notice};
 pub use options::{Format, Options};
-pub use plain::{read_lines, read_text};
+pub use plain::{read_lines, read_text, read_workbook};
 pub use problem::{Names, Problem};
 pub use reader::Reader;
 pub use record::document::{Document, Line};

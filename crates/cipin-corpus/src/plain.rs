@@ -9,8 +9,10 @@ use crate::container::decompress;
 use crate::decode::blocks::Blocks;
 use crate::decode::encoding;
 use crate::decode::lines;
+use crate::format::binary::workbook::Workbook;
+use crate::list::names::extension;
 use crate::list::origin::{Origin, stream_problem};
-use crate::{Cause, Error, MAX_DOCUMENT_BYTES, Repairs, Result};
+use crate::{Cause, Error, Format, MAX_DOCUMENT_BYTES, Repairs, Result};
 
 /// Gives the lines of a stream in batches, blank ones too, and returns what was repaired. It may be compressed.
 pub fn read_lines(
@@ -61,4 +63,14 @@ pub fn read_text(location: &Location, encoding: Option<&str>) -> Result<(String,
         },
     )?;
     Ok((text, repairs))
+}
+
+
+/// A small table's rows, each with its number, if the file's name says that it is a workbook.
+pub fn read_workbook(location: &Location) -> Result<Option<Vec<(u64, Vec<String>)>>> {
+    let origin = Origin::new(0, &location.to_string(), true);
+    match extension(&origin.name).parse() {
+        Ok(format @ (Format::Xlsx | Format::Xls | Format::Ods)) => Workbook::open(location.open()?, format, &origin)?.first_table().map(Some),
+        _ => Ok(None),
+    }
 }

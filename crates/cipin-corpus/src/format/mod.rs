@@ -153,6 +153,8 @@ pub(crate) enum Record<'a, 't> {
     Bad(Problem),
     /// Describes prose that belongs to no record.
     LeftOut(String),
+/// Says that the next record's wrapped lines were joined.
+Mended,
     /// Says where a tree's records were found, as [`Findings::place`] does.
     Place(Vec<String>),
 }
@@ -219,7 +221,11 @@ impl Layout {
             if text.len() > MAX_DOCUMENT_BYTES {
                 return each(0..0, Record::Bad(Problem::LargeDocument));
             }
-            let Visible { title, body } = read(text);
+            let Visible { title, mut body } = read(text);
+if self != Self::Subtitles && !reader.options.keep_lines && let Some(mending) = Mending::needed_by(&body) {
+    body = mending.apply(&body);
+    each(0..0, Record::Mended)?;
+}
             each(0..text.len(), Record::Fixed(["", "", &title, &body]))
         };
         match self {
@@ -230,10 +236,7 @@ impl Layout {
             Self::Lines => lines::filled(text)
                 .try_for_each(|(span, line)| each(span, Record::Fixed(["", "", "", line]))),
             Self::MendedText(mending) => {
-                let body: String = mending
-                    .paragraphs(text)
-                    .map(|(_, paragraph)| paragraph + "\n")
-                    .collect();
+                let body = mending.apply(text);
                 each(0..text.len(), Record::Fixed(["", "", "", &body]))
             }
             Self::MendedLines(mending) => {

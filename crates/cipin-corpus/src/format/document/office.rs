@@ -2,12 +2,15 @@
 //!
 //! The library's own plain text has page headers, reviewers' comments, and words of its own such as `[Notes]`.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read, Write};
 
 use office_oxide::ir::{Element, InlineContent, List, Note};
 use office_oxide::options::{OnIncomplete, ParseOptions};
 use office_oxide::pptx::layout::MASTER_TEXT_SECTION_TITLE;
 use office_oxide::{Document, DocumentFormat};
+use regex::Regex;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::{Extracted, LARGEST_FILE};
 use crate::decode::lines;
@@ -21,7 +24,8 @@ pub(super) fn read(bytes: Vec<u8>, format: DocumentFormat) -> Result<Extracted, 
     options.limits.package_bytes = LARGEST_FILE as u64;
     options.limits.part_bytes = LARGEST_PART;
     options.on_incomplete = OnIncomplete::Report;
-    let file = Document::from_reader_with(Cursor::new(bytes), format, &options);
+    let bytes = without_pinyin(&bytes).unwrap_or(bytes);
+let file = Document::from_reader_with(Cursor::new(bytes), format, &options);
     let content = file
         .map_err(|error| Problem::Unreadable(error.to_string()))?
         .to_ir();
@@ -48,6 +52,26 @@ pub(super) fn read(bytes: Vec<u8>, format: DocumentFormat) -> Result<Extracted, 
         ));
     }
     Ok(Extracted::Body(body, Findings::default()))
+}
+
+/// The library drops a word that has pinyin above it. If a file has any, this is a copy with the words alone.
+fn without_pinyin(bytes: &[u8]) -> Option<Vec<u8>> {
+    const TEXT: &str = "word/document.xml";
+    let (mut zip, mut text) = (ZipArchive::new(Cursor::new(bytes)).ok()?, String::new());
+    zip.by_name(TEXT).ok().filter(|part| part.size() < LARGEST_PART)?.take(LARGEST_PART).read_to_string(&mut text).ok()?;
+    memchr::memmem::find(text.as_bytes(), b"<w:ruby>")?;
+
+    // The word is a run inside the run that holds both, so the outer one is closed before it and opened after it.
+    let text = Regex::new("(?s)<w:ruby>.*?<w:rubyBase>").ok()?.replace_all(&text, "</w:r>");
+    let text = Regex::new(r"</w:rubyBase>\s*</w:ruby>").ok()?.replace_all(&text, "<w:r>");
+    let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
+    let place = zip.index_for_name(TEXT)?;
+    for other in (0..zip.len()).filter(|&other| other != place) {
+        copy.raw_copy_file(zip.by_index_raw(other).ok()?).ok()?;
+    }
+    copy.start_file(TEXT, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).ok()?;
+    copy.write_all(text.as_bytes()).ok()?;
+    Some(copy.finish().ok()?.into_inner())
 }
 
 fn push_elements(elements: &[Element], body: &mut String) {

@@ -42,17 +42,22 @@ impl Mending {
         let Self::Unwrap { full, spacing } = self else {
             return Some(start);
         };
-        // In every encoding a line has at least as many bytes as columns, so one of few bytes ends its paragraph.
+        // In every encoding a line has at least as many bytes as characters, so one of few bytes ends its paragraph.
         loop {
             let next = lines::next_start(bytes, start)?;
-            if next - start < full || lines::count(&bytes[start..next]) > spacing {
+            if next - start < full / 2 || lines::count(&bytes[start..next]) > spacing {
                 return Some(next);
             }
             start = next;
         }
     }
 
-    /// The mended paragraphs, each with its place.
+    /// The mended text, with a line for each paragraph.
+pub fn apply(self, text: &str) -> String {
+    self.paragraphs(text).map(|(_, paragraph)| paragraph + "\n").collect()
+}
+
+/// The mended paragraphs, each with its place.
     pub fn paragraphs(self, text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
         let mut lines = lines::filled(text).peekable();
         std::iter::from_fn(move || {
@@ -106,7 +111,10 @@ fn goes_on(
     full: usize,
     spacing: u64,
 ) -> bool {
-    (full..2 * full).contains(&width(&text[line.clone()]))
+    let own = text[line.clone()].trim_end();
+// Some programs wrap at a number of characters, so a line with Latin letters is narrower.
+let has_full_count = || own.ends_with(char::is_alphanumeric) && !own.is_ascii() && (full..2 * full).contains(&(2 * own.chars().count()));
+((full..2 * full).contains(&width(own)) || has_full_count())
         && lines::count(&text.as_bytes()[line.end..next.start]) <= spacing
         && !text[next.clone()].starts_with(char::is_whitespace)
 }

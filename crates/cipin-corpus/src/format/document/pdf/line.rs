@@ -83,7 +83,7 @@ fn join(pieces: &mut [Placed]) -> Line {
         size,
         has_cells: false,
     };
-    let mut has_guessed_space = false;
+    let (mut has_guessed_space, mut last_size) = (false, 0.0);
     for placed in &*pieces {
         let text = &placed.piece.text;
         // The library guesses at spaces from small gaps. Between Chinese characters those only justify the line.
@@ -93,7 +93,9 @@ fn join(pieces: &mut [Placed]) -> Line {
         }
         let gap = (placed.start - line.end) / size;
         let is_spaced_script = |c: char| c < '\u{2e80}';
-        let parts_words = (std::mem::take(&mut has_guessed_space) || gap > 0.17)
+        let is_footnote_mark = placed.size < 0.85 * last_size && text.starts_with(|c: char| c.is_ascii_digit());
+last_size = placed.size;
+let parts_words = (std::mem::take(&mut has_guessed_space) || gap > 0.17 || is_footnote_mark)
             && line.text.ends_with(is_spaced_script)
             && text.starts_with(is_spaced_script);
         if (gap > 0.7 || parts_words) && !line.text.ends_with(' ') {

@@ -77,8 +77,9 @@ pub(super) fn read(bytes: Vec<u8>, keep_lines: bool) -> Result<Extracted, Proble
             .collect()
     } else {
         findings.edge_lines = edges::drop_repeated(&mut pages);
-        findings.is_mended = true;
-        paragraphs::join(&pages)
+        let body = paragraphs::join(&pages);
+findings.is_mended = body.lines().count() < pages.iter().map(Vec::len).sum();
+body
     };
     Ok(Extracted::Body(body, findings))
 }

@@ -25,10 +25,7 @@ pub(super) fn join(pages: &[Vec<Line>]) -> String {
         }
     }
     if mend::is_spaced(&text) {
-        return Mending::CloseUp
-            .paragraphs(&text)
-            .map(|(_, paragraph)| paragraph + "\n")
-            .collect();
+        return Mending::CloseUp.apply(&text);
     }
     text
 }
@@ -50,7 +47,7 @@ fn goes_on(line: &Line, next: &Line, around: &[&Line]) -> bool {
     // Some programs write vertical text as lines of one character.
     let is_one_character = |line: &Line| line.text.chars().count() == 1 && !line.text.is_ascii();
     if is_one_character(line) && is_one_character(next) {
-        return (line.start - next.start).abs() < line.size / 2.0;
+        return !line.text.ends_with('。');
     }
     let is_same_size = |other: &Line| (other.size - line.size).abs() < 0.15 * line.size;
     let in_column = around.iter().filter(|other| {
