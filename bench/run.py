@@ -97,9 +97,20 @@ def formats(bench: Bench) -> None:
     words = bench.file(
         "dict.txt", lambda p: p.write_text("\n".join("".join(rng.choices(common, k=2)) for _ in range(5000)))
     )
+
+    def write_lexicon(path: Path) -> None:
+        import jieba
+
+        known = [line.split()[0] for line in Path(jieba.__file__).with_name("dict.txt").read_text().splitlines()]
+        phrases = ["".join(rng.choices(common, k=2)) for _ in range(5000)]
+        chinese = [word for word in rng.sample(known, 45_000) + phrases if re.fullmatch("[一-鿿]+", word)]
+        path.write_text("\n".join([*chinese, "5G", "AI", "B2B", "互联网+"]))
+
     options: dict[str, Command] = {
         "default": [],
         "5,000 user words, stop list": ["--dict", words, "--stop-words", "zh"],
+        "--keep-markup": ["--keep-markup"],
+        "a lexicon of 50,000 words": ["--lexicon", bench.file("lexicon.txt", write_lexicon)],
         **{option: option.split() for option in ["--analyzer standard", "--analyzer whitespace", "--ngram 1-2"]},
         **{option: option.split() for option in ["--tags n,v", "--simplify", "--stem english"]},
     }

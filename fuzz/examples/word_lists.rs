@@ -1,9 +1,34 @@
 #![no_main]
 
-use cipin_text::{Analyzer, Dictionary, Settings, parse_stop_words};
+use cipin_text::{
+    Analyzer, Dictionary, LexiconWord, ListKind, Settings, WordList, parse_stop_words,
+};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (text, plain) = (String::from_utf8_lossy(bytes), Analyzer::default());
+    for (kind, is_table) in [
+        (ListKind::Lexicon, false),
+        (ListKind::Lexicon, true),
+        (ListKind::Synonyms, true),
+    ] {
+        let entries =
+            WordList::parse(&text, kind, is_table).map_or(Vec::new(), |list| list.entries);
+        let lexicon = entries
+            .into_iter()
+            .map(|entry| LexiconWord {
+                word: entry.word,
+                category: entry.category,
+            })
+            .collect();
+        cipin_fuzz::cut(
+            &text,
+            Settings {
+                lexicon,
+                emoji: is_table,
+                ..Settings::default()
+            },
+        );
+    }
     let mut dict = Dictionary::parse(&text).words;
     // A Han word would load a whole dictionary for each input.
     dict.retain(|entry| {

@@ -1,7 +1,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _native
@@ -9,6 +9,8 @@ from . import _native
 Path = str | os.PathLike[str]
 WordList = Path | Iterable[Path] | None
 """A file (for stop words, also "zh", "en" or "zh,en"), or a collection of lines (str) and files (Path)."""
+Groups = Mapping[str, Iterable[str]] | Iterable[Iterable[str]]
+"""Words by their category or their first synonym, or groups of synonyms."""
 
 
 def to_json(**settings: Any) -> str:
@@ -16,24 +18,30 @@ def to_json(**settings: Any) -> str:
     return json.dumps(settings, default=lambda number: number.item())
 
 
-def _split(words: WordList) -> tuple[list[Path], list[str]]:
-    """A word list's files and its words."""
+def listed(value: str | Iterable[str]) -> list[str]:
+    """Names that come as a collection, or in one string with commas."""
+    return value.split(",") if isinstance(value, str) else list(value)
+
+
+def _files_and_text(kind: str, words: WordList | Groups) -> tuple[str, list[Path], str]:
+    """A word list as its files, and the text of one more."""
     if isinstance(words, str | os.PathLike):
-        return [words], []
-    items = [] if words is None else list(words)
-    return [item for item in items if not isinstance(item, str)], [item for item in items if isinstance(item, str)]
+        return kind, ["en" if (kind, words) == ("stop_words", "english") else words], ""
+    if isinstance(words, Mapping):
+        return kind, [], json.dumps(dict(words), default=list)
+    items: list[Any] = [] if words is None else list(words)
+    files = [item for item in items if isinstance(item, os.PathLike)]
+    given = [item for item in items if not isinstance(item, os.PathLike)]
+    are_lines = kind in {"dict", "synonyms"} and all(isinstance(item, str) for item in given)
+    return kind, files, "\n".join(given) if are_lines else json.dumps(given, default=list)
 
 
-def read_word_lists(user_dict: WordList, stop_words: WordList) -> tuple[Any, list[str]]:
-    (dicts, lines), (stop_lists, words) = _split(user_dict), _split("en" if _is_english(stop_words) else stop_words)
-    entries, listed, problems = _native.word_lists(dicts, "\n".join(lines), stop_lists)
+def read_word_lists(**lists: WordList | Groups) -> dict[str, Any]:
+    """The settings that hold these lists."""
+    settings, problems = _native.word_lists([_files_and_text(kind, words) for kind, words in lists.items()])
     for problem in problems:
         warnings.warn(problem, stacklevel=3)
-    return json.loads(entries), listed + words
-
-
-def _is_english(stop_words: WordList) -> bool:
-    return isinstance(stop_words, str) and stop_words == "english"
+    return {kind: entries for kind, entries in json.loads(settings).items() if kind in lists}
 
 
 class Analyzer:
@@ -56,20 +64,31 @@ class Analyzer:
         ngram: tuple[int, int] = (1, 1),
         keep_case: bool = False,
         hmm: bool = True,
+        lexicon: WordList | Groups = None,
+        synonyms: WordList | Groups = None,
+        match: str = "auto",
+        keep_markup: bool = False,
+        emoji: bool = False,
+        drop: Iterable[str] = (),
+        remove: Iterable[str] = (),
     ) -> None:
-        entries, stop_list = read_word_lists(user_dict, stop_words)
+        lists = read_word_lists(dict=user_dict, stop_words=stop_words, lexicon=lexicon, synonyms=synonyms)
         settings = to_json(
             name=name,
-            dict=entries,
-            stop_words=stop_list,
             min_length=min_length,
             max_length=max_length,
-            tags=tags.split(",") if isinstance(tags, str) else list(tags),
+            tags=listed(tags),
             simplify=simplify,
             stem=stem,
             ngram=ngram,
             keep_case=keep_case,
             hmm=hmm,
+            match=match,
+            keep_markup=keep_markup,
+            emoji=emoji,
+            drop=listed(drop),
+            remove=[remove] if isinstance(remove, str) else list(remove),
+            **lists,
         )
         self._native = _native.Analyzer(settings)
 

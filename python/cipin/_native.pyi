@@ -6,7 +6,8 @@ from numpy.typing import NDArray
 
 _Path = str | PathLike[str]
 _Limits = tuple[int | None, str]
-_Pruning = tuple[str, list[str], int]
+_Pruning = tuple[str, list[str], int, str]
+_Documents = tuple[list[str], Analyzer] | list[list[str]]
 _Csr = tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.int64], int]
 
 VERSION: str
@@ -23,14 +24,14 @@ class Analyzer:
 class Vocabulary:
     @staticmethod
     def fit(
-        texts: list[str],
-        analyzer: Analyzer,
+        documents: _Documents,
         pruning: str,
         terms: list[str] | None,
         weights: tuple[str, bool],
         limits: _Limits,
     ) -> tuple[Vocabulary, _Csr | None]: ...
-    def transform(self, texts: list[str], analyzer: Analyzer, weighting: str, limits: _Limits) -> _Csr: ...
+    def transform(self, documents: _Documents, weighting: str, limits: _Limits) -> _Csr: ...
+    def unseen(self) -> list[str]: ...
     def __len__(self) -> int: ...
     def terms(self) -> list[str]: ...
     def idf(self, weighting: str) -> NDArray[np.float64]: ...
@@ -60,7 +61,7 @@ class ResultFolder:
         self, n: int, by_label: bool, pruning: _Pruning, text: PendingInput | None, limits: _Limits
     ) -> tuple[list[int], list[str], list[str], list[int], list[float]]: ...
 
-def word_lists(dicts: Sequence[_Path], lines: str, stop_lists: Sequence[_Path]) -> tuple[str, list[str], list[str]]: ...
+def word_lists(given: Sequence[tuple[str, Sequence[_Path], str]]) -> tuple[str, list[str]]: ...
 def read(source: PendingInput, most: int | None) -> tuple[list[str], list[list[str]], list[str]]: ...
 def count(
     source: PendingInput,

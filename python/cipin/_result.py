@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._analyzer import Analyzer, Path, WordList, read_word_lists, to_json
+from ._analyzer import Analyzer, Path, WordList, listed, read_word_lists, to_json
 from ._source import Documents, InputOptions, source
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def _table(types: Mapping[str, str], columns: Iterable[Iterable[Any]]) -> pa.Tab
     return pa.table(list(map(list, columns)) or [[] for _ in types], schema=pa.schema(list(types.items())))
 
 
-def _pruning(stop_words: WordList, min_length: int, **bounds: float | None) -> _native._Pruning:
-    return to_json(**bounds), read_word_lists(None, stop_words)[1], min_length
+def _pruning(stop_words: WordList, min_length: int, drop: Iterable[str], **bounds: float | None) -> _native._Pruning:
+    return to_json(**bounds), read_word_lists(stop_words=stop_words)["stop_words"], min_length, json.dumps(listed(drop))
 
 
 class Result:
@@ -95,9 +95,10 @@ class Result:
         content_words: bool = False,
         stop_words: WordList = None,
         min_length: int = 1,
+        drop: Iterable[str] = (),
     ) -> pa.Table:
         """The highest terms by "count", "df" or "tf", in the columns of `terms`. A label has no counts."""
-        rows = self._native.top(n, [by, field, label], content_words, _pruning(stop_words, min_length))
+        rows = self._native.top(n, [by, field, label], content_words, _pruning(stop_words, min_length, drop))
         counts = [f"count_{field['name']}" for field in self.manifest["fields"] if label is None]
         types = {"term": "string"} | dict.fromkeys(["df", "tf", *counts], "int64")
         return _table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
@@ -115,6 +116,7 @@ class Result:
         max_terms: int | None = None,
         stop_words: WordList = None,
         min_length: int = 1,
+        drop: Iterable[str] = (),
         threads: int | None = None,
         memory: str | int = "1G",
         **options: Unpack[InputOptions],
@@ -125,7 +127,7 @@ class Result:
         """
         weights = to_json(scheme=weighting, norm=None if norm == "default" else norm or "none", sublinear=sublinear)
         bounds = _pruning(
-            stop_words, min_length, min_df=min_df, max_df=max_df, min_count=min_count, max_terms=max_terms
+            stop_words, min_length, drop, min_df=min_df, max_df=max_df, min_count=min_count, max_terms=max_terms
         )
         parts, terms = self._native.vectors(weights, bounds, _new_text(text, options), (threads, str(memory)))
         return to_csr(parts), terms
@@ -140,12 +142,13 @@ class Result:
         max_df: float | None = None,
         stop_words: WordList = None,
         min_length: int = 1,
+        drop: Iterable[str] = (),
         threads: int | None = None,
         memory: str | int = "1G",
         **options: Unpack[InputOptions],
     ) -> pa.Table:
         """Each document's best terms, those of `text`'s documents, or those that set each label apart."""
-        bounds = _pruning(stop_words, min_length, min_df=min_df, max_df=max_df)
+        bounds = _pruning(stop_words, min_length, drop, min_df=min_df, max_df=max_df)
         columns = self._native.keywords(n, by_label, bounds, _new_text(text, options), (threads, str(memory)))
         owner = {"label": "string"} if by_label else {"doc": "int64", "id": "string"}
         return _table(owner | {"term": "string", "tf": "int64", "score": "float64"}, columns[by_label:])

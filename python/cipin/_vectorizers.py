@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +14,14 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import NotFittedError
 
 from . import _native
-from ._analyzer import Analyzer, WordList, to_json
+from ._analyzer import Analyzer, Groups, WordList, read_word_lists, to_json
 from ._result import to_csr
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 Terms = Mapping[str, int] | Iterable[str] | None
+Cut = Callable[[Any], Iterable[str]]
 
 
 def _texts(documents: Iterable[str]) -> list[str]:
@@ -34,18 +36,40 @@ def _texts(documents: Iterable[str]) -> list[str]:
     return texts
 
 
+def _cut(documents: Iterable[Any], analyzer: _native.Analyzer | Cut) -> _native._Documents:
+    """The texts with their analyzer or, if that is a function, their terms."""
+    if isinstance(analyzer, _native.Analyzer):
+        return _texts(documents), analyzer
+    if isinstance(documents, str | bytes):
+        raise ValueError("a list of documents is needed, not one string: pass [text]")
+    terms = [list(analyzer(document)) for document in documents]
+    if others := [term for own in terms for term in own if not isinstance(term, str)]:
+        raise ValueError(f"the analyzer gave {others[0]!r:.40}, which is not a str")
+    return terms
+
+
+def _warn_of_cut_words(vocabulary: _native.Vocabulary, analyzer: _native.Analyzer) -> None:
+    cuts = ((term, analyzer.terms(term)) for term in vocabulary.unseen())
+    if apart := [f"{term} ({' / '.join(cut)})" for term, cut in cuts if len(cut) > 1 and term not in cut]:
+        warnings.warn(
+            f"{len(apart)} of the vocabulary's entries never occur because they are cut apart, such as "
+            f"{', '.join(apart[:3])}. To count them, pass them as lexicon= too",
+            stacklevel=4,
+        )
+
+
 class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     """Turns texts into a matrix of counts, as scikit-learn's class of this name does.
 
-    `analyzer` is "jieba" (or "word"), "standard", "whitespace" or "tagged". `user_dict`, `min_length`, `tags`,
-    `simplify`, `stem` and `hmm` are those of `Analyzer`. `n_jobs` is every core unless it is given. Unlike in
-    scikit-learn, words of one character are kept.
+    `analyzer` is "jieba" (or "word"), "standard", "whitespace" or "tagged", or a function that gives a document's
+    terms. The parameters from `user_dict` to `remove` are those of `Analyzer`. `n_jobs` is every core unless it is
+    given. Unlike in scikit-learn, words of one character are kept.
     """
 
     def __init__(
         self,
         *,
-        analyzer: str = "jieba",
+        analyzer: str | Cut = "jieba",
         lowercase: bool = True,
         stop_words: WordList = None,
         ngram_range: tuple[int, int] = (1, 1),
@@ -61,6 +85,13 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         simplify: bool = False,
         stem: str | None = None,
         hmm: bool = True,
+        lexicon: WordList | Groups = None,
+        synonyms: WordList | Groups = None,
+        match: str = "auto",
+        keep_markup: bool = False,
+        emoji: bool = False,
+        drop: Iterable[str] = (),
+        remove: Iterable[str] = (),
         n_jobs: int | None = None,
     ) -> None:
         self.analyzer = analyzer
@@ -79,11 +110,25 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         self.simplify = simplify
         self.stem = stem
         self.hmm = hmm
+        self.lexicon = lexicon
+        self.synonyms = synonyms
+        self.match = match
+        self.keep_markup = keep_markup
+        self.emoji = emoji
+        self.drop = drop
+        self.remove = remove
         self.n_jobs = n_jobs
 
-    def build_analyzer(self) -> Analyzer:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # A pickle of 0.2.0 lacks the later parameters, and read markup as text.
+        super().__setstate__(type(self)(keep_markup=True).get_params() | state)
+
+    def build_analyzer(self) -> Cut:
+        return self.analyzer if callable(self.analyzer) else self._built_in_analyzer()
+
+    def _built_in_analyzer(self) -> Analyzer:
         if not isinstance(self.analyzer, str):
-            raise ValueError('analyzer is a name such as "jieba"; for text that you have cut, use "whitespace"')
+            raise ValueError('analyzer is a name such as "jieba", or a function')
         return Analyzer(
             "jieba" if self.analyzer == "word" else self.analyzer,
             user_dict=self.user_dict,
@@ -95,6 +140,13 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
             ngram=self.ngram_range,
             keep_case=not self.lowercase,
             hmm=self.hmm,
+            lexicon=self.lexicon,
+            synonyms=self.synonyms,
+            match=self.match,
+            keep_markup=self.keep_markup,
+            emoji=self.emoji,
+            drop=self.drop,
+            remove=self.remove,
         )
 
     def _weighting(self) -> str:
@@ -113,22 +165,33 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         return None if self.vocabulary is None else list(self.vocabulary)
 
     def _fit(self, documents: Iterable[str], wants_matrix: bool) -> _native._Csr | None:
-        analyzer, terms = self.build_analyzer()._native, self._fixed_terms()
+        analyzer = self.analyzer if callable(self.analyzer) else self._built_in_analyzer()._native
+        terms = self._fixed_terms()
         pruning = to_json(min_df=self.min_df, max_df=self.max_df, max_terms=self.max_features)
         weights = self._weighting(), wants_matrix
-        fitted, parts = _native.Vocabulary.fit(_texts(documents), analyzer, pruning, terms, weights, self._limits())
+        fitted, parts = _native.Vocabulary.fit(_cut(documents, analyzer), pruning, terms, weights, self._limits())
         if not len(fitted):
             raise ValueError("empty vocabulary: the texts have no terms, or pruning left none")
+        if isinstance(analyzer, _native.Analyzer):
+            _warn_of_cut_words(fitted, analyzer)
+        else:
+            self._warn_of_unused_parameters()
         # The analyzer holds its word lists, so a pickle needs none of their files.
         self._model = fitted, analyzer
         self.fixed_vocabulary_ = terms is not None
         self.__dict__.pop("vocabulary_", None)
         return parts
 
+    def _warn_of_unused_parameters(self) -> None:
+        used = {"analyzer", "max_df", "min_df", "max_features", "vocabulary", "binary", "dtype", "n_jobs", "lowercase"}
+        defaults = CountVectorizer().get_params()
+        if unused := [name for name in defaults.keys() - used if repr(getattr(self, name)) != repr(defaults[name])]:
+            warnings.warn(f"analyzer is a function, so {', '.join(sorted(unused))} had no effect", stacklevel=4)
+
     def _needs_documents(self) -> bool:
         return self.vocabulary is None
 
-    def _fitted(self) -> tuple[_native.Vocabulary, _native.Analyzer]:
+    def _fitted(self) -> tuple[_native.Vocabulary, _native.Analyzer | Cut]:
         if not self.__sklearn_is_fitted__():
             if self._needs_documents():
                 raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
@@ -157,7 +220,7 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
 
     def transform(self, raw_documents: Iterable[str]) -> csr_matrix:
         vocabulary, analyzer = self._fitted()
-        return self._matrix(vocabulary.transform(_texts(raw_documents), analyzer, self._weighting(), self._limits()))
+        return self._matrix(vocabulary.transform(_cut(raw_documents, analyzer), self._weighting(), self._limits()))
 
     def inverse_transform(self, X: Any) -> list[NDArray[np.object_]]:
         """The terms that each row has."""
@@ -168,7 +231,7 @@ class CountVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         return np.array(self._fitted()[0].terms(), dtype=object)
 
     def get_stop_words(self) -> frozenset[str] | None:
-        return frozenset(self.build_analyzer().settings["stop_words"]) or None
+        return frozenset(read_word_lists(stop_words=self.stop_words)["stop_words"]) or None
 
     @cached_property
     def vocabulary_(self) -> dict[str, int]:
@@ -181,7 +244,7 @@ class TfidfVectorizer(CountVectorizer, auto_wrap_output_keys=None):  # type: ign
     def __init__(
         self,
         *,
-        analyzer: str = "jieba",
+        analyzer: str | Cut = "jieba",
         lowercase: bool = True,
         stop_words: WordList = None,
         ngram_range: tuple[int, int] = (1, 1),
@@ -201,6 +264,13 @@ class TfidfVectorizer(CountVectorizer, auto_wrap_output_keys=None):  # type: ign
         simplify: bool = False,
         stem: str | None = None,
         hmm: bool = True,
+        lexicon: WordList | Groups = None,
+        synonyms: WordList | Groups = None,
+        match: str = "auto",
+        keep_markup: bool = False,
+        emoji: bool = False,
+        drop: Iterable[str] = (),
+        remove: Iterable[str] = (),
         n_jobs: int | None = None,
     ) -> None:
         # scikit-learn finds the parameters in this signature, so it must repeat the base class's.

@@ -49,7 +49,11 @@ fn exception(error: Error) -> PyErr {
     let message = error.describe(spell);
     match error {
         Error::Usage(_) => PyValueError::new_err(message),
-        Error::Input(_) | Error::WordList(_) | Error::Text(_) => InputError::new_err(message),
+        Error::Input(_)
+        | Error::WordList(_)
+        | Error::BadList(..)
+        | Error::EmptyList(..)
+        | Error::Text(_) => InputError::new_err(message),
         Error::OutputExists(..) => PyFileExistsError::new_err(message),
         Error::NotAResult(_) => PyFileNotFoundError::new_err(message),
         Error::Damaged(..) | Error::Incompatible(_) => ResultError::new_err(message),

@@ -132,9 +132,9 @@ pub fn merge(
     .map(ResultFolder)
 }
 
-/// The bounds as JSON, the stop words, and the least length.
+/// The bounds as JSON, the stop words, the least length, and the kinds to drop as JSON.
 #[derive(FromPyObject)]
-struct PruningArgs(String, Vec<String>, usize);
+struct PruningArgs(String, Vec<String>, usize, String);
 
 /// A term with its df, tf and counts.
 type TermRow = (String, u64, u64, Vec<u64>);
@@ -148,10 +148,14 @@ pub struct ResultFolder(cipin::ResultFolder);
 impl ResultFolder {
     fn pruning(
         &self,
-        PruningArgs(bounds, stop_words, min_length): PruningArgs,
+        PruningArgs(bounds, stop_words, min_length, kinds): PruningArgs,
     ) -> PyResult<Pruning> {
         Ok(Pruning {
-            filter: self.0.filter(&stop_words, min_length).or_raise()?,
+            filter: self
+                .0
+                .filter(&stop_words, min_length)
+                .or_raise()?
+                .dropping(&from_json::<Vec<_>>(&kinds)?),
             ..from_json(&bounds)?
         })
     }

@@ -33,16 +33,20 @@ pub fn csr(py: Python, matrix: Matrix) -> Csr {
     )
 }
 
-/// The user words as JSON, the stop words, and any warnings. `lines` are a dictionary's, given in place of a file.
+/// Reads lists, each of which is its kind, its files, and the text of one more. Gives them as the JSON of some settings,
+/// and any warnings.
 #[pyfunction]
-pub fn word_lists(
-    dicts: Vec<PathBuf>,
-    lines: &str,
-    stop_lists: Vec<PathBuf>,
-) -> PyResult<(String, Vec<String>, Vec<String>)> {
-    let mut lists = WordLists::read(&dicts, &stop_lists, None).or_raise()?;
-    lists.add_dictionary("user_dict", lines);
-    Ok((to_json(&lists.dict), lists.stop_words, lists.warnings))
+pub fn word_lists(given: Vec<(String, Vec<PathBuf>, String)>) -> PyResult<(String, Vec<String>)> {
+    let mut lists = WordLists::default();
+    for (name, files, text) in given {
+        let kind = from_json(&to_json(&name))?;
+        lists
+            .add(kind, &files, None)
+            .and_then(|()| lists.add_text(kind, &name, &text))
+            .or_raise()?;
+    }
+    let warnings = std::mem::take(&mut lists.warnings);
+    Ok((to_json(&lists.into_settings()), warnings))
 }
 
 #[pyclass(frozen, module = "cipin._native")]
@@ -84,20 +88,46 @@ impl Analyzer {
 #[pyclass(frozen, module = "cipin._native")]
 pub struct Vocabulary(cipin::Vocabulary);
 
+/// Texts with their analyzer, or the terms that a Python function has made of them.
+#[derive(FromPyObject)]
+enum Documents {
+    Texts(Vec<Text>, Py<Analyzer>),
+    Terms(Vec<Vec<Text>>),
+}
+
+impl Documents {
+    /// Stemming a stem can shorten it again, so with a stemmer the given terms must be stems already.
+    fn spell(&self, term: String) -> String {
+        match self {
+            Self::Texts(_, analyzer) => analyzer.get().0.normalize(&term),
+            Self::Terms(_) => term,
+        }
+    }
+}
+
 fn with_tallied<T: Send>(
     py: Python,
-    texts: &[Text],
-    analyzer: &Analyzer,
+    documents: &Documents,
     limits: &Limits,
     work: impl FnOnce(Tallied) -> cipin::Result<T> + Send,
 ) -> PyResult<T> {
     let runner: Runner = limits.runner()?;
-    let job = || work(Tallied::new(texts, &analyzer.0, &runner)?);
-    let is_quick = texts
-        .iter()
-        .map(|text| text.as_ref().len() + 64)
-        .sum::<usize>()
-        < QUICK;
+    let job = || {
+        work(match documents {
+            Documents::Texts(texts, analyzer) => Tallied::new(texts, &analyzer.get().0, &runner)?,
+            Documents::Terms(terms) => Tallied::of_terms(terms, &runner)?,
+        })
+    };
+    let is_quick = match documents {
+        Documents::Texts(texts, _) => {
+            texts
+                .iter()
+                .map(|text| text.as_ref().len() + 64)
+                .sum::<usize>()
+                < QUICK
+        }
+        Documents::Terms(terms) => terms.len() == 1,
+    };
     if is_quick {
         py.detach(job).or_raise()
     } else {
@@ -123,8 +153,7 @@ impl Vocabulary {
     #[staticmethod]
     fn fit<'py>(
         py: Python<'py>,
-        texts: Vec<Text>,
-        analyzer: &Analyzer,
+        documents: Documents,
         pruning: &str,
         terms: Option<Vec<String>>,
         weights: (&str, bool),
@@ -133,11 +162,8 @@ impl Vocabulary {
         let (weighting, wants_matrix) = weights;
         let (pruning, weighting): (Pruning, Weighting) =
             (from_json(pruning)?, from_json(weighting)?);
-        let (vocabulary, matrix) = with_tallied(py, &texts, analyzer, &limits, |texts| {
-            // Stemming a stem can shorten it again, so with a stemmer the given terms must be stems already.
-            let (texts, spell) = (texts.binary(weighting.binary), |term: String| {
-                analyzer.0.normalize(&term)
-            });
+        let (vocabulary, matrix) = with_tallied(py, &documents, &limits, |texts| {
+            let (texts, spell) = (texts.binary(weighting.binary), |term| documents.spell(term));
             let vocabulary = match terms {
                 Some(terms) => cipin::Vocabulary::fixed(&texts, terms.into_iter().map(spell))?,
                 None => cipin::Vocabulary::fit(&texts, &pruning)?,
@@ -153,18 +179,21 @@ impl Vocabulary {
     fn transform<'py>(
         &self,
         py: Python<'py>,
-        texts: Vec<Text>,
-        analyzer: &Analyzer,
+        documents: Documents,
         weighting: &str,
         limits: Limits,
     ) -> PyResult<Csr<'py>> {
         let weighting = from_json(weighting)?;
         Ok(csr(
             py,
-            with_tallied(py, &texts, analyzer, &limits, |texts| {
+            with_tallied(py, &documents, &limits, |texts| {
                 self.0.transform(&texts, weighting)
             })?,
         ))
+    }
+
+    fn unseen(&self) -> Vec<&str> {
+        self.0.unseen().collect()
     }
 
     fn __len__(&self) -> usize {

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use cipin::corpus::{Format, Options};
-use cipin::text::{Analyzer, Kind, Settings, TermFilter};
-use cipin::{Bound, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists};
+use cipin::text::{Analyzer, Kind, ListKind, Match, Settings, TermFilter, TermKind};
+use cipin::{Bound, ListSource, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists};
 use cipin_mapreduce::RunnerArgs;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -13,7 +13,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
     /// The format, if it is not to be found for each file
-    #[arg(long, value_parser = PossibleValuesParser::new(Format::NAMES.iter().copied()).try_map(|name| name.parse::<Format>()), ignore_case = true)]
+    #[arg(long, value_parser = named::<Format>(Format::NAMES), ignore_case = true)]
     format: Option<Format>,
     /// The encoding, if it is not UTF-8, GBK or Big5 and no BOM gives it
     #[arg(long, value_name = "NAME")]
@@ -75,12 +75,15 @@ impl InputArgs {
 
 #[derive(Args)]
 pub struct FilterArgs {
-    /// Drop stop words: zh, en, or a file with one on each line; may be repeated
+    /// Drop stop words: zh, en, or a file; may be repeated
     #[arg(long, value_name = "zh|en|FILE")]
     stop_words: Vec<PathBuf>,
     /// Drop words of fewer characters
     #[arg(long, value_name = "N", default_value_t = 1, hide_default_value = true)]
     min_length: usize,
+    /// Drop words of these kinds
+    #[arg(long, value_name = "KIND,KIND", value_delimiter = ',', value_parser = named::<TermKind>(TermKind::NAMES))]
+    drop: Vec<TermKind>,
     /// The encoding of the word lists, if it is not found by itself
     #[arg(long, value_name = "NAME")]
     list_encoding: Option<String>,
@@ -88,10 +91,23 @@ pub struct FilterArgs {
 
 impl FilterArgs {
     pub fn resolve(&self, result: &ResultFolder) -> Result<TermFilter> {
-        result.filter(
-            &word_lists(&[], &self.stop_words, self.list_encoding.as_deref())?.stop_words,
-            self.min_length,
-        )
+        let lists = self.word_lists([])?;
+        Ok(result
+            .filter(&lists.stop_words, self.min_length)?
+            .dropping(&self.drop))
+    }
+
+    /// The stop lists, and some others.
+    fn word_lists<const N: usize>(&self, others: [(ListKind, &[PathBuf]); N]) -> Result<WordLists> {
+        let mut lists = WordLists::default();
+        for (kind, paths) in others
+            .into_iter()
+            .chain([(ListKind::StopWords, &self.stop_words[..])])
+        {
+            lists.add(kind, paths, self.list_encoding.as_deref())?;
+        }
+        lists.warnings.iter().for_each(crate::warn);
+        Ok(lists)
     }
 }
 
@@ -184,11 +200,29 @@ impl NewTextArgs {
 pub struct AnalyzerArgs {
     /// How to find words
     #[arg(long, value_name = "NAME", default_value = "jieba")]
-    #[arg(value_parser = PossibleValuesParser::new(["jieba", "standard", "whitespace", "tagged"]).try_map(|name| name.parse::<Kind>()))]
+    #[arg(value_parser = named::<Kind>(&["jieba", "standard", "whitespace", "tagged"]))]
     analyzer: Kind,
-    /// A user dictionary in jieba's format; may be repeated
+    /// Words to count wherever they occur, perhaps with categories; may be repeated
+    #[arg(long, value_name = "FILE")]
+    lexicon: Vec<PathBuf>,
+    /// Each line's words count as its first; may be repeated
+    #[arg(long, value_name = "FILE")]
+    synonyms: Vec<PathBuf>,
+    /// Where those words match: not by chance, anywhere, or only as whole words
+    #[arg(long, value_name = "HOW", default_value = "auto", value_parser = named::<Match>(Match::NAMES))]
+    r#match: Match,
+    /// Words for jieba's dictionary, which lose to a better cut; may be repeated
     #[arg(long, value_name = "FILE")]
     dict: Vec<PathBuf>,
+    /// Take the matches of a regular expression out of the text; may be repeated
+    #[arg(long, value_name = "REGEX", allow_hyphen_values = true)]
+    remove: Vec<String>,
+    /// Count each emoji as a term
+    #[arg(long)]
+    emoji: bool,
+    /// Read HTML tags, [stickers] and @mentions as any other text
+    #[arg(long)]
+    keep_markup: bool,
     #[command(flatten)]
     filter: FilterArgs,
     /// Drop words of more characters
@@ -215,14 +249,15 @@ pub struct AnalyzerArgs {
 }
 
 impl AnalyzerArgs {
-    pub fn resolve(self) -> Result<Analyzer> {
-        let WordLists {
-            dict, stop_words, ..
-        } = word_lists(
-            &self.dict,
-            &self.filter.stop_words,
-            self.filter.list_encoding.as_deref(),
-        )?;
+    /// The analyzer, and where the entries of its lists came from.
+    pub fn resolve(self) -> Result<(Analyzer, Vec<ListSource>)> {
+        let lists = [
+            (ListKind::Lexicon, &self.lexicon[..]),
+            (ListKind::Synonyms, &self.synonyms),
+            (ListKind::Dict, &self.dict),
+        ];
+        let lists = self.filter.word_lists(lists)?;
+        let sources = lists.sources.clone();
         let Self {
             analyzer: name,
             max_length,
@@ -231,10 +266,14 @@ impl AnalyzerArgs {
             stem,
             ngram,
             keep_case,
+            keep_markup,
+            emoji,
+            remove,
+            r#match,
             ..
         } = self;
-        let (hmm, min_length) = (!self.no_hmm, self.filter.min_length);
-        Ok(Analyzer::new(Settings {
+        let (hmm, min_length, drop) = (!self.no_hmm, self.filter.min_length, self.filter.drop);
+        let settings = Settings {
             name,
             hmm,
             keep_case,
@@ -244,20 +283,27 @@ impl AnalyzerArgs {
             max_length,
             tags,
             ngram,
-            dict,
-            stop_words,
-        })?)
+            keep_markup,
+            emoji,
+            drop,
+            remove,
+            r#match,
+            ..lists.into_settings()
+        };
+        Ok((Analyzer::new(settings)?, sources))
     }
 }
 
-fn word_lists(
-    dicts: &[PathBuf],
-    stop_lists: &[PathBuf],
-    encoding: Option<&str>,
-) -> Result<WordLists> {
-    let lists = WordLists::read(dicts, stop_lists, encoding)?;
-    lists.warnings.iter().for_each(crate::warn);
-    Ok(lists)
+/// Parses one of an enum's names.
+pub fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err: std::error::Error + Send + Sync + 'static>
+        + Clone
+        + Send
+        + Sync
+        + 'static,
+{
+    PossibleValuesParser::new(names.iter().copied()).try_map(|name| name.parse::<T>())
 }
 
 #[derive(Args)]

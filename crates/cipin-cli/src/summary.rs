@@ -1,10 +1,13 @@
 //! What a new result holds, told on standard error.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use cipin::corpus::Names;
-use cipin::{InputSummary, NoticeGroup, Rank, Result, ResultFolder, Top, grouped, plural};
+use cipin::text::{LexiconWord, ListKind, Settings};
+use cipin::{
+    InputSummary, ListSource, Lookup, NoticeGroup, Rank, Result, ResultFolder, Top, grouped, plural,
+};
 use cipin_mapreduce::{Counters, Report};
 use console::style;
 
@@ -109,6 +112,87 @@ pub fn show_inputs(result: &ResultFolder) {
             what => what,
         };
         list(what, group);
+    }
+}
+
+/// How many entries each list had, and how many of them occur.
+pub fn show_lists(result: &ResultFolder, settings: &Settings, lists: &[ListSource]) -> Result {
+    for ListSource {
+        name,
+        kind,
+        entries,
+    } in lists
+    {
+        let (noun, mut words): (_, Vec<&str>) = match kind {
+            ListKind::Dict => (
+                "word",
+                settings.dict[entries.clone()]
+                    .iter()
+                    .map(|entry| &*entry.word)
+                    .collect(),
+            ),
+            ListKind::Lexicon => (
+                "word",
+                settings.lexicon[entries.clone()]
+                    .iter()
+                    .map(|entry| &*entry.word)
+                    .collect(),
+            ),
+            ListKind::Synonyms => (
+                "group",
+                settings.synonyms[entries.clone()]
+                    .iter()
+                    .map(|group| &*group[0])
+                    .collect(),
+            ),
+            // What is dropped leaves no trace to count.
+            ListKind::StopWords => {
+                line(
+                    "List",
+                    format!("{name}: {}", plural(entries.len() as u64, "stop word")),
+                );
+                continue;
+            }
+        };
+        words.sort_unstable();
+        words.dedup();
+        let occurring = Lookup(result)
+            .occur(words.iter().copied())?
+            .into_iter()
+            .filter(|&occurs| occurs)
+            .count();
+        let categories = if *kind == ListKind::Lexicon {
+            categories(&settings.lexicon[entries.clone()])
+        } else {
+            String::new()
+        };
+        line(
+            "List",
+            format!(
+                "{name}: {}{categories}, of which {} occurred",
+                plural(words.len() as u64, noun),
+                grouped(occurring as u64)
+            ),
+        );
+    }
+    Ok(())
+}
+
+/// The user should see at once if a list's columns were taken the wrong way.
+fn categories(lexicon: &[LexiconWord]) -> String {
+    let names: BTreeSet<_> = lexicon
+        .iter()
+        .filter_map(|entry| entry.category.as_ref())
+        .collect();
+    let more = if names.len() > NAMED {
+        format!(" and {} more", names.len() - NAMED)
+    } else {
+        String::new()
+    };
+    if names.is_empty() {
+        more
+    } else {
+        format!(" under {}{more}", Names::of(names.iter().take(NAMED)))
     }
 }
 

@@ -63,9 +63,8 @@ impl fmt::Display for Notice {
                 encoding,
                 invalid,
             } => write!(f, "{file}: {invalid} invalid in {encoding}"),
-            Self::PassedOver { file, reason: what } | Self::LeftOut { file, what } => {
-                write!(f, "{file}: {what}")
-            }
+            Self::PassedOver { file, reason } => write!(f, "{file}: {reason}"),
+            Self::LeftOut { file, what } => write!(f, "{file}: not counted: {what}"),
             Self::Skipped {
                 file,
                 line: Some(line),

@@ -65,12 +65,15 @@ pub fn read_text(location: &Location, encoding: Option<&str>) -> Result<(String,
     Ok((text, repairs))
 }
 
-
 /// A small table's rows, each with its number, if the file's name says that it is a workbook.
 pub fn read_workbook(location: &Location) -> Result<Option<Vec<(u64, Vec<String>)>>> {
     let origin = Origin::new(0, &location.to_string(), true);
     match extension(&origin.name).parse() {
-        Ok(format @ (Format::Xlsx | Format::Xls | Format::Ods)) => Workbook::open(location.open()?, format, &origin)?.first_table().map(Some),
+        Ok(format @ (Format::Xlsx | Format::Xls | Format::Ods)) => {
+            Workbook::open(location.open()?, format, &origin)?
+                .first_table()
+                .map(Some)
+        }
         _ => Ok(None),
     }
 }

@@ -167,10 +167,12 @@ impl Problem {
             Self::LargeDocument => {
                 Advice::new("To read each line as a document, add", "format", "lines")
             }
-            Self::InColumn(column, problem) if **problem == Self::NotTextValue("an object".into()) => {
-    Advice::new("If those are the documents, add", "records", &**column)
-}
-Self::Refused(_, Some(advice)) => (**advice).clone(),
+            Self::InColumn(column, problem)
+                if **problem == Self::NotTextValue("an object".into()) =>
+            {
+                Advice::new("If those are the documents, add", "records", &**column)
+            }
+            Self::Refused(_, Some(advice)) => (**advice).clone(),
             _ => return Vec::new(),
         };
         vec![advice]

@@ -4,6 +4,7 @@
 #[allow(dead_code, reason = "some of it is for the segmenter alone")]
 mod codes;
 mod package;
+mod stop_words;
 #[path = "../src/segment/jieba/trie.rs"]
 #[allow(dead_code, reason = "some of it is for the segmenter alone")]
 mod trie;
@@ -35,6 +36,11 @@ fn main() {
             .expect("Cargo sets this for a build script")
             .into(),
     );
+    fs::write(
+        out.0.join("traditional_stop_words"),
+        stop_words::traditional(),
+    )
+    .expect("the folder is ours");
     let (dictionary, model) = package::jieba_data(&out.0);
     let entries: Vec<_> = dictionary.lines().map(parse_entry).collect();
     let total: u64 = entries.iter().map(|entry| u64::from(entry.frequency)).sum();

@@ -5,7 +5,7 @@ use crate::filter::Stemming;
 use crate::normalize::Normalizer;
 use crate::{
     ContentWords, Cutter, Error, Kind, Segmenter, Settings, SettingsError, TermFilter, TermIds,
-    built_in_stop_words,
+    built_in_stop_words, lexicon,
 };
 
 /// Turns text into terms. It is immutable, and cheap to clone.
@@ -19,6 +19,7 @@ struct Parts {
     custom: Option<Arc<dyn Segmenter>>,
     /// A large user dictionary takes time and memory, so it is built only when some text is cut.
     pipeline: OnceLock<Result<Pipeline, Error>>,
+    synonyms: OnceLock<foldhash::HashMap<String, String>>,
 }
 
 impl Default for Analyzer {
@@ -58,6 +59,8 @@ impl Analyzer {
             list.sort();
             list.dedup();
         }
+        settings.drop.sort();
+        settings.drop.dedup();
         let (normalizer, stemming) = (
             Normalizer::new(&settings),
             Stemming::new(settings.stem.as_deref())?,
@@ -68,6 +71,7 @@ impl Analyzer {
             stemming,
             custom,
             pipeline: OnceLock::new(),
+            synonyms: OnceLock::new(),
         })))
     }
 
@@ -78,6 +82,7 @@ impl Analyzer {
             stemming,
             custom,
             pipeline,
+            ..
         } = &*self.0;
         let pipeline =
             pipeline.get_or_init(|| Pipeline::new(settings, normalizer, stemming, custom.clone()));
@@ -99,9 +104,22 @@ impl Analyzer {
         /// User words go into a copy of jieba's dictionary.
         const DICTIONARY: usize = 16 << 20;
         let Settings {
-            dict, stop_words, ..
+            dict,
+            stop_words,
+            lexicon,
+            synonyms,
+            ..
         } = self.settings();
-        let entries: usize = dict.iter().map(|entry| 100 + 12 * entry.word.len()).sum();
+        let listed = lexicon
+            .iter()
+            .map(|entry| &entry.word)
+            .chain(synonyms.iter().flatten());
+        let entries: usize = dict
+            .iter()
+            .map(|entry| &entry.word)
+            .chain(listed)
+            .map(|word| 100 + 12 * word.len())
+            .sum();
         self.settings().bytes()
             + entries
             + 100 * stop_words.len()
@@ -115,7 +133,7 @@ impl Analyzer {
 
     /// An empty numbering for [`Cutter::cut_to_ids`].
     pub fn term_ids(&self) -> Result<TermIds, Error> {
-        Ok(TermIds::new(self.pipeline()?.dictionary.clone()))
+        Ok(TermIds::new(self.pipeline()?.rules.dictionary.clone()))
     }
 
     /// The terms of one text. For many texts, a [`Cutter`] is faster.
@@ -140,6 +158,19 @@ impl Analyzer {
             .join(" ")
     }
 
+    /// The term that `word` counts as: its own spelling, or that of its first synonym.
+    pub fn counts_as(&self, word: &str) -> String {
+        let synonyms = self
+            .0
+            .synonyms
+            .get_or_init(|| lexicon::synonyms(self.settings(), &self.0.normalizer));
+        self.spell(
+            synonyms
+                .get(&self.normalize(word))
+                .map_or(word, String::as_str),
+        )
+    }
+
     /// A filter for terms that this analyzer has already made.
     pub fn filter(&self, stop_words: &[String], min_length: usize) -> TermFilter {
         let stop_words = stop_words.iter().map(|word| self.spell(word)).collect();
@@ -147,6 +178,7 @@ impl Analyzer {
             stop_words,
             min_length,
             max_length: None,
+            kinds: Vec::new(),
             ngrams: self.settings().ngram.1 > 1,
         }
     }

@@ -1,8 +1,13 @@
-//! Taking a text through the stages: normalization, a segmenter, filters and n-grams.
+//! Taking a text through the stages: patterns, markup, normalization, a segmenter, a lexicon, filters and n-grams.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use regex::Regex;
+
 use crate::filter::{Rules, Stemming};
+use crate::lexicon::Lexicon;
+use crate::markup::{Mark, Markup};
 use crate::normalize::Normalizer;
 use crate::segment::jieba::{self, Dictionary, Jieba};
 use crate::segment::simple::{Standard, Whitespace};
@@ -20,10 +25,12 @@ const REMEMBERED_BYTES: usize = 8 << 20;
 
 /// The stages of an analyzer, made ready.
 pub(crate) struct Pipeline {
-    pub dictionary: Arc<Dictionary>,
+    removed: Vec<Regex>,
+    markup: Markup,
     normalizer: Normalizer,
     segmenting: Segmenting,
-    rules: Rules,
+    lexicon: Option<Lexicon>,
+    pub rules: Rules,
     /// Where no word can go on.
     stretch_ends: &'static [char],
 }
@@ -50,6 +57,7 @@ impl Pipeline {
                 .collect(),
             min_length: settings.min_length,
             max_length: settings.max_length,
+            kinds: settings.drop.clone(),
             ngrams: false,
         };
         let (stemming, tags) = (stemming.clone(), settings.tags.clone());
@@ -58,21 +66,22 @@ impl Pipeline {
             stemming,
             tags,
             ngram: settings.ngram,
+            dictionary: Dictionary::built_in(),
+            has_jiebas_tags: settings.name == Kind::Jieba,
             dropped: Vec::new(),
         };
-        let mut dictionary = Dictionary::built_in();
         let (segmenting, stretch_ends): (_, &[char]) = match (custom, &settings.name) {
             (Some(custom), _) => (Segmenting::Other(custom), &['\n']),
             (None, Kind::Jieba) => {
                 let jieba = Jieba::new(settings, normalizer)?;
-                dictionary = jieba.dictionary.clone();
-                rules.decide_by_id(&dictionary, |id| jieba.tag(id));
+                rules.dictionary = jieba.dictionary.clone();
+                rules.decide_by_id(|id| jieba.tag(id));
                 (Segmenting::Jieba(jieba), &['\n', '。'])
             }
             (None, Kind::Standard) => {
-                rules.decide_by_id(&dictionary, |_| "".into());
+                rules.decide_by_id(|_| "".into());
                 (
-                    Segmenting::Other(Arc::new(Standard(dictionary.clone()))),
+                    Segmenting::Other(Arc::new(Standard(rules.dictionary.clone()))),
                     &['\n', '。'],
                 )
             }
@@ -80,12 +89,24 @@ impl Pipeline {
             (None, _) => (Segmenting::Other(Arc::new(Whitespace)), &['\n', ' ']),
         };
         Ok(Self {
-            dictionary,
+            removed: settings.patterns()?,
+            markup: Markup::new(settings),
+            lexicon: Lexicon::new(settings, normalizer, &rules.dictionary)?,
             normalizer: normalizer.clone(),
             segmenting,
             rules,
             stretch_ends,
         })
+    }
+
+    fn without_removed<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut text = Cow::from(text);
+        for pattern in &self.removed {
+            if let Cow::Owned(shorter) = pattern.replace_all(&text, "") {
+                text = shorter.into();
+            }
+        }
+        text
     }
 
     fn stretch_len(&self, text: &str) -> usize {
@@ -103,11 +124,16 @@ impl Pipeline {
 /// One thread's buffers for an [`Analyzer`].
 pub struct Cutter {
     analyzer: Analyzer,
+    buffers: Buffers,
+    /// For [`cut`](Self::cut), which gives text.
+    own: Option<(TermIds, Terms)>,
+}
+
+#[derive(Default)]
+struct Buffers {
     normalized: String,
     jieba: jieba::Buffers,
     words: words::Buffers,
-    /// For [`cut`](Self::cut), which gives text.
-    own: Option<(TermIds, Terms)>,
 }
 
 impl Clone for Cutter {
@@ -118,14 +144,16 @@ impl Clone for Cutter {
 
 impl Cutter {
     pub(crate) fn new(analyzer: Analyzer) -> Self {
-        let (normalized, jieba, words) = Default::default();
         Self {
             analyzer,
-            normalized,
-            jieba,
-            words,
+            buffers: Buffers::default(),
             own: None,
         }
+    }
+
+    /// How many words the last text had, before filters and n-grams.
+    pub fn words(&self) -> usize {
+        self.buffers.words.count
     }
 
     /// Gives the terms of one field to `each`: all at once if the text is short, and otherwise in several calls.
@@ -166,56 +194,126 @@ impl Cutter {
     /// [`Settings::for_tagged_text`] made it from.
     pub fn cut_to_ids(
         &mut self,
-        mut text: &str,
+        text: &str,
         ids: &mut TermIds,
         each: &mut dyn FnMut(&[u32], &mut TermIds),
     ) -> Result<(), Error> {
         let pipeline = self.analyzer.pipeline()?;
-        let Pipeline {
+        let text = pipeline.without_removed(text);
+        Ngrams::begin_field(ids);
+        self.buffers.words.count = 0;
+        let mut field = Field {
+            pipeline,
+            buffers: &mut self.buffers,
+            ids,
+            each,
+        };
+
+        // `untagged` gathers the text between tags, since a word may run across one.
+        let (mut at, mut untagged) = (0, String::new());
+        for (range, mark) in pipeline.markup.find(&text) {
+            untagged += &text[at.min(range.start)..range.start];
+            at = range.end;
+            match mark {
+                Mark::Inline => {}
+                Mark::Break => untagged.push('\n'),
+                Mark::Term => {
+                    field.cut(&untagged);
+                    untagged.clear();
+                    field.push_term(&pipeline.normalizer.word(&text[range]));
+                    at = text.len() - pipeline.markup.after_term(&text[at..]).len();
+                }
+            }
+        }
+        if untagged.is_empty() {
+            field.cut(&text[at..]);
+        } else {
+            field.cut(&(untagged + &text[at..]));
+        }
+        field.words().finish()?;
+
+        // One huge text must not leave huge buffers behind.
+        if text.len() > 16 * LONGEST_STRETCH {
+            (self.buffers.normalized, self.buffers.jieba) = Default::default();
+        }
+        Ok(())
+    }
+}
+
+/// A field that is being cut.
+struct Field<'a> {
+    pipeline: &'a Pipeline,
+    buffers: &'a mut Buffers,
+    ids: &'a mut TermIds,
+    each: &'a mut dyn FnMut(&[u32], &mut TermIds),
+}
+
+impl Field<'_> {
+    fn words(&mut self) -> Words<'_> {
+        self.parts().0
+    }
+
+    /// The receiver of words, and the buffers that its text may lie in.
+    fn parts(&mut self) -> (Words<'_>, &mut String, &mut jieba::Buffers) {
+        let (
+            Pipeline { rules, lexicon, .. },
+            Buffers {
+                normalized,
+                jieba,
+                words,
+            },
+        ) = (self.pipeline, &mut *self.buffers);
+        let words = Words {
+            text: "",
+            rules,
+            lexicon: lexicon.as_ref(),
+            terms: self.ids,
+            buffers: words,
+            each: self.each,
+        };
+        (words, normalized, jieba)
+    }
+
+    fn push_term(&mut self, term: &str) {
+        self.words().push_word(term, 0..term.len(), "x");
+    }
+
+    /// Cuts text that has no markup.
+    fn cut(&mut self, mut text: &str) {
+        let pipeline @ Pipeline {
             normalizer,
             segmenting,
-            rules,
             ..
-        } = pipeline;
-        let is_huge = text.len() > 16 * LONGEST_STRETCH;
-        Ngrams::begin_field(ids);
+        } = self.pipeline;
         while !text.is_empty() {
             let stretch;
             (stretch, text) = text.split_at(pipeline.stretch_len(text));
-            let mut words = Words {
-                text: "",
-                rules,
-                terms: ids,
-                buffers: &mut self.words,
-                each,
-            };
+            let (mut words, normalized, buffers) = self.parts();
             match segmenting {
-                Segmenting::Jieba(jieba)
-                    if jieba.try_cut_raw(stretch, &mut self.jieba, &mut words) => {}
-                Segmenting::Jieba(jieba) => jieba.cut(
-                    normalizer.apply(stretch, &mut self.normalized),
-                    &mut self.jieba,
-                    &mut words,
-                ),
+                Segmenting::Jieba(jieba) if jieba.try_cut_raw(stretch, buffers, &mut words) => {}
+                Segmenting::Jieba(jieba) => {
+                    jieba.cut(normalizer.apply(stretch, normalized), buffers, &mut words)
+                }
                 Segmenting::Tagged => {
                     let mut with_case = String::new();
                     normalizer.fold(stretch, &mut with_case);
-                    self.normalized.clone_from(&with_case);
-                    normalizer.fold_ascii_case(&mut self.normalized);
-                    words.text = &self.normalized;
-                    Tagged.cut(&with_case, &mut words);
+                    normalized.clone_from(&with_case);
+                    normalizer.fold_ascii_case(normalized);
+                    words.text = normalized;
+                    with_lexicon(&mut words, |words| Tagged.cut(&with_case, words));
                 }
                 Segmenting::Other(segmenter) => {
-                    words.text = normalizer.apply(stretch, &mut self.normalized);
-                    segmenter.cut(words.text, &mut words);
+                    words.text = normalizer.apply(stretch, normalized);
+                    with_lexicon(&mut words, |words| segmenter.cut(words.text, words));
                 }
             }
-            words.finish()?;
         }
-        // One huge text must not leave huge buffers behind.
-        if is_huge {
-            (self.normalized, self.jieba) = Default::default();
-        }
-        Ok(())
+    }
+}
+
+fn with_lexicon(words: &mut Words, segment: impl FnOnce(&mut Words)) {
+    match words.lexicon {
+        Some(lexicon) => lexicon.overlay(words, segment),
+        None => segment(words),
     }
 }

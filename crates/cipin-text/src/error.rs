@@ -35,6 +35,10 @@ pub enum SettingsError {
     DictionaryUnused(Kind),
     /// only the jieba and tagged analyzers give tags to choose from; {0} knows no parts of speech
     TagsUnknown(Kind),
+    /// the pattern to remove is malformed: {0}
+    BadPattern(String),
+    /// a way to match needs a lexicon or synonyms
+    NothingToMatch,
     /// the settings are too large to be used: {0}
     TooLarge(String),
 }

@@ -1,8 +1,8 @@
 //! Terms from Chinese and mixed text.
 //!
 //! [`Settings`] say what to do, and are saved with every result. An [`Analyzer`] is built from them once and shared.
-//! Each thread takes a [`Cutter`] from it, which owns the buffers. Text passes through four stages: normalization,
-//! a [`Segmenter`], filters, and n-grams.
+//! Each thread takes a [`Cutter`] from it, which owns the buffers. Text passes through these stages: patterns to remove,
+//! markup, normalization, a [`Segmenter`], a lexicon, filters, and n-grams.
 //!
 //! ```
 //! use cipin_text::{Analyzer, Settings};
@@ -17,18 +17,27 @@ mod chars;
 mod cutter;
 mod error;
 mod filter;
+mod finder;
+mod lexicon;
 mod lists;
+mod markup;
 mod normalize;
 mod segment;
 mod settings;
 pub mod tags;
 mod terms;
+mod version;
 
 pub use analyzer::Analyzer;
 pub use cutter::Cutter;
 pub use error::{Error, SettingsError};
+pub use filter::kinds::TermKind;
 pub use filter::{ContentWords, TermFilter};
-pub use lists::{Dictionary, UserWord, built_in_stop_words, parse_stop_words};
+pub use lexicon::{LexiconWord, Match};
+pub use lists::{
+    Dictionary, ListEntry, ListError, ListKind, UserWord, WordList, built_in_stop_words,
+    parse_stop_words,
+};
 pub use segment::Segmenter;
 pub use segment::words::Words;
 pub use settings::{Kind, Settings};

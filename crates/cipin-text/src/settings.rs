@@ -1,8 +1,9 @@
 use std::str::FromStr;
 
+use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, MAX_NGRAM, SettingsError, UserWord};
+use crate::{Error, LexiconWord, MAX_NGRAM, Match, SettingsError, TermKind, UserWord};
 
 /// Which segmenter finds the words.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -60,6 +61,25 @@ pub struct Settings {
     pub dict: Vec<UserWord>,
     /// Words to drop.
     pub stop_words: Vec<String>,
+    /// Read HTML tags, stickers and mentions as any other text. Settings that were stored without this one have it on.
+    #[serde(default = "on")]
+    pub keep_markup: bool,
+    /// Make each emoji a term.
+    pub emoji: bool,
+    /// Kinds of words to drop.
+    pub drop: Vec<TermKind>,
+    /// Regular expressions, whose matches are taken out of the text before all else.
+    pub remove: Vec<String>,
+    /// Words that are counted wherever they occur.
+    pub lexicon: Vec<LexiconWord>,
+    /// Groups of words that match as the lexicon's do, and count as the first of their group.
+    pub synonyms: Vec<Vec<String>>,
+    /// Where the words of those two match.
+    pub r#match: Match,
+}
+
+fn on() -> bool {
+    true
 }
 
 impl Default for Settings {
@@ -76,23 +96,18 @@ impl Default for Settings {
             ngram: (1, 1),
             dict: Vec::new(),
             stop_words: Vec::new(),
+            keep_markup: false,
+            emoji: false,
+            drop: Vec::new(),
+            remove: Vec::new(),
+            lexicon: Vec::new(),
+            synonyms: Vec::new(),
+            r#match: Match::Auto,
         }
     }
 }
 
 impl Settings {
-    /// The analyzer's version for these settings. It changes whenever they could give other terms, and results of
-    /// different versions do not mix.
-    pub fn version(&self) -> &'static str {
-        // Version 1 gave a new Han word no tag, so `tags` always dropped it.
-        let has_untagged = self.dict.iter().any(|entry| entry.tag.is_none());
-        if has_untagged && !self.tags.is_empty() {
-            "2 (jieba-rs 0.12.1)"
-        } else {
-            "1 (jieba-rs 0.12.1)"
-        }
-    }
-
     /// Tagged text implies the tagged analyzer, unless the user has asked for one that cannot have been the default.
     pub fn for_tagged_text(&self) -> Option<Self> {
         // The fields are named one by one, since a clone of the whole would copy the dictionary.
@@ -103,6 +118,10 @@ impl Settings {
             stem: self.stem.clone(),
             tags: self.tags.clone(),
             stop_words: self.stop_words.clone(),
+            drop: self.drop.clone(),
+            remove: self.remove.clone(),
+            lexicon: self.lexicon.clone(),
+            synonyms: self.synonyms.clone(),
             ..*self
         })
     }
@@ -113,12 +132,31 @@ impl Settings {
         let entries = self.dict.iter().map(|entry| {
             size_of::<UserWord>() + text(&entry.word) + entry.tag.as_ref().map_or(0, text)
         });
+        let listed = self
+            .lexicon
+            .iter()
+            .flat_map(|entry| [&entry.word].into_iter().chain(&entry.category));
+        let others = self
+            .stop_words
+            .iter()
+            .chain(self.synonyms.iter().flatten())
+            .chain(listed);
         entries.sum::<usize>()
-            + self
-                .stop_words
-                .iter()
+            + others
                 .map(|word| size_of::<String>() + text(word))
                 .sum::<usize>()
+    }
+
+    /// The patterns of `remove`. In them `^`, `$` and `.` know lines, however those end.
+    pub(crate) fn patterns(&self) -> Result<Vec<Regex>, Error> {
+        let compile = |pattern: &String| {
+            let regex = RegexBuilder::new(pattern)
+                .multi_line(true)
+                .crlf(true)
+                .build();
+            regex.map_err(|error| SettingsError::BadPattern(error.to_string()).into())
+        };
+        self.remove.iter().map(compile).collect()
     }
 
     /// Refuses settings that could have no effect, since the user would go on believing that they had.
@@ -135,8 +173,11 @@ impl Settings {
             SettingsError::DictionaryUnused(self.name.clone())
         } else if !self.tags.is_empty() && matches!(self.name, Kind::Standard | Kind::Whitespace) {
             SettingsError::TagsUnknown(self.name.clone())
+        } else if self.r#match != Match::Auto && self.lexicon.is_empty() && self.synonyms.is_empty()
+        {
+            SettingsError::NothingToMatch
         } else {
-            return Ok(());
+            return self.patterns().map(drop);
         };
         Err(error.into())
     }

@@ -12,6 +12,10 @@ fn every_character() -> String {
 }
 
 fn digest(settings: Settings, text: &str) -> u32 {
+    let settings = Settings {
+        keep_markup: true,
+        ..settings
+    };
     assert_eq!(settings.version(), "1 (jieba-rs 0.12.1)");
     crc32fast::hash(
         Analyzer::new(settings)
@@ -59,11 +63,30 @@ fn the_terms_of_version_1_stay_as_they_are() {
         ),
         digest(
             Settings::default(),
-            &built_in_stop_words("zh").unwrap().concat(),
+            &stop_words::lookup("zh")
+                .unwrap()
+                .iter()
+                .map(|word| word.trim())
+                .collect::<String>(),
         ),
     ];
     assert_eq!(
         digests,
         [2603386265, 1637940531, 2927342474, 2568130625, 1311843654]
+    );
+}
+
+#[test]
+fn emoji_stay_as_they_are() {
+    let analyzer = Analyzer::new(Settings {
+        emoji: true,
+        ..Settings::default()
+    })
+    .unwrap();
+    let terms = analyzer.terms(&every_character()).unwrap();
+    assert_eq!(crc32fast::hash(terms.join("\n").as_bytes()), 1348523578);
+    assert_eq!(
+        analyzer.terms("❤️❤ 1️⃣ ©️ ©").unwrap(),
+        ["❤", "❤", "1\u{20e3}", "©️"]
     );
 }

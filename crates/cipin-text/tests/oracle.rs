@@ -137,11 +137,13 @@ proptest! {
         let jieba = with_user_words(&dict);
         let text: String = texts.iter().zip(dict.chunks(2)).flat_map(|(text, pair)| [text, &pair[0].word, &pair[1].word]).cloned().collect();
         let text = text.replace('é', "");
-        let settings = Settings { dict, hmm, ..Settings::default() };
+        // jieba-rs keeps a word's first tag, and cipin takes the user's last.
+let tags: std::collections::HashMap<_, _> = dict.iter().filter_map(|entry| Some((entry.word.clone(), entry.tag.clone()?))).collect();
+let settings = Settings { dict, hmm, ..Settings::default() };
         prop_assert_eq!(Analyzer::new(settings.clone()).unwrap().terms(&text).unwrap(), cut(&jieba, &text, hmm));
 
         let mut tagged = jieba.tag(&text, hmm);
-        tagged.retain(|token| token.tag.starts_with(['n', 'm']));
+        tagged.retain(|token| tags.get(token.word).map_or(token.tag, String::as_str).starts_with(['n', 'm']));
         let nouns = Analyzer::new(Settings { tags: vec!["n".into(), "m".into()], ..settings }).unwrap();
         prop_assert_eq!(nouns.terms(&text).unwrap(), tagged.iter().map(|token| token.word).collect::<Vec<_>>());
     }

@@ -20,6 +20,12 @@ pub enum Error {
     /// A word list cannot be read.
     #[error(transparent)]
     WordList(cipin_corpus::Error),
+    /// This word list is malformed.
+    #[error("{0}:{1}")]
+    BadList(String, cipin_text::ListError),
+    /// This word list has no word that can be used.
+    #[error("no word was read from {0}{1}")]
+    EmptyList(String, String),
     /// A text cannot be cut.
     #[error(transparent)]
     Text(cipin_text::Error),
@@ -142,6 +148,8 @@ pub enum Mismatch {
     Replaced(Location),
     /// the results differ in their {0}: {1}, and {2}. Count both in the same way
     Differ(String, String, String),
+    /// the results differ only in their markup: {0} reads HTML tags, stickers and mentions as text, and {1} does not
+    Markup(Location, Location),
     /// the new text is tagged, but {0} was counted from plain text: give the text without its tags
     TaggedText(Location),
     /// {0} has more documents than the 2^32 that can be merged
@@ -188,6 +196,9 @@ impl Error {
             }
             Self::OutputExists(_, Obstacle::Replaceable) => {
                 Advice::new("To replace it, add", "overwrite", On)
+            }
+            Self::Incompatible(Mismatch::Markup(..)) => {
+                Advice::new("Count the second again with", "keep_markup", On)
             }
             Self::Incompatible(Mismatch::FewLabels) => Advice::new(
                 "Count class folders, or name a column with",

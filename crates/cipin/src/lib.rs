@@ -37,12 +37,12 @@ pub use count::new_text::TemporaryResult;
 pub use error::{Damage, Error, Mismatch, Obstacle, Result, Usage};
 pub use input::documents::Documents;
 pub use input::rows::{Postings, Rows, StoredDocument};
-pub use input::word_lists::WordLists;
+pub use input::word_lists::{ListSource, WordLists};
 pub use output::export::{IdfExport, SeqExport};
 pub use output::report::HtmlReport;
 pub use output::wording::{grouped, is_invisible, plural};
 pub use query::keywords::{Keyword, Keywords};
-pub use query::lookup::Lookup;
+pub use query::lookup::{Absence, Lookup};
 pub use query::top::{Rank, Top};
 pub use result::{
     DocumentRow, Field, InputSummary, Manifest, NoticeGroup, Notices, PostingsRow, ResultFolder,

@@ -47,9 +47,10 @@ impl Args {
         let Self {
             weights, overwrite, ..
         } = self;
+        let (analyzer, lists) = self.analyzer.resolve()?;
         let count = Count {
             input: self.input.resolve(),
-            analyzer: self.analyzer.resolve()?,
+            analyzer,
             weights,
             overwrite,
             runner,
@@ -95,6 +96,7 @@ impl Args {
             .cluster_report()
             .into_iter()
             .for_each(summary::show_cluster);
+        summary::show_lists(&result, count.analyzer.settings(), &lists)?;
         summary::show(&result, start.elapsed())
     }
 }

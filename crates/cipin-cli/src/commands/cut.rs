@@ -35,7 +35,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let analyzer = self.analyzer.resolve()?;
+        let (analyzer, _) = self.analyzer.resolve()?;
         let default = Runner::default();
         let job = Cut {
             analyzer,

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use cipin::{Error, Lookup, Result, ResultFolder, TermCounts, grouped, plural};
+use cipin::{Absence, Lookup, Result, ResultFolder, TermCounts, grouped, plural};
 use console::style;
 use serde_json::{Value, json};
 
@@ -50,7 +50,7 @@ impl Args {
         for word in &self.words {
             let term = match Lookup(&result).term(word)? {
                 Some(term) => term,
-                None => absent(&result, word),
+                None => absent(&result, word)?,
             };
             let mut cells = vec![json!(term.term), json!(term.df), json!(term.count())];
             cells.extend(term.counts.iter().map(|&count| Value::from(count)));
@@ -78,22 +78,22 @@ impl Args {
 }
 
 /// A df of 0 is an answer, not a failure. But the likeliest cause is that the word was cut otherwise.
-fn absent(result: &ResultFolder, word: &str) -> TermCounts {
-    match result
-        .analyzer()
-        .and_then(|analyzer| analyzer.terms(word).map_err(Error::from))
-    {
-        Ok(terms) if terms.len() > 1 => warn(format!(
-            "{word} is not a term here; the analyzer cuts it into {}",
+fn absent(result: &ResultFolder, word: &str) -> Result<TermCounts> {
+    warn(match &Lookup(result).absences(&[word])?[0] {
+        Absence::CutApart(terms) => format!(
+            "{word} is not a term here; the analyzer cuts it into {}. To count it, list it in a file and count again with --lexicon FILE",
             terms.join(" / ")
-        )),
-        _ => warn(format!("{word} is in no document")),
-    }
-    TermCounts {
+        ),
+        Absence::Dropped => {
+            format!("{word} is not a term here; the analyzer or its filters drop it")
+        }
+        Absence::Unseen => format!("{word} is in no document"),
+    });
+    Ok(TermCounts {
         term: word.into(),
         counts: vec![0; result.manifest().fields.len()],
         ..TermCounts::default()
-    }
+    })
 }
 
 fn each_posting(

@@ -153,8 +153,8 @@ pub(crate) enum Record<'a, 't> {
     Bad(Problem),
     /// Describes prose that belongs to no record.
     LeftOut(String),
-/// Says that the next record's wrapped lines were joined.
-Mended,
+    /// Says that the next record's wrapped lines were joined.
+    Mended,
     /// Says where a tree's records were found, as [`Findings::place`] does.
     Place(Vec<String>),
 }
@@ -222,10 +222,13 @@ impl Layout {
                 return each(0..0, Record::Bad(Problem::LargeDocument));
             }
             let Visible { title, mut body } = read(text);
-if self != Self::Subtitles && !reader.options.keep_lines && let Some(mending) = Mending::needed_by(&body) {
-    body = mending.apply(&body);
-    each(0..0, Record::Mended)?;
-}
+            if self != Self::Subtitles
+                && !reader.options.keep_lines
+                && let Some(mending) = Mending::needed_by(&body)
+            {
+                body = mending.apply(&body);
+                each(0..0, Record::Mended)?;
+            }
             each(0..text.len(), Record::Fixed(["", "", &title, &body]))
         };
         match self {

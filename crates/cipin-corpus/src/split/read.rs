@@ -267,10 +267,10 @@ impl Reading<'_> {
                 _ if let Err(problem) = check_size(span.len()) => Err(problem),
                 Record::Bad(problem) => Err(problem),
                 Record::Place(_) => return Ok(()),
-Record::Mended => {
-    out.findings().is_mended = true;
-    return Ok(());
-}
+                Record::Mended => {
+                    out.findings().is_mended = true;
+                    return Ok(());
+                }
                 Record::LeftOut(what) => {
                     out.findings().leave_out(what);
                     return Ok(());

@@ -1,25 +1,37 @@
 //! Which words are kept.
 
+pub(crate) mod kinds;
 mod rules;
 
 use foldhash::HashSet;
 
 pub(crate) use self::rules::{Rules, Stemming};
 
+use crate::TermKind;
 use crate::chars::is_letter;
 
-/// Drops stop words and words of the wrong length. Get one from [`Analyzer::filter`](crate::Analyzer::filter).
+/// Drops stop words, and words of the wrong length or kind. Get one from [`Analyzer::filter`](crate::Analyzer::filter).
 #[derive(Clone, Debug, Default)]
 pub struct TermFilter {
     pub(crate) stop_words: HashSet<String>,
     pub(crate) min_length: usize,
     pub(crate) max_length: Option<usize>,
+    pub(crate) kinds: Vec<TermKind>,
     pub(crate) ngrams: bool,
 }
 
 impl TermFilter {
+    /// The same filter, which also drops these kinds.
+    pub fn dropping(mut self, kinds: &[TermKind]) -> Self {
+        self.kinds.extend(kinds);
+        self
+    }
+
     pub(crate) fn keeps_all(&self) -> bool {
-        self.stop_words.is_empty() && self.min_length <= 1 && self.max_length.is_none()
+        self.kinds.is_empty()
+            && self.stop_words.is_empty()
+            && self.min_length <= 1
+            && self.max_length.is_none()
     }
 
     #[inline]
@@ -29,6 +41,8 @@ impl TermFilter {
                 .max_length
                 .is_none_or(|max| word.chars().nth(max).is_none())
             && !self.stop_words.contains(word)
+            && (self.kinds.is_empty()
+                || TermKind::of(word).is_none_or(|kind| !self.kinds.contains(&kind)))
     }
 
     /// An n-gram goes with any of its words, as it would in a count with this filter.
@@ -42,7 +56,7 @@ impl TermFilter {
     }
 }
 
-/// Knows the terms that are neither built-in stop words, one character long, nor numbers.
+/// Knows the terms that are neither built-in stop words, one character long, numbers, stickers nor mentions.
 /// Get one from [`Analyzer::content_words`](crate::Analyzer::content_words).
 pub struct ContentWords {
     pub(crate) stop_words: HashSet<String>,
@@ -51,7 +65,14 @@ pub struct ContentWords {
 impl ContentWords {
     /// Whether `term` is a content word.
     pub fn contains(&self, term: &str) -> bool {
-        let is_stop_word = |word: &str| self.stop_words.contains(&word.to_lowercase());
+        let is_markup = |word: &str| {
+            matches!(
+                TermKind::of(word),
+                Some(TermKind::Stickers | TermKind::Mentions)
+            )
+        };
+        let is_stop_word =
+            |word: &str| self.stop_words.contains(&word.to_lowercase()) || is_markup(word);
         term.chars().nth(1).is_some()
             && term.chars().any(is_letter)
             && !term.split(' ').any(is_stop_word)

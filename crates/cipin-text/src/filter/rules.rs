@@ -1,6 +1,7 @@
 //! What becomes of a word once it is found: it is dropped, or stemmed, or kept as it is.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use frostem::{Algorithm, Stemmer};
 
@@ -10,7 +11,7 @@ use crate::segment::jieba::codes::FIRST_PLAIN;
 use crate::{Error, SettingsError, TermFilter};
 
 #[derive(Clone, Default)]
-pub(crate) struct Stemming(Option<std::sync::Arc<Stemmer>>);
+pub(crate) struct Stemming(Option<Arc<Stemmer>>);
 
 impl Stemming {
     pub fn new(language: Option<&str>) -> Result<Self, Error> {
@@ -47,6 +48,9 @@ pub(crate) struct Rules {
     pub stemming: Stemming,
     pub tags: Vec<String>,
     pub ngram: (usize, usize),
+    pub dictionary: Arc<Dictionary>,
+    /// Whether the tags are the dictionary's, and not the text's or another segmenter's.
+    pub has_jiebas_tags: bool,
     /// For a segmenter that gives the dictionary's ids: by id, whether the filter or the tags drop a word.
     pub dropped: Vec<bool>,
 }
@@ -75,13 +79,15 @@ impl Rules {
     }
 
     /// Decides on every word of a dictionary, so that cutting needs only a look by id.
-    pub fn decide_by_id<'a>(&mut self, dictionary: &Dictionary, tag: impl Fn(u32) -> Cow<'a, str>) {
+    pub fn decide_by_id<'a>(&mut self, tag: impl Fn(u32) -> Cow<'a, str>) {
+        let dictionary = &self.dictionary;
         if self.filter.keeps_all() && !self.needs_tags() {
             return;
         }
         let mut dropped = vec![false; dictionary.end() as usize];
         let by_length = TermFilter {
             stop_words: Default::default(),
+            kinds: Vec::new(),
             ..self.filter
         };
         if !by_length.keeps_all() || self.needs_tags() {

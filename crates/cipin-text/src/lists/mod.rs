@@ -1,8 +1,14 @@
-//! User dictionaries and stop lists, as people write them.
+//! Word lists, as people write them. Dictionaries, stop lists, lexicons and synonyms share one reader.
+
+mod cells;
+mod jieba_line;
+mod json;
+mod table;
 
 use serde::{Deserialize, Serialize};
 
 use crate::chars::{is_han, is_term};
+use crate::markup::emoji;
 
 /// An entry of a user dictionary.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,7 +28,234 @@ impl UserWord {
     pub(crate) const TAG: &str = "nz";
 }
 
-/// A dictionary file in jieba's format: on each line a word, then perhaps a frequency, then perhaps a tag.
+/// What a list is for. Where a file could be read in two ways, this decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ListKind {
+    /// Words with frequencies and tags.
+    Dict,
+    /// Words alone. A sign such as `#` is an entry, so there are no comments.
+    StopWords,
+    /// Words with categories.
+    Lexicon,
+    /// Groups of words. Each entry's category is the first word of its group.
+    Synonyms,
+}
+
+/// A word of a list, with whatever stands beside it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ListEntry {
+    /// As the user wrote it.
+    pub word: String,
+    /// For a dictionary.
+    pub frequency: Option<u32>,
+    /// Its part of speech.
+    pub tag: Option<String>,
+    /// Its class in a lexicon, or its first synonym.
+    pub category: Option<String>,
+}
+
+impl ListEntry {
+    fn of(word: &str) -> Self {
+        Self {
+            word: word.trim().into(),
+            ..Self::default()
+        }
+    }
+}
+
+impl From<ListEntry> for UserWord {
+    fn from(
+        ListEntry {
+            word,
+            frequency,
+            tag,
+            ..
+        }: ListEntry,
+    ) -> Self {
+        Self {
+            word,
+            frequency,
+            tag,
+        }
+    }
+}
+
+/// A list that begins as JSON does, but is not JSON.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{line}: invalid JSON: {cause}")]
+pub struct ListError {
+    /// Counted from 1.
+    pub line: usize,
+    cause: String,
+}
+
+/// The words of one file.
+#[derive(Debug)]
+pub struct WordList {
+    kind: ListKind,
+    /// In the order of the file.
+    pub entries: Vec<ListEntry>,
+    /// The number of each line that can have no effect, and why.
+    pub unusable: Vec<(usize, String)>,
+}
+
+/// A line's number, and its cells.
+type Row = (usize, Vec<String>);
+
+impl WordList {
+    /// Reads a file's text. `is_table` says that its name is that of a CSV or TSV file.
+    pub fn parse(text: &str, kind: ListKind, is_table: bool) -> Result<Self, ListError> {
+        if json::is_json(text) {
+            return json::parse(text, Self::new(kind));
+        }
+        Ok(Self::parse_lines(text, kind, is_table))
+    }
+
+    fn parse_lines(text: &str, kind: ListKind, is_table: bool) -> Self {
+        let rows: Vec<Row> = lines(text)
+            .map(|(number, line)| (number, cells::split(line)))
+            .collect();
+        let has_tabs = text.contains('\t') && lines(text).all(|(_, line)| line.contains('\t'));
+        Self::of_rows(rows, kind, is_table || has_tabs)
+    }
+
+    /// Reads the rows of a workbook, each with its number.
+    pub fn of_table(rows: Vec<(usize, Vec<String>)>, kind: ListKind) -> Self {
+        let trim = |cells: Vec<String>| cells.iter().map(|cell| cell.trim().into()).collect();
+        Self::of_rows(
+            rows.into_iter()
+                .map(|(number, cells)| (number, trim(cells)))
+                .collect(),
+            kind,
+            true,
+        )
+    }
+
+    fn new(kind: ListKind) -> Self {
+        Self {
+            kind,
+            entries: Vec::new(),
+            unusable: Vec::new(),
+        }
+    }
+
+    fn of_rows(mut rows: Vec<Row>, kind: ListKind, is_table: bool) -> Self {
+        let mut list = Self::new(kind);
+        rows.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
+        table::drop_row_numbers(&mut rows);
+        if kind == ListKind::Synonyms {
+            for (number, cells) in &rows[usize::from(table::has_header(&rows, true))..] {
+                list.add_group(
+                    *number,
+                    cells.iter().flat_map(|cell| cells::words(cell)).collect(),
+                );
+            }
+        } else if let Some(table) = table::Layout::of(&mut rows, kind, is_table) {
+            table.each_entry(&rows, |number, entry| list.add(number, entry));
+        } else {
+            rows.iter()
+                .for_each(|(number, cells)| list.add_line(*number, cells));
+        }
+        list
+    }
+
+    /// Adds a line of a list that is no table: one of jieba's, or several words.
+    fn add_line(&mut self, number: usize, cells: &[String]) {
+        let is_figure = |cell: &String| table::is_number(cell);
+        let is_tag = |cell: &String| {
+            jieba_line::is_known_tag(cell)
+                || self.kind == ListKind::Dict && jieba_line::is_tag(cell) && cells.len() <= 3
+        };
+        let filled: Vec<_> = cells.iter().filter(|cell| !cell.is_empty()).collect();
+        if let [word, rest @ ..] = &filled[..]
+            && !rest.is_empty()
+            && !is_figure(word)
+            && rest.iter().all(|cell| {
+                is_figure(cell) || is_tag(cell) && (word.ends_with(is_han) || is_figure(rest[0]))
+            })
+        {
+            let frequency = rest
+                .iter()
+                .find(|cell| is_figure(cell))
+                .and_then(|cell| table::frequency(cell));
+            let tag = rest
+                .iter()
+                .find(|cell| !is_figure(cell))
+                .map(|cell| cell.to_string());
+            return self.add(
+                number,
+                ListEntry {
+                    frequency,
+                    tag,
+                    ..ListEntry::of(word)
+                },
+            );
+        }
+        // A lexicon may have a line for each category, as in `技术：大数据、云计算`.
+        let headed = filled
+            .first()
+            .and_then(|first| first.split_once([':', '：']))
+            .filter(|(_, words)| self.kind == ListKind::Lexicon && words.contains('、'));
+        let category = headed.map(|(category, _)| category.trim().to_owned());
+        let cells = headed.map(|(_, words)| words).into_iter().chain(
+            filled
+                .iter()
+                .skip(usize::from(headed.is_some()))
+                .map(|cell| cell.as_str()),
+        );
+        for word in cells.flat_map(cells::words).collect::<Vec<_>>() {
+            let entry = jieba_line::parse(word);
+            // Outside a dictionary, `iPhone 12` is more likely a word than a word and its frequency.
+            let is_jiebas = self.kind == ListKind::Dict
+                || entry.word.ends_with(is_han)
+                || entry.frequency.is_some() && entry.tag.is_some();
+            self.add(
+                number,
+                ListEntry {
+                    category: category.clone(),
+                    ..if is_jiebas {
+                        entry
+                    } else {
+                        ListEntry::of(word)
+                    }
+                },
+            );
+        }
+    }
+
+    fn add_group(&mut self, number: usize, words: Vec<&str>) {
+        for word in &words {
+            self.add(
+                number,
+                ListEntry {
+                    category: Some(words[0].into()),
+                    ..ListEntry::of(word)
+                },
+            );
+        }
+    }
+
+    fn add(&mut self, number: usize, entry: ListEntry) {
+        let word = &entry.word;
+        let problem = match self.kind {
+            _ if word.is_empty() => return,
+            ListKind::StopWords => None,
+            ListKind::Lexicon if emoji::spell(word).is_some() => None,
+            _ if !is_term(word) => Some("has no letter or digit, so it cannot be a term"),
+            _ if word.starts_with("# ") || word.contains(" # ") => {
+                Some("looks like a comment, which a list cannot have")
+            }
+            _ => None,
+        };
+        match problem {
+            Some(problem) => self.unusable.push((number, format!("{word:?} {problem}"))),
+            None => self.entries.push(entry),
+        }
+    }
+}
+
+/// The entries of a dictionary's lines.
 #[derive(Debug, Default)]
 pub struct Dictionary {
     /// In the order of their lines.
@@ -32,121 +265,48 @@ pub struct Dictionary {
 }
 
 impl Dictionary {
-    /// Reads the text of a dictionary file.
+    /// Short for [`WordList::parse`], for text that is not JSON.
     pub fn parse(text: &str) -> Self {
-        let mut dictionary = Self::default();
-        for (number, line) in lines(text) {
-            let entry = parse_entry(line);
-            let problem = match &entry.word {
-                word if !is_term(word) => "has no letter or digit, so it cannot be a term",
-                word if word.contains('\t') || word.contains(" # ") => {
-                    "is not a word followed by a frequency and a tag"
-                }
-                _ => {
-                    dictionary.words.push(entry);
-                    continue;
-                }
-            };
-            dictionary
-                .unusable
-                .push((number, format!("{:?} {problem}", entry.word)));
+        let WordList {
+            entries, unusable, ..
+        } = WordList::parse_lines(text, ListKind::Dict, false);
+        Self {
+            words: entries.into_iter().map(Into::into).collect(),
+            unusable,
         }
-        dictionary
     }
 }
 
-fn parse_entry(line: &str) -> UserWord {
-    // A spreadsheet saves `石墨烯,100`.
-    let line = match line.split_once(',') {
-        Some((word, rest)) if word.ends_with(is_han) && rest.is_ascii() => {
-            format!("{word}\t{}", rest.replace(',', "\t"))
-        }
-        _ => line.into(),
-    };
-    // jieba has the frequency first, and HanLP the tag.
-    let (word, last_tag) = split_tag(line.trim_end());
-    let (word, frequency) = split_frequency(word);
-    let (word, tag) = if last_tag.is_none() && frequency.is_some() {
-        split_tag(word)
-    } else {
-        (word, last_tag)
-    };
-    UserWord {
-        word: word.into(),
-        frequency,
-        tag: tag.map(Into::into),
-    }
-}
-
-fn split_last(text: &str) -> Option<(&str, &str)> {
-    text.rsplit_once(char::is_whitespace)
-        .map(|(rest, last)| (rest.trim_end(), last))
-}
-
-fn split_frequency(text: &str) -> (&str, Option<u32>) {
-    // After Latin letters a fraction is a version, as in `Python 3.11`.
-    let is_number = |&(rest, last): &(&str, &str)| {
-        last.bytes()
-            .all(|b| b.is_ascii_digit() || b == b'.' && rest.ends_with(is_han))
-    };
-    let split = split_last(text)
-        .filter(is_number)
-        .and_then(|(rest, number)| Some((rest, number.parse::<f64>().ok()?)));
-    split.map_or((text, None), |(rest, number)| {
-        (rest, Some(number.ceil() as u32))
-    })
-}
-
-/// jieba takes any last word in small letters for a tag, and so loses half of `machine learning`.
-fn split_tag(text: &str) -> (&str, Option<&str>) {
-    let is_tag = |&(rest, tag): &(&str, &str)| {
-        let is_likely = (rest.ends_with(is_han) || split_frequency(rest).1.is_some())
-            && !tag.contains(char::is_uppercase);
-        tag.bytes().all(|b| b.is_ascii_alphabetic())
-            && (is_likely || is_known_tag(tag) || text[rest.len()..].contains('\t'))
-    };
-    split_last(text)
-        .filter(is_tag)
-        .map_or((text, None), |(rest, tag)| (rest, Some(tag)))
-}
-
-/// The tags of jieba's own dictionary that are not also English words.
-fn is_known_tag(tag: &str) -> bool {
-    const TAGS: &str = "b d eng f i j l m n ng nr nrfg nrt ns nt nx nz q r s t v vd vg vi vn x z";
-    TAGS.split(' ').any(|known| known == tag)
-}
-
-/// One word a line. There are no comments, because `#` is a stop word in the lists that people use.
+/// Short for [`WordList::parse`], for a stop list that is not JSON.
 pub fn parse_stop_words(text: &str) -> Vec<String> {
-    let words = |line: &str| {
-        // A table of words has figures after a tab, and some lists put many Chinese words on a line.
-        let word = line.split('\t').next().unwrap_or(line).trim();
-        let parts: Vec<_> = word
-            .split([',', '，', '、', ' '])
-            .filter(|part| !part.is_empty())
-            .map(String::from)
-            .collect();
-        if parts.len() > 1 && parts.iter().all(|part| part.chars().all(is_han)) {
-            parts
-        } else {
-            vec![word.into()]
-        }
-    };
-    lines(text).flat_map(|(_, line)| words(line)).collect()
+    WordList::parse_lines(text, ListKind::StopWords, false)
+        .entries
+        .into_iter()
+        .map(|entry| entry.word)
+        .collect()
 }
 
-/// NLTK's list for `zh` or `en`.
+/// NLTK's list for `zh` or `en`. That for `zh` also has the Traditional forms.
 pub fn built_in_stop_words(language: &str) -> Option<Vec<String>> {
+    const TRADITIONAL: &str = include_str!(concat!(env!("OUT_DIR"), "/traditional_stop_words"));
     let words = stop_words::lookup(language).filter(|_| matches!(language, "zh" | "en"))?;
-    Some(words.iter().map(|word| word.trim().into()).collect())
+    let traditional = TRADITIONAL.lines().filter(|_| language == "zh");
+    Some(
+        words
+            .iter()
+            .copied()
+            .chain(traditional)
+            .map(|word| word.trim().into())
+            .collect(),
+    )
 }
 
-/// The lines that are not blank, trimmed and numbered, whatever ends them.
+/// The lines that are not blank, numbered, whatever ends them.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text
         .split('\n')
         .flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    let trimmed =
-        lines.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}'));
-    (1..).zip(trimmed).filter(|(_, line)| !line.is_empty())
+    (1..)
+        .zip(lines.map(|line| line.trim_start_matches('\u{feff}')))
+        .filter(|(_, line)| !line.trim().is_empty())
 }

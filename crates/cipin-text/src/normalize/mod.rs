@@ -28,7 +28,8 @@ impl Normalizer {
 
     /// A word from a list or a query, as it would be in text.
     pub fn word(&self, word: &str) -> String {
-        self.apply(word, &mut String::new()).trim().into()
+        crate::markup::emoji::spell(word.trim())
+            .unwrap_or_else(|| self.apply(word, &mut String::new()).trim().into())
     }
 
     /// `text` normalized, in `buffer`.

@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::jieba::codes::STOP;
-use crate::chars::is_term;
+use crate::chars::{is_han, is_term};
 use crate::filter::Rules;
+use crate::lexicon::overlay::Recording;
+use crate::lexicon::{Entry, Lexicon};
 use crate::terms::ids::ShortText;
 use crate::terms::ngram::Ngrams;
-use crate::{Error, MAX_WORD_BYTES, TermIds};
+use crate::{Error, MAX_WORD_BYTES, TermIds, UserWord};
 
 /// The ids are passed on when there are so many.
 const BATCH: usize = 4 << 10;
@@ -23,12 +25,17 @@ pub(crate) struct Buffers {
     waiting: Vec<(ShortText, usize)>,
     ngrams: Ngrams,
     long_word: Option<Error>,
+    /// While there is one, the words go into it.
+    recording: Option<Recording>,
+    /// The words of the text so far, before filters and n-grams.
+    pub count: usize,
 }
 
 /// Takes a [`Segmenter`](crate::Segmenter)'s tokens.
 pub struct Words<'a> {
     pub(crate) text: &'a str,
     pub(crate) rules: &'a Rules,
+    pub(crate) lexicon: Option<&'a Lexicon>,
     pub(crate) terms: &'a mut TermIds,
     pub(crate) buffers: &'a mut Buffers,
     pub(crate) each: &'a mut dyn FnMut(&[u32], &mut TermIds),
@@ -42,6 +49,40 @@ impl Words<'_> {
             word if is_term(word) => self.push_word(self.text, range, tag),
             "" | " " => {}
             _ => self.push_stop(),
+        }
+    }
+
+    /// Takes down what `segment` pushes, as ranges of the text.
+    pub(crate) fn record(&mut self, segment: impl FnOnce(&mut Words)) -> Recording {
+        let lexicon = self.lexicon.take();
+        self.buffers.recording = Some(Recording::default());
+        segment(self);
+        self.lexicon = lexicon;
+        self.buffers.recording.take().unwrap_or_default()
+    }
+
+    /// Adds a lexicon's match. `own_tag` is the segmenter's, if that found the same word.
+    pub(crate) fn push_listed(&mut self, entry: &Entry, own_tag: Option<&str>) {
+        let tag = match own_tag {
+            _ if !self.needs_tags() => "",
+            Some(tag) if !self.rules.has_jiebas_tags => tag,
+            _ => self
+                .rules
+                .dictionary
+                .tag_of(entry.term())
+                .unwrap_or(UserWord::TAG),
+        };
+        self.buffers.count += entry.words - 1;
+        self.push_word(entry.term(), 0..entry.term().len(), tag);
+    }
+
+    /// Adds what a match has left of a word with this tag.
+    pub(crate) fn push_piece(&mut self, range: Range<usize>, tag: &str) {
+        let piece = &self.text[range.clone()];
+        if self.needs_tags() && self.rules.has_jiebas_tags && piece.chars().all(is_han) {
+            self.push(range, &self.rules.dictionary.tag_or_guess(piece));
+        } else {
+            self.push(range, tag);
         }
     }
 
@@ -59,6 +100,9 @@ impl Words<'_> {
     /// Adds a range of `text` that is known to have a letter or a digit.
     #[inline(always)]
     pub(crate) fn push_word(&mut self, text: &str, range: Range<usize>, tag: &str) {
+        if self.buffers.recording.is_some() {
+            return self.record_word(text, range, tag);
+        }
         let id = if self.needs_tags() && !self.rules.wants(tag) {
             STOP
         } else if let Some(short) = ShortText::new(text, range.clone()) {
@@ -70,7 +114,32 @@ impl Words<'_> {
         } else {
             self.terms.of_word(&text[range], self.rules)
         };
+        self.buffers.count += usize::from(id == STOP);
         self.push_id(id);
+    }
+
+    #[cold]
+    fn record_word(&mut self, text: &str, range: Range<usize>, tag: &str) {
+        let tag = if self.needs_tags() { tag } else { "" };
+        match &mut self.buffers.recording {
+            Some(recording) if text.as_ptr() == self.text.as_ptr() => recording.push(range, tag),
+            Some(recording) => recording.push_next(self.text, &text[range], tag),
+            None => {}
+        }
+    }
+
+    #[cold]
+    fn record_id(&mut self, id: u32) {
+        let dictionary = &self.rules.dictionary;
+        if id > STOP {
+            let word = dictionary.spelling(id);
+            let tag = self.needs_tags().then(|| dictionary.tag_or_guess(word));
+            self.record_word(word, 0..word.len(), &tag.unwrap_or_default());
+        } else if id == STOP
+            && let Some(recording) = &mut self.buffers.recording
+        {
+            recording.push_stop();
+        }
     }
 
     #[cold]
@@ -102,6 +171,12 @@ impl Words<'_> {
         ids: impl ExactSizeIterator<Item = u32>,
         ends: impl Fn(u32) -> bool,
     ) -> usize {
+        if self.buffers.recording.is_some() {
+            return ids
+                .take_while(|&id| !ends(id))
+                .map(|id| self.record_id(id))
+                .count();
+        }
         let least = self.least_id();
         let Buffers { ids: all, len, .. } = self.buffers;
         if all.len() < *len + ids.len() {
@@ -134,9 +209,15 @@ impl Words<'_> {
             len,
             waiting,
             ngrams,
+            count,
             ..
         } = self.buffers;
         let mut ids = &mut ids[..std::mem::take(len)];
+        *count += if least > STOP {
+            ids.len()
+        } else {
+            ids.iter().filter(|&&id| id != STOP).count()
+        };
         for (word, place) in waiting.drain(..) {
             ids[place] = self.terms.of_short_word(word, self.rules);
         }

@@ -225,7 +225,8 @@ impl TermIds {
         id
     }
 
-    fn of_term(&mut self, term: &str) -> u32 {
+    /// The id of any text, taken as a term just as it is.
+    pub fn of_term(&mut self, term: &str) -> u32 {
         let known = *self.by_spelling.entry(term);
         if known != NOTHING {
             return known;

@@ -17,6 +17,8 @@ pub(crate) struct AnalyzerRecord {
     settings: Arc<Settings>,
     /// What a later cipin wrote and this one does not understand. It is kept and compared all the same.
     pub unknown: Map<String, Value>,
+    /// The settings that an earlier cipin did not have. They are compared, but the record is written as it was read.
+    absent: Vec<String>,
 }
 
 impl AnalyzerRecord {
@@ -58,10 +60,13 @@ impl AnalyzerRecord {
             version,
             settings: serde_json::from_str(json)?,
             unknown: Map::new(),
+            absent: Vec::new(),
         };
         // Whatever does not come out as it went in was not understood, at whatever depth it lies.
         for (name, understood) in record.all_settings()? {
-            if let Some(value) = stored.get(&name)
+            if !stored.contains_key(&name) {
+                record.absent.push(name);
+            } else if let Some(value) = stored.get(&name)
                 && (value.get() == understood.get()
                     || checksum::of(value)? == checksum::of(&understood)?)
             {
@@ -83,6 +88,7 @@ impl From<&Analyzer> for AnalyzerRecord {
             version: analyzer.settings().version().into(),
             settings: analyzer.shared_settings(),
             unknown: Map::new(),
+            absent: Vec::new(),
         }
     }
 }
@@ -92,7 +98,9 @@ impl Serialize for AnalyzerRecord {
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("version", &self.version)?;
         for (name, value) in self.all_settings().map_err(serde::ser::Error::custom)? {
-            map.serialize_entry(&name, &value)?;
+            if !self.absent.contains(&name) {
+                map.serialize_entry(&name, &value)?;
+            }
         }
         map.end()
     }

@@ -27,7 +27,11 @@ pub(crate) fn check_alike(ours: &ResultFolder, theirs: &ResultFolder) -> Result 
     }
     let meanings =
         [ours, theirs].map(|result| meaning(result.manifest(), weights(result), as_tagged));
-    for name in meanings.iter().flat_map(Map::keys) {
+    for name in meanings
+        .iter()
+        .flat_map(Map::keys)
+        .filter(|name| *name != "analyzer setting keep-markup")
+    {
         let [our, their] = meanings
             .each_ref()
             .map(|meaning| meaning.get(name).unwrap_or(&Value::Null));
@@ -40,16 +44,18 @@ pub(crate) fn check_alike(ours: &ResultFolder, theirs: &ResultFolder) -> Result 
             .into());
         }
     }
-    Ok(())
+    let [our_location, their_location] = [ours, theirs].map(|result| result.location().clone());
+    match [ours, theirs].map(|result| result.manifest().settings().keep_markup) {
+        [true, false] => Err(Mismatch::Markup(our_location, their_location).into()),
+        [false, true] => Err(Mismatch::Markup(their_location, our_location).into()),
+        _ => Ok(()),
+    }
 }
 
 /// All that decides what a term and a tf are, by name.
 fn meaning(manifest: &Manifest, weights: String, as_tagged: bool) -> Map<String, Value> {
     let mut meaning = Map::new();
-    meaning.insert(
-        "analyzer version".into(),
-        manifest.analyzer.version.as_str().into(),
-    );
+
     meaning.insert("fields and weights".into(), weights.into());
     let tagged = manifest.settings().for_tagged_text().filter(|_| as_tagged);
     let analyzer = tagged.map_or(manifest.analyzer.clone(), |tagged| {
@@ -62,6 +68,11 @@ fn meaning(manifest: &Manifest, weights: String, as_tagged: bool) -> Map<String,
             value,
         );
     }
+    // The version follows from some of the settings, which tell the user more.
+    meaning.insert(
+        "analyzer version".into(),
+        manifest.analyzer.version.as_str().into(),
+    );
     meaning
 }
 

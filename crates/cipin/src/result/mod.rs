@@ -171,6 +171,7 @@ impl ResultFolder {
             simplify,
             ngram,
             ref stem,
+            ref synonyms,
             ..
         } = *self.manifest.settings();
         Ok(Analyzer::new(Settings {
@@ -178,6 +179,7 @@ impl ResultFolder {
             simplify,
             ngram,
             stem: stem.clone(),
+            synonyms: synonyms.clone(),
             ..Settings::default()
         })?)
     }

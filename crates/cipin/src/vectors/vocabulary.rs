@@ -3,7 +3,7 @@
 use super::matrix::Column;
 use cipin_corpus::Options;
 use cipin_mapreduce::{Runner, pool};
-use cipin_text::Analyzer;
+use cipin_text::{Analyzer, TermIds};
 use cipin_writable::Text;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -39,7 +39,7 @@ struct Chunk {
 }
 
 impl Chunk {
-    fn new(texts: &[impl AsRef<str>], analyzer: &Analyzer, runner: &Runner) -> Result<Self> {
+    fn of_texts(texts: &[impl AsRef<str>], analyzer: &Analyzer, runner: &Runner) -> Result<Self> {
         let room = 2 * texts.iter().map(|text| text.as_ref().len()).sum::<usize>();
         let (mut tally, mut cutter, mut ids) = (
             Tally::new(&[1, 1], room),
@@ -53,13 +53,17 @@ impl Chunk {
             })?;
             tally.end_document();
         }
+        Ok(Self::new(tally, &ids))
+    }
+
+    fn new(tally: Tally, ids: &TermIds) -> Self {
         let (counted, mut spelling) = (tally.into_rows(), String::new());
         let spell = |id| {
             spelling.clear();
             ids.spell(id, &mut spelling);
             Text::from(spelling.as_str())
         };
-        Ok(Self {
+        Self {
             spellings: counted
                 .terms
                 .iter()
@@ -67,7 +71,7 @@ impl Chunk {
                 .map(spell)
                 .collect(),
             counted,
-        })
+        }
     }
 }
 
@@ -93,8 +97,35 @@ impl Tallied {
         }
         starts.push(texts.len());
         let chunks = pool::map(runner.threads, starts.windows(2), |ends| {
-            Chunk::new(&texts[ends[0]..ends[1]], analyzer, runner)
+            Chunk::of_texts(&texts[ends[0]..ends[1]], analyzer, runner)
         })?;
+        Ok(Self {
+            chunks,
+            threads: runner.threads,
+            is_binary: false,
+        })
+    }
+
+    /// Documents that some other program has cut. Each of their words is a term just as it is.
+    pub fn of_terms(documents: &[Vec<impl AsRef<str>>], runner: &Runner) -> Result<Self> {
+        // A tally's numbers have 32 bits.
+        let chunk = |documents: &[Vec<_>]| {
+            let (mut tally, mut ids) = (Tally::new(&[1, 1], 0), Analyzer::default().term_ids()?);
+            for terms in documents {
+                runner.progress.check()?;
+                let terms: Vec<_> = terms
+                    .iter()
+                    .map(|term| ids.of_term(AsRef::<str>::as_ref(term)))
+                    .collect();
+                tally.add(&terms, Options::BODY, &ids);
+                tally.end_document();
+            }
+            Ok(Chunk::new(tally, &ids))
+        };
+        let chunks = documents
+            .chunks(1 << 14)
+            .map(chunk)
+            .collect::<Result<_>>()?;
         Ok(Self {
             chunks,
             threads: runner.threads,
@@ -148,6 +179,14 @@ impl Tallied {
 }
 
 impl Vocabulary {
+    /// The terms that were given, but are in none of the texts that it was fitted on.
+    pub fn unseen(&self) -> impl Iterator<Item = &str> {
+        self.terms
+            .iter()
+            .zip(&self.dfs)
+            .filter(|(_, df)| **df == 0)
+            .map(|(term, _)| term.as_str())
+    }
     /// The terms of `texts` that `pruning` keeps, in the order of their bytes.
     pub fn fit(texts: &Tallied, pruning: &Pruning) -> Result<Self> {
         let totals = texts.totals();

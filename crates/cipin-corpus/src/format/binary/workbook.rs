@@ -107,19 +107,19 @@ impl<'a> Workbook<'a> {
     }
 
     /// The rows of the first sheet that is shown and has any.
-pub fn first_table(mut self) -> Result<Vec<Row>> {
-    for sheet in self.sheets.sheets_metadata().to_vec() {
-        if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
-            let rows: Vec<_> = self.rows(&sheet.name)?.collect::<Result<_>>()?;
-            if !rows.is_empty() {
-                return Ok(rows);
+    pub fn first_table(mut self) -> Result<Vec<Row>> {
+        for sheet in self.sheets.sheets_metadata().to_vec() {
+            if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
+                let rows: Vec<_> = self.rows(&sheet.name)?.collect::<Result<_>>()?;
+                if !rows.is_empty() {
+                    return Ok(rows);
+                }
             }
         }
+        Ok(Vec::new())
     }
-    Ok(Vec::new())
-}
 
-fn read_sheet(&mut self, sheet: &str, header: Header, out: &mut Rows) -> Result {
+    fn read_sheet(&mut self, sheet: &str, header: Header, out: &mut Rows) -> Result {
         let mapping = header
             .findings
             .map(&header.names, out.columns)

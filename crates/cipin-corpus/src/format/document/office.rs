@@ -25,7 +25,7 @@ pub(super) fn read(bytes: Vec<u8>, format: DocumentFormat) -> Result<Extracted, 
     options.limits.part_bytes = LARGEST_PART;
     options.on_incomplete = OnIncomplete::Report;
     let bytes = without_pinyin(&bytes).unwrap_or(bytes);
-let file = Document::from_reader_with(Cursor::new(bytes), format, &options);
+    let file = Document::from_reader_with(Cursor::new(bytes), format, &options);
     let content = file
         .map_err(|error| Problem::Unreadable(error.to_string()))?
         .to_ir();
@@ -58,18 +58,31 @@ let file = Document::from_reader_with(Cursor::new(bytes), format, &options);
 fn without_pinyin(bytes: &[u8]) -> Option<Vec<u8>> {
     const TEXT: &str = "word/document.xml";
     let (mut zip, mut text) = (ZipArchive::new(Cursor::new(bytes)).ok()?, String::new());
-    zip.by_name(TEXT).ok().filter(|part| part.size() < LARGEST_PART)?.take(LARGEST_PART).read_to_string(&mut text).ok()?;
+    zip.by_name(TEXT)
+        .ok()
+        .filter(|part| part.size() < LARGEST_PART)?
+        .take(LARGEST_PART)
+        .read_to_string(&mut text)
+        .ok()?;
     memchr::memmem::find(text.as_bytes(), b"<w:ruby>")?;
 
     // The word is a run inside the run that holds both, so the outer one is closed before it and opened after it.
-    let text = Regex::new("(?s)<w:ruby>.*?<w:rubyBase>").ok()?.replace_all(&text, "</w:r>");
-    let text = Regex::new(r"</w:rubyBase>\s*</w:ruby>").ok()?.replace_all(&text, "<w:r>");
+    let text = Regex::new("(?s)<w:ruby>.*?<w:rubyBase>")
+        .ok()?
+        .replace_all(&text, "</w:r>");
+    let text = Regex::new(r"</w:rubyBase>\s*</w:ruby>")
+        .ok()?
+        .replace_all(&text, "<w:r>");
     let mut copy = ZipWriter::new(Cursor::new(Vec::new()));
     let place = zip.index_for_name(TEXT)?;
     for other in (0..zip.len()).filter(|&other| other != place) {
         copy.raw_copy_file(zip.by_index_raw(other).ok()?).ok()?;
     }
-    copy.start_file(TEXT, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).ok()?;
+    copy.start_file(
+        TEXT,
+        SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+    )
+    .ok()?;
     copy.write_all(text.as_bytes()).ok()?;
     Some(copy.finish().ok()?.into_inner())
 }

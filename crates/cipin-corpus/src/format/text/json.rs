@@ -174,7 +174,9 @@ pub(crate) fn parse_objects(text: &str, reader: &Reader, each: &mut Each) -> Res
     while let Some(gap) = text[at..].find(|c| !lines::is_space(c) && !matches!(c, '[' | ',' | ']'))
     {
         let start = at + gap;
-        let Some(end) = item_end(text.as_bytes(), start) else {
+        // What is no object ends where the next one begins, which may be in the next block.
+        let block_end = (!text[start..].starts_with('{')).then_some(text.len());
+        let Some(end) = item_end(text.as_bytes(), start).or(block_end) else {
             return each(start..text.len(), Record::Bad(Problem::UnfinishedJson));
         };
         read(start..end, &text[start..end], reader, &mut cells, each)?;

@@ -53,11 +53,13 @@ impl Mending {
     }
 
     /// The mended text, with a line for each paragraph.
-pub fn apply(self, text: &str) -> String {
-    self.paragraphs(text).map(|(_, paragraph)| paragraph + "\n").collect()
-}
+    pub fn apply(self, text: &str) -> String {
+        self.paragraphs(text)
+            .map(|(_, paragraph)| paragraph + "\n")
+            .collect()
+    }
 
-/// The mended paragraphs, each with its place.
+    /// The mended paragraphs, each with its place.
     pub fn paragraphs(self, text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
         let mut lines = lines::filled(text).peekable();
         std::iter::from_fn(move || {
@@ -112,9 +114,13 @@ fn goes_on(
     spacing: u64,
 ) -> bool {
     let own = text[line.clone()].trim_end();
-// Some programs wrap at a number of characters, so a line with Latin letters is narrower.
-let has_full_count = || own.ends_with(char::is_alphanumeric) && !own.is_ascii() && (full..2 * full).contains(&(2 * own.chars().count()));
-((full..2 * full).contains(&width(own)) || has_full_count())
+    // Some programs wrap at a number of characters, so a line with Latin letters is narrower.
+    let has_full_count = || {
+        own.ends_with(char::is_alphanumeric)
+            && !own.is_ascii()
+            && (full..2 * full).contains(&(2 * own.chars().count()))
+    };
+    ((full..2 * full).contains(&width(own)) || has_full_count())
         && lines::count(&text.as_bytes()[line.end..next.start]) <= spacing
         && !text[next.clone()].starts_with(char::is_whitespace)
 }

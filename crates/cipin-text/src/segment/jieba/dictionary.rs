@@ -86,6 +86,16 @@ impl Dictionary {
         }
     }
 
+    /// The part of speech of any Han word. For one that has no entry, it is a guess.
+    pub fn tag_or_guess(&self, word: &str) -> Cow<'_, str> {
+        self.tag_of(word)
+            .map_or_else(|| super::tagger::guess(word).into(), Cow::from)
+    }
+
+    pub fn tag_of(&self, word: &str) -> Option<&str> {
+        self.tag(self.find(word)?)
+    }
+
     pub(super) fn tag(&self, id: u32) -> Option<&str> {
         let tag = self.tags[id as usize];
         (tag != NO_ENTRY).then(|| &*self.tag_names[usize::from(tag)])

@@ -5,10 +5,12 @@ use super::dictionary::Dictionary;
 use super::encode::{Token, TokenKind};
 use super::hmm::Hmm;
 use super::lattice::Step;
+use super::listed::Overlay;
 use super::tables;
 use super::tagger::Guesses;
 use crate::Words;
 use crate::chars::is_letter;
+use crate::lexicon::Lexicon;
 
 /// The route is followed for so many places at a time.
 const STRIDE: usize = 1024;
@@ -30,6 +32,9 @@ pub(super) struct Walker {
     hmm: Hmm,
     spelling: String,
     guesses: Guesses,
+    overlay: Overlay,
+    /// How many of the overlay's matches have been given.
+    matches_given: usize,
 }
 
 /// A batch and its route. `codes` and `steps` each have one place after the last.
@@ -41,6 +46,7 @@ pub(super) struct Routed<'a> {
     pub tokens: &'a [Token],
     /// What the tokens are ranges of.
     pub text: &'a str,
+    pub lexicon: Option<&'a Lexicon>,
 }
 
 impl Routed<'_> {
@@ -56,6 +62,12 @@ impl Walker {
     pub fn walk(&mut self, mut routed: Routed, has_hmm: bool, words: &mut Words) {
         let len = routed.codes.len() - 1;
         let (mut at, mut guessed_until) = (0, 0);
+        self.overlay.found.clear();
+        if routed.lexicon.is_some() {
+            self.overlay.is_start.clear();
+            self.overlay.is_start.resize(len + 1, false);
+            self.overlay.is_start[len] = true;
+        }
         while at < len {
             let (starts, runs);
             (at, starts, runs) = self.follow(&routed, at..len.min(at + STRIDE));
@@ -66,7 +78,35 @@ impl Walker {
                     guessed_until = self.guess(&mut routed, start);
                 }
             }
-            self.give(&mut routed, starts, words);
+            if routed.lexicon.is_none() {
+                self.give(&mut routed, starts, words);
+                continue;
+            }
+            for &start in &self.starts.0[..starts] {
+                self.overlay.is_start[start as usize] =
+                    routed.steps[start as usize].id() != NOTHING;
+            }
+        }
+        if let Some(lexicon) = routed.lexicon {
+            self.give_with_matches(lexicon, &mut routed, words);
+        }
+    }
+
+    fn give_with_matches(&mut self, lexicon: &Lexicon, routed: &mut Routed, words: &mut Words) {
+        self.overlay.find(&lexicon.han, routed.codes, routed.steps);
+        self.overlay
+            .apply(routed.dictionary, routed.codes, routed.steps);
+        self.matches_given = 0;
+        let len = routed.codes.len() - 1;
+        for first in (0..len).step_by(STRIDE) {
+            let mut count = 0;
+            for (place, &is_start) in
+                (first as u32..).zip(&self.overlay.is_start[first..len.min(first + STRIDE)])
+            {
+                self.starts.0[count % STRIDE] = place;
+                count += usize::from(is_start);
+            }
+            self.give(routed, count, words);
         }
     }
 
@@ -129,6 +169,16 @@ impl Walker {
     /// Gives what begins at a place where the id alone does not tell the term.
     #[inline]
     fn spell(&mut self, routed: &mut Routed, at: usize, words: &mut Words) {
+        if let Some(lexicon) = routed.lexicon
+            && let Some(found) = self
+                .overlay
+                .found
+                .get(self.matches_given)
+                .filter(|found| found.start == at)
+        {
+            self.matches_given += 1;
+            return words.push_listed(&lexicon.entries[found.entry], None);
+        }
         let (id, text) = (routed.steps[at].id(), routed.text);
         let len = match id {
             GUESSED => {

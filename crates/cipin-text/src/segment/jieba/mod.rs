@@ -13,9 +13,10 @@ mod emit;
 mod encode;
 mod hmm;
 mod lattice;
+pub(crate) mod listed;
 mod other_words;
 mod route;
-mod script;
+pub(crate) mod script;
 mod tables;
 mod tagger;
 mod trie;
@@ -32,6 +33,7 @@ use self::lattice::Step;
 use self::other_words::OtherWords;
 use self::route::Router;
 use crate::chars::is_term;
+use crate::lexicon::Lexicon;
 use crate::normalize::Normalizer;
 use crate::{Error, Settings, SettingsError, UserWord, Words};
 
@@ -100,7 +102,10 @@ impl Jieba {
             return false;
         }
         let mut gaps = std::mem::take(&mut buffers.gaps);
-        let is_encoded = self.encoder(buffers, words).encode_raw(raw, &mut gaps);
+        let is_encoded = self.encoder(buffers, words).encode_raw(raw, &mut gaps)
+            && words
+                .lexicon
+                .is_none_or(|lexicon| !lexicon.may_have_other(&gaps));
         if is_encoded {
             self.cut_batch(&gaps, buffers, words);
         }
@@ -109,7 +114,47 @@ impl Jieba {
     }
 
     /// Cuts normalized text.
-    pub fn cut(&self, text: &str, buffers: &mut Buffers, words: &mut Words) {
+    pub fn cut<'a>(&self, text: &'a str, buffers: &mut Buffers, words: &mut Words<'a>) {
+        let Some(lexicon) = words.lexicon else {
+            return self.cut_with_other_words(text, buffers, words);
+        };
+        // A batch can match only Han words, and only between the user's other words. The few sentences that have more
+        // take the general way.
+        let mut at = 0;
+        for place in self.other_matches(lexicon, text) {
+            if place < at {
+                continue;
+            }
+            let start = text[at..place].rfind('。').map_or(at, |stop| at + stop);
+            let end = text[place..]
+                .match_indices('。')
+                .find(|&(len, _)| len > 0)
+                .map_or(text.len(), |(len, _)| place + len);
+            self.cut_range(text, at..start, buffers, words);
+            words.text = &text[start..end];
+            lexicon.overlay(words, |words| {
+                self.cut_with_other_words(words.text, buffers, words)
+            });
+            at = end;
+        }
+        self.cut_range(text, at..text.len(), buffers, words);
+    }
+
+    /// Where a listed word or a user word occurs that is not all Han, in order.
+    fn other_matches(&self, lexicon: &Lexicon, text: &str) -> Vec<usize> {
+        let finders = lexicon
+            .others()
+            .into_iter()
+            .chain(self.other_words.as_ref().map(|words| &words.finder));
+        let mut places: Vec<_> = finders
+            .flat_map(|finder| finder.find_all(text))
+            .map(|(range, _)| range.start)
+            .collect();
+        places.sort_unstable();
+        places
+    }
+
+    fn cut_with_other_words(&self, text: &str, buffers: &mut Buffers, words: &mut Words) {
         let mut at = 0;
         for (found, tag) in self
             .other_words
@@ -171,6 +216,7 @@ impl Jieba {
                 steps: &mut steps[..=len],
                 tokens,
                 text,
+                lexicon: words.lexicon,
             },
             self.has_hmm,
             words,

@@ -2,134 +2,30 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, Input};
-
-use super::script::word_len;
-use crate::chars::is_word_char;
+use crate::finder::{Finder, keep_leftmost, stands_alone};
 use crate::{Error, UserWord};
 
 pub(super) struct OtherWords {
     words: Vec<UserWord>,
-    automaton: AhoCorasick,
-    /// If every word has an ASCII character, as most do: how many bytes a word can reach before and after its first.
-    reach: Option<(usize, usize)>,
+    pub finder: Finder,
 }
 
 impl OtherWords {
     pub fn new(words: Vec<UserWord>) -> Result<Option<Self>, Error> {
-        if words.is_empty() {
-            return Ok(None);
-        }
-        // The full table is the fastest, but its size grows with every byte of every word.
-        let kind = (words.len() <= 2000).then_some(AhoCorasickKind::DFA);
-        let automaton = AhoCorasick::builder()
-            .kind(kind)
-            .build(words.iter().map(|entry| &entry.word));
-        let reach = words.iter().try_fold((0, 0), |(before, after), entry| {
-            let first = entry.word.bytes().position(|byte| byte.is_ascii())?;
-            Some((first.max(before), (entry.word.len() - first).max(after)))
-        });
-        Ok(Some(Self {
-            reach,
-            automaton: automaton
-                .map_err(|error| crate::SettingsError::TooLarge(error.to_string()))?,
-            words,
-        }))
+        let finder = Finder::new(&words.iter().map(|entry| &*entry.word).collect::<Vec<_>>())?;
+        Ok(finder.map(|finder| Self { words, finder }))
     }
 
-    /// The ranges of `text` that may hold a match. Little of Chinese text is near an ASCII character.
-    fn worth_searching(&self, text: &[u8]) -> Vec<Range<usize>> {
-        const BLOCK: usize = 8;
-        let Some((before, after)) = self.reach else {
-            return std::iter::once(0..text.len()).collect();
-        };
-        let (blocks, _) = text.as_chunks::<BLOCK>();
-        let has_ascii =
-            |block: &[u8; BLOCK]| !u64::from_ne_bytes(*block) & 0x8080_8080_8080_8080 != 0;
-        let with_ascii = blocks
-            .iter()
-            .enumerate()
-            .filter(|(_, block)| has_ascii(block));
-        // The bytes after the last whole block are always searched.
-        let numbers = with_ascii.map(|(number, _)| number).chain([blocks.len()]);
-        let mut ranges: Vec<Range<usize>> = Vec::new();
-        for at in numbers.map(|number| number * BLOCK) {
-            let near = at.saturating_sub(before)..text.len().min(at + BLOCK + after);
-            match ranges.last_mut() {
-                Some(last) if last.end >= near.start => last.end = near.end,
-                _ => ranges.push(near),
-            }
-        }
-        ranges
+    /// The matches with their tags.
+    pub fn find(&self, text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
+        // All occurrences are needed, because a shorter one may stand where the longest would break a word.
+        let mut found = self.finder.find_all(text);
+        keep_leftmost(&mut found, |range, _| stands_alone(text, range));
+        found.into_iter().map(|(range, word)| {
+            (
+                range,
+                self.words[word].tag.as_deref().unwrap_or(UserWord::TAG),
+            )
+        })
     }
-
-    /// The matches with their tags: leftmost, then longest, and none overlapping another.
-    pub fn find(&self, text: &str) -> Vec<(Range<usize>, &str)> {
-        // All matches are needed, because a shorter one may stand where the longest would break a word.
-        let search = |range| {
-            self.automaton
-                .find_overlapping_iter(Input::new(text).span(range))
-        };
-        let ranges = self.worth_searching(text.as_bytes());
-        let mut found: Vec<_> = ranges.into_iter().flat_map(search).collect();
-        found.sort_by_key(|found| (found.start(), std::cmp::Reverse(found.end())));
-        let mut taken = 0;
-        found.retain(|found| {
-            let stands = found.start() >= taken && stands_alone(text, found.range());
-            taken = if stands { found.end() } else { taken };
-            stands
-        });
-        found
-            .iter()
-            .map(|found| {
-                (
-                    found.range(),
-                    self.words[found.pattern()]
-                        .tag
-                        .as_deref()
-                        .unwrap_or(UserWord::TAG),
-                )
-            })
-            .collect()
-    }
-}
-
-/// Whether a match leaves the words and numbers around it whole.
-fn stands_alone(text: &str, Range { start, end }: Range<usize>) -> bool {
-    let word = &text[start..end];
-    // `ai` is inside `open-ai`. But `5g基站` reaches beyond `4g-5g`, so there the hyphen may part them.
-    let is_plain = word.starts_with(is_word_char) && word_len(word) == word.len();
-    let splits = |before: &str, after: &str| {
-        let (left, right) = (before.chars().next_back(), after.chars().next());
-        let (Some(left), Some(right)) = (left, right) else {
-            return false;
-        };
-        let joins = |a: &str, mark: char, b: &str| match mark {
-            '.' | ','
-                if a.ends_with(crate::chars::is_number)
-                    && b.starts_with(crate::chars::is_number) =>
-            {
-                mark == '.' || b.bytes().take(4).take_while(u8::is_ascii_digit).count() == 3
-            }
-            '.' | '_' | '-' => is_plain && a.ends_with(is_word_char) && b.starts_with(is_word_char),
-            _ => false,
-        };
-        is_word_char(left) && is_word_char(right)
-            || joins(&before[..before.len() - left.len_utf8()], left, after)
-            || joins(before, right, &after[right.len_utf8()..])
-    };
-    !splits(&text[..start], &text[start..])
-        && !splits(&text[..end], &text[end..])
-        && !is_in_url(&text[..start], word)
-}
-
-fn is_in_url(before: &str, word: &str) -> bool {
-    const LONGEST_URL: usize = 2048;
-    let ascii = before
-        .bytes()
-        .rev()
-        .take(LONGEST_URL)
-        .take_while(u8::is_ascii_graphic)
-        .count();
-    word.is_ascii() && before[before.len() - ascii..].contains("://")
 }

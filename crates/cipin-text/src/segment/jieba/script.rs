@@ -6,7 +6,7 @@ use crate::chars::{is_letter, is_mark, is_word_char};
 
 /// The length of the word that `text` begins with. Its first character must be a word character.
 #[inline(always)]
-pub(super) fn word_len(text: &str) -> usize {
+pub(crate) fn word_len(text: &str) -> usize {
     let ascii = alphanumeric_len(text.as_bytes());
     match text.as_bytes()[ascii..] {
         [] | [b' ', ..] | [b',' | b'.', b' ', ..] => ascii,

@@ -38,7 +38,7 @@ pub(super) struct Guesses(HashMap<String, String>);
 impl Guesses {
     pub fn tag<'a>(&'a mut self, dictionary: &'a Dictionary, word: &str) -> &'a str {
         const KEPT: usize = 20_000;
-        if let Some(known) = dictionary.find(word).and_then(|id| dictionary.tag(id)) {
+        if let Some(known) = dictionary.tag_of(word) {
             return known;
         }
         if self.0.len() == KEPT {

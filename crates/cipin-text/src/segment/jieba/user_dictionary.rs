@@ -85,7 +85,7 @@ impl Draft {
         })
     }
 
-    /// A word that already has an entry keeps its tag.
+    /// A word that already has an entry keeps its tag, unless the user gives one.
     fn add(&mut self, word: &[Code], entry: &UserWord) -> Option<()> {
         let id = trie::find(&self.dictionary.nodes, word);
         self.set_frequency(
@@ -94,7 +94,7 @@ impl Draft {
                 .frequency
                 .unwrap_or_else(|| self.suggested_frequency(word, id)),
         );
-        if self.dictionary.tags[id as usize] == NO_ENTRY {
+        if entry.tag.is_some() || self.dictionary.tags[id as usize] == NO_ENTRY {
             let name = entry.tag.as_deref().unwrap_or(UserWord::TAG);
             if !self.tag_places.contains_key(name) {
                 self.tag_places.insert(

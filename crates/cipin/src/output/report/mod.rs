@@ -202,7 +202,15 @@ fn describe(settings: &Settings, version: &str) -> Vec<String> {
         ngram,
         dict,
         stop_words,
+        keep_markup,
+        emoji,
+        drop,
+        remove,
+        lexicon,
+        synonyms,
+        r#match,
     } = settings;
+    let kinds: Vec<_> = drop.iter().map(ToString::to_string).collect();
     let parts = [
         Some(format!("{name}, version {version}")),
         (*name == Kind::Jieba && !hmm).then(|| "no HMM".into()),
@@ -222,6 +230,20 @@ fn describe(settings: &Settings, version: &str) -> Vec<String> {
         } else {
             format!("{} stop words dropped", stop_words.len())
         }),
+        Some(
+            if *keep_markup {
+                "markup read as text"
+            } else {
+                "HTML tags dropped, stickers and mentions kept whole"
+            }
+            .into(),
+        ),
+        emoji.then(|| "emoji counted".into()),
+        (!kinds.is_empty()).then(|| format!("{} dropped", kinds.join(", "))),
+        (!remove.is_empty()).then(|| format!("matches of {} removed", remove.join(" and "))),
+        (!lexicon.is_empty())
+            .then(|| format!("{} lexicon entries, matched {match}", lexicon.len())),
+        (!synonyms.is_empty()).then(|| format!("{} groups of synonyms", synonyms.len())),
         (*min_length > 1).then(|| format!("words of at least {min_length} characters")),
         max_length.map(|most| format!("words of at most {most} characters")),
         (!tags.is_empty()).then(|| format!("tags {}", tags.join(", "))),

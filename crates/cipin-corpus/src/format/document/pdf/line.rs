@@ -93,11 +93,13 @@ fn join(pieces: &mut [Placed]) -> Line {
         }
         let gap = (placed.start - line.end) / size;
         let is_spaced_script = |c: char| c < '\u{2e80}';
-        let is_footnote_mark = placed.size < 0.85 * last_size && text.starts_with(|c: char| c.is_ascii_digit());
-last_size = placed.size;
-let parts_words = (std::mem::take(&mut has_guessed_space) || gap > 0.17 || is_footnote_mark)
-            && line.text.ends_with(is_spaced_script)
-            && text.starts_with(is_spaced_script);
+        let is_footnote_mark =
+            placed.size < 0.85 * last_size && text.starts_with(|c: char| c.is_ascii_digit());
+        last_size = placed.size;
+        let parts_words =
+            (std::mem::take(&mut has_guessed_space) || gap > 0.17 || is_footnote_mark)
+                && line.text.ends_with(is_spaced_script)
+                && text.starts_with(is_spaced_script);
         if (gap > 0.7 || parts_words) && !line.text.ends_with(' ') {
             line.text.push(' ');
         }

@@ -78,8 +78,8 @@ pub(super) fn read(bytes: Vec<u8>, keep_lines: bool) -> Result<Extracted, Proble
     } else {
         findings.edge_lines = edges::drop_repeated(&mut pages);
         let body = paragraphs::join(&pages);
-findings.is_mended = body.lines().count() < pages.iter().map(Vec::len).sum();
-body
+        findings.is_mended = body.lines().count() < pages.iter().map(Vec::len).sum();
+        body
     };
     Ok(Extracted::Body(body, findings))
 }
