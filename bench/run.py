@@ -190,6 +190,33 @@ def commands(bench: Bench) -> None:
         check(postings[0] == postings[1], "a merge loses nothing")
 
 
+def columns(bench: Bench) -> None:
+    def write_dated(path: Path) -> None:
+        with path.open("w") as file:
+            for number, row in enumerate(documents(bench.corpus(240))):
+                dated = row | {"date": f"2020-{number % 12 + 1:02}-{number % 28 + 1:02}", "source": f"s{number % 4}"}
+                print(json.dumps(dated, ensure_ascii=False), file=file)
+
+    corpus, result = bench.file("dated.jsonl", write_dated), bench.out("cipin")
+    count = bench.count(corpus, "cipin", "--keep", "source")
+    subprocess.run([*count, "--overwrite", "--quiet"], check=True)
+    words = [word for word in table(result / "body.tsv") if len(word) > 1][:1000:10]
+    by_month: Command = [CIPIN, "table", result, "--words", ",".join(words), "--by", "month"]
+    runs: dict[str, Command] = {
+        "count": count,
+        "table, 100 words by month": by_month,
+        "table, a row a document": [*by_month[:-2], "-o", bench.out("table.parquet")],
+        "top --where, a quarter": [CIPIN, "top", result, "--where", "source=s0"],
+        "top --where, three quarters": [CIPIN, "top", result, "--where", "source!=s0"],
+        "keywords --by month": [CIPIN, "keywords", result, "--by", "month"],
+    }
+    bench.compare(f"Columns, {corpus.stat().st_size / 1e6:.0f} MB of JSON Lines", runs)
+    months = [json.loads(line) for line in subprocess.check_output([*by_month, "--json"]).splitlines()]
+    titles, bodies = table(result / "title.tsv"), table(result / "body.tsv")
+    totals = [titles.get(word, 0) + bodies[word] for word in words]
+    check([sum(month[word] for month in months) for word in words] == totals, "the months add up to the whole")
+
+
 def library(bench: Bench) -> None:
     corpus, classes = bench.corpus(68), bench.work / "classes"
     class_path = (ROOT / "target/hadoop-class-path").read_text().strip()
@@ -318,7 +345,8 @@ def memory(bench: Bench) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in [count, formats, files, commands, library, python, spark, size, memory]}
+    all_parts = [count, formats, files, commands, columns, library, python, spark, size, memory]
+    parts = {part.__name__: part for part in all_parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--source", type=Path, default=make_corpus.SOURCE, help="any corpus that cipin reads")

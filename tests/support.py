@@ -142,6 +142,20 @@ def articles(count, seed=0):
     ]
 
 
+def dated_articles(count, seed=0):
+    """With a source, a number and, for most, a date in one of five months that leave a gap."""
+    rng, months = random.Random(seed), ["2019-11", "2019-12", "2020-01", "2020-03", "2020-04"]
+    return [
+        record
+        | {
+            "date": f"{rng.choice(months)}-{rng.randrange(10, 29)}" if rng.random() < 0.9 else "",
+            "source": rng.choice(["新华社", "人民网", "中新网"]),
+            "likes": rng.choice([0, 2, 9, 10, 100]),
+        }
+        for record in articles(count, seed)
+    ]
+
+
 def hadoop_class_path():
     """Written by scripts/setup."""
     return (ROOT / "target/hadoop-class-path").read_text().strip()

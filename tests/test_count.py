@@ -27,9 +27,9 @@ def test_df_counts_documents_and_tf_weighs_the_title(pets):
     assert pets.terms["猫"] == {"df": 1, "tf": 4, "count_title": 1, "count_body": 2}
     assert pets.postings == {"猫": [(0, 4)], "鱼": [(0, 3)], "吃": [(0, 1), (1, 1)], "睡": [(0, 1)], "狗": [(1, 1)]}
     assert pets.rows("documents")[2] == {
-        "doc": 2, "id": "c", "label": "家", "title": "", "length": 0, "source": "pets.jsonl",
+        "doc": 2, "id": "c", "label": "家", "title": "", "length": 0, "source": "pets.jsonl", "date": None, "words": 0,
     }  # fmt: skip
-    assert (pets.manifest["format"], pets.manifest["documents"], pets.manifest["empty_documents"]) == (1, 3, 1)
+    assert (pets.manifest["format"], pets.manifest["documents"], pets.manifest["empty_documents"]) == (2, 3, 1)
 
 
 def test_weights_can_be_set(cipin, pets):
@@ -126,7 +126,8 @@ def test_top_ranks_with_ties_by_bytes(cipin, pets):
 
 def test_term_normalizes_the_word_and_lists_documents(cipin, news):
     found, absent = cipin.json("term", news, "Ｔ恤", "没有的词")
-    assert found["postings"] == [{"doc": 11, "tf": 1, "id": "n12", "label": "体育", "title": "乡村篮球联赛座无虚席"}]
+    [posting] = found["postings"]
+    assert posting == {"doc": 11, "tf": 1, "id": "n12", "label": "体育", "title": "乡村篮球联赛座无虚席", "count": 1}
     assert (found["term"], found["df"], found["count_body"], absent["df"]) == ("t恤", 1, 1, 0)
     rows = list(csv.DictReader(io.StringIO(cipin.run("term", news, "熊猫").stdout), delimiter="\t"))
     assert [(row["id"], row["tf"], row["df"]) for row in rows] == [("n26", "4", "2"), ("n28", "1", "2")]

@@ -160,8 +160,8 @@ def test_a_damaged_result_is_refused_by_name(cipin, news, name, harm):
 
 
 def test_a_newer_format_is_refused(cipin, news):
-    cipin.write("result/manifest.json", json.dumps({"format": 2}))
-    assert "format 2" in cipin.run("top", "result", status=1).stderr
+    cipin.write("result/manifest.json", json.dumps({"format": 3}))
+    assert "format 3" in cipin.run("top", "result", status=1).stderr
 
 
 def test_a_format_1_result_opens_whole(cipin):

@@ -36,6 +36,15 @@ def test_an_ordinary_corpus(cipin, within_budget):
     within_budget("merge", "out", "out", "-o", "merged")
 
 
+def test_a_table_of_a_million_documents_by_1000_words(cipin, within_budget):
+    cipin.write("a.txt", "".join(f"w{n % 1000} w{n % 997} w{n % 7}\n" for n in range(1_000_000)))
+    cipin.run("count", "a.txt", "-o", "out")
+    words = ",".join(f"w{n}" for n in range(1000))
+    within_budget("table", "out", "--words", words, "-o", "t.parquet")
+    table = pq.read_table(cipin.folder / "t.parquet", columns=["w999"])
+    assert (len(table), sum(table["w999"].to_pylist())) == (1_000_000, 1000)
+
+
 def test_large_trees(cipin, within_budget):
     records = articles(1000)
     items = "".join(f"<item><title>{r['title']}</title><text>{r['body']}</text></item>" for r in records)

@@ -24,7 +24,7 @@ from sklearn.feature_extraction import text as theirs
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
-from support import ROOT, Result, articles
+from support import ROOT, Result, articles, dated_articles
 
 SAMPLE = ROOT / "samples/news.csv"
 NEWS = list(csv.DictReader(SAMPLE.read_text().splitlines()))
@@ -66,7 +66,8 @@ def test_a_result_gives_tables_and_matrices(cipin, news):
     assert result.keywords(by_label=True).to_pylist() == cipin.json("keywords", news, "--by-label")
     matrix, terms = result.vectors(["熊猫和熊猫"], weighting="tf", min_df=2)
     assert {terms[column]: matrix[0, column] for column in matrix.indices} == {"熊猫": 2, "和": 1}
-    assert len(package.merge([result, news])) == 64
+    with pytest.warns(match="the same files"):
+        assert len(package.merge([result, news])) == 64
     assert result.analyzer("T恤") == ["t恤"]
 
 
@@ -240,3 +241,42 @@ def test_values_of_any_kind_give_their_text():
     assert package.count(indexed).documents()["id"].to_pylist() == ["a", "b"]
     assert terms([{"body": "猫".encode("gbk"), "title": np.float32("nan")}, pandas.NaT], encoding="gbk") == ["猫"]
     assert terms(["北京/ns 大雪/n"], format="tagged") == ["北京", "大雪"]
+
+
+@pytest.fixture
+def dated():
+    return package.count(pandas.DataFrame(dated_articles(200)), keep="source,likes")
+
+
+def test_a_table_is_the_commands(cipin, dated, tmp_path):
+    ours = dated.table(["游客", "*车*"], by="source,month", per=10000, where=["likes>2", "source=新华社,人民网"])
+    args = ["--words", "游客,*车*", "--by", "source,month", "--per", "10000"]
+    assert ours.to_pylist() == cipin.json("table", dated, *args, "--where=likes>2", "--where=source=新华社,人民网")
+    assert dated.table("游客", output=tmp_path / "t.parquet") is None
+    assert pandas.read_parquet(tmp_path / "t.parquet").equals(dated.table("游客").to_pandas())
+    with pytest.raises(ValueError, match="lexicon="):
+        dated.table("脱贫攻坚战略")
+
+
+def test_where_is_a_count_of_the_subset(dated):
+    part, where = package.count([r for r in dated_articles(200) if r["likes"] >= 9]), "likes>=9"
+    assert dated.top(50, where=where) == part.top(50)
+    assert dated.term("*车*", where=where) == part.term("*车*")
+    assert dated.keywords(where=where, content_words=True) == part.keywords(content_words=True)
+    assert dated.keywords(by="year", where=where) == part.keywords(by="year")
+    (ours, our_terms), (expected, terms) = dated.vectors(where=where), part.vectors()
+    assert (our_terms, (ours != expected).nnz) == (terms, 0)
+
+
+def test_keywords_by_a_column_are_the_commands(cipin, dated):
+    assert dated.keywords(by="source").to_pylist() == cipin.json("keywords", dated, "--by", "source")
+
+
+def test_add_grows_a_result_and_merge_warns_of_a_shared_file():
+    result = package.count(SAMPLE)
+    assert len(package.add(result, [{"body": "熊猫", "date": "2020/1/2"}])) == len(result) == 33
+    assert result.documents()["date"].to_pylist()[-2:] == [None, "2020-01-02"]
+    with pytest.raises(package.ResultError, match="already"):
+        package.add(result, SAMPLE)
+    with pytest.warns(match="news.csv"):
+        package.merge([result, result])

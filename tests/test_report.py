@@ -1,20 +1,7 @@
 """The report, in headless Chromium."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
 from support import jsonl
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    assert path, "these tests need Chromium or Chrome on the PATH, or its path in CHROMIUM"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -161,6 +161,11 @@ def test_keyness_is_log_likelihood(cipin, news):
         "term": "猫",
         "tf": 3,
         "score": pytest.approx(cat),
+        "count": 3,
+        "rate": 7500,
+        "other_count": 1,
+        "other_rate": pytest.approx(10_000 / 6),
+        "log_ratio": pytest.approx(math.log2(4.5)),
     }
     best = {row["label"]: row["term"] for row in cipin.json("keywords", news, "--by-label", "-n", "1")}
     assert best["旅游"] == "游客"

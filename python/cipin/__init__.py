@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ._analyzer import Analyzer
 from ._native import VERSION as __version__
 from ._native import InputError, ResultError
-from ._result import Result, count, merge, open
+from ._result import Result, add, count, merge, open
 from ._source import read
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ __all__ = [
     "ResultError",
     "TfidfVectorizer",
     "__version__",
+    "add",
     "count",
     "merge",
     "open",

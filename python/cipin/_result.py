@@ -4,18 +4,25 @@ import json
 import os
 import shutil
 import tempfile
+import warnings
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._analyzer import Analyzer, Path, WordList, listed, read_word_lists, to_json
-from ._source import Documents, InputOptions, source
+from ._source import Documents, InputOptions, as_list, source
 
 if TYPE_CHECKING:
     import pyarrow as pa
     from scipy.sparse import csr_matrix
     from typing_extensions import Unpack
+
+
+Conditions = str | Iterable[str]
+"""Such as `"year>=2020"`. A document must meet all of them."""
+
+_SIDES = {"count": "int64", "rate": "float64", "other_count": "int64", "other_rate": "float64", "log_ratio": "float64"}
 
 
 def to_csr(parts: _native._Csr) -> csr_matrix:
@@ -35,10 +42,23 @@ def _pruning(stop_words: WordList, min_length: int, drop: Iterable[str], **bound
     return to_json(**bounds), read_word_lists(stop_words=stop_words)["stop_words"], min_length, json.dumps(listed(drop))
 
 
+class _Stream:
+    """Lets pyarrow take the rows that Rust has made, without a copy."""
+
+    def __init__(self, capsule: object) -> None:
+        self._capsule = capsule
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._capsule
+
+
 class Result:
     """A result folder. Get one from `count`, `merge` or `open`."""
 
     def __init__(self, native: _native.ResultFolder) -> None:
+        self._load(native)
+
+    def _load(self, native: _native.ResultFolder) -> None:
         self._native = native
         self.path: str = native.path()
         self.manifest: dict[str, Any] = json.loads(native.manifest())
@@ -68,22 +88,60 @@ class Result:
         whole = pa.concat_tables(pq.ParquetFile(pa.BufferReader(self._native.read(name))).read() for name in names)
         return whole.sort_by(whole.column_names[0])
 
+    def _subset(self, where: Conditions, threads: int | None = None, memory: str | int = "1G") -> _native.ResultFolder:
+        conditions = as_list(where)
+        return self._native.subset(conditions, (threads, str(memory))) if conditions else self._native
+
     def terms(self) -> pa.Table:
         """term, df, tf and a count for each field, by term."""
         return self._read("terms")
 
     def documents(self) -> pa.Table:
-        """doc, id, label, title, length and source, by doc."""
+        """doc, id, label, title, length, source, date, words and the kept columns, by doc."""
         return self._read("documents")
 
     def postings(self) -> pa.Table:
-        """term, docs and tfs, by term. A long list goes on in further rows."""
+        """term, docs, tfs and counts, by term. A long list goes on in further rows."""
         return self._read("postings")
 
-    def term(self, word: str) -> pa.Table:
-        """The doc, tf, id and title of each document that has a word."""
-        types = {"doc": "int64", "tf": "int64", "id": "string", "title": "string"}
-        return _table(types, zip(*self._native.postings(word), strict=True))
+    def term(self, word: str, *, where: Conditions = ()) -> pa.Table:
+        """The doc, tf, id, title and count of each document that has a word. `*` stands for any characters."""
+        types = {"doc": "int64", "tf": "int64", "id": "string", "title": "string", "count": "int64", "term": "string"}
+        return _table(types, zip(*self._subset(where).postings(word), strict=True))
+
+    def table(
+        self,
+        words: str | Iterable[str] = (),
+        *,
+        by: str | Iterable[str] = (),
+        each_word: bool = False,
+        value: str = "count",
+        per: float | None = None,
+        where: Conditions = (),
+        output: Path | None = None,
+        overwrite: bool = False,
+        threads: int | None = None,
+        memory: str | int = "1G",
+    ) -> pa.Table | None:
+        """How often `words`, or the lexicon's categories, occur in each document or group.
+
+        With `output`, the rows go to that .xlsx, .csv, .tsv, .parquet or .svg file, and nothing is returned.
+        """
+        import pyarrow as pa
+
+        args: dict[str, object] = {
+            "words": listed(words),
+            "by": listed(by),
+            "each_word": each_word,
+            "value": value,
+            "per": per,
+            "conditions": as_list(where),
+            "limits": (threads, str(memory)),
+        }
+        stream, dropped = _native.table(self._native, args, output, overwrite)
+        if dropped:
+            warnings.warn(f"the count's filters dropped {dropped[:10]}, so they are in no column", stacklevel=2)
+        return None if stream is None else pa.table(_Stream(stream))
 
     def top(
         self,
@@ -92,13 +150,14 @@ class Result:
         by: str | None = None,
         field: str | None = None,
         label: str | None = None,
+        where: Conditions = (),
         content_words: bool = False,
         stop_words: WordList = None,
         min_length: int = 1,
         drop: Iterable[str] = (),
     ) -> pa.Table:
         """The highest terms by "count", "df" or "tf", in the columns of `terms`. A label has no counts."""
-        rows = self._native.top(n, [by, field, label], content_words, _pruning(stop_words, min_length, drop))
+        rows = self._subset(where).top(n, [by, field, label], content_words, _pruning(stop_words, min_length, drop))
         counts = [f"count_{field['name']}" for field in self.manifest["fields"] if label is None]
         types = {"term": "string"} | dict.fromkeys(["df", "tf", *counts], "int64")
         return _table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
@@ -114,6 +173,8 @@ class Result:
         max_df: float | None = None,
         min_count: int = 0,
         max_terms: int | None = None,
+        where: Conditions = (),
+        content_words: bool = False,
         stop_words: WordList = None,
         min_length: int = 1,
         drop: Iterable[str] = (),
@@ -126,10 +187,10 @@ class Result:
         With `text`, the rows are that text's, and the columns and IDF are still this result's.
         """
         weights = to_json(scheme=weighting, norm=None if norm == "default" else norm or "none", sublinear=sublinear)
-        bounds = _pruning(
-            stop_words, min_length, drop, min_df=min_df, max_df=max_df, min_count=min_count, max_terms=max_terms
-        )
-        parts, terms = self._native.vectors(weights, bounds, _new_text(text, options), (threads, str(memory)))
+        limits = {"min_df": min_df, "max_df": max_df, "min_count": min_count, "max_terms": max_terms}
+        bounds = _pruning(stop_words, min_length, drop, content_words=content_words, **limits)
+        chosen = self._subset(where, threads, memory)
+        parts, terms = chosen.vectors(weights, bounds, _new_text(text, options), (threads, str(memory)))
         return to_csr(parts), terms
 
     def keywords(
@@ -138,6 +199,9 @@ class Result:
         *,
         n: int = 10,
         by_label: bool = False,
+        by: str | None = None,
+        where: Conditions = (),
+        content_words: bool = False,
         min_df: float | None = None,
         max_df: float | None = None,
         stop_words: WordList = None,
@@ -147,11 +211,18 @@ class Result:
         memory: str | int = "1G",
         **options: Unpack[InputOptions],
     ) -> pa.Table:
-        """Each document's best terms, those of `text`'s documents, or those that set each label apart."""
-        bounds = _pruning(stop_words, min_length, drop, min_df=min_df, max_df=max_df)
-        columns = self._native.keywords(n, by_label, bounds, _new_text(text, options), (threads, str(memory)))
-        owner = {"label": "string"} if by_label else {"doc": "int64", "id": "string"}
-        return _table(owner | {"term": "string", "tf": "int64", "score": "float64"}, columns[by_label:])
+        """Each document's best terms, those of `text`'s documents, or those that set each value of `by` apart."""
+        bounds = _pruning(stop_words, min_length, drop, min_df=min_df, max_df=max_df, content_words=content_words)
+        types, limits = {"term": "string", "tf": "int64", "score": "float64"}, (threads, str(memory))
+        column, new_text = by or ("label" if by_label else None), _new_text(text, options)
+        if column is not None and new_text is not None:
+            raise ValueError("groups are compared within a result: count the new text first")
+        chosen = self._subset(where, threads, memory)
+        if column is None:
+            return _table({"doc": "int64", "id": "string"} | types, chosen.keywords(n, bounds, new_text, limits))
+        types |= _SIDES
+        group = f"kept_{column}" if column in types else column
+        return _table({group: "string"} | types, zip(*chosen.keywords_by(n, column, bounds, limits), strict=True))
 
 
 def _new_text(text: Documents | None, options: InputOptions) -> _native.PendingInput | None:
@@ -212,7 +283,29 @@ def merge(
     """The result that one count over all the inputs of `results` would give."""
     opened = [result if isinstance(result, Result) else open(result) for result in results]
     natives = [result._native for result in opened]
-    return _write(output, lambda path: _native.merge(natives, path, overwrite, (threads, str(memory))))
+
+    def job(path: Path) -> _native.ResultFolder:
+        merged, shared = _native.merge(natives, path, overwrite, (threads, str(memory)))
+        if shared:
+            warnings.warn(f"the results hold the same files, which now count twice: {shared[:10]}", stacklevel=4)
+        return merged
+
+    return _write(output, job)
+
+
+def add(
+    result: Result | Path,
+    documents: Documents,
+    *,
+    threads: int | None = None,
+    memory: str | int = "1G",
+    **options: Unpack[InputOptions],
+) -> Result:
+    """Counts more documents as a result's own were counted, and merges them in. A failure leaves it as it was."""
+    grown = result if isinstance(result, Result) else open(result)
+    # The object is renewed in place, because a temporary folder lasts only as long as it does.
+    grown._load(_native.add(grown._native, source(documents, options), (threads, str(memory))))
+    return grown
 
 
 def open(path: Path) -> Result:

@@ -10,7 +10,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _native
-from ._analyzer import Path, to_json
+from ._analyzer import Path, listed, to_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,6 +29,10 @@ class InputOptions(TypedDict, total=False):
     fields: Mapping[str, str | Sequence[str]]
     id: str
     label: str
+    date: str
+    timezone: str
+    keep: str | Sequence[str]
+    path: str
     columns: Sequence[str]
     delimiter: str
     records: str
@@ -51,8 +55,12 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
     """A query may come from anyone, so a string in its list is never opened as a file."""
     if unknown := options.keys() - InputOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}; options for terms go in analyzer=Analyzer(...)")
-    fields = [(name, column) for name, columns in options.get("fields", {}).items() for column in _list(columns)]
-    lists = {"include": _list(options.get("include", ())), "exclude": _list(options.get("exclude", ()))}
+    fields = [(name, column) for name, columns in options.get("fields", {}).items() for column in as_list(columns)]
+    lists = {
+        "include": as_list(options.get("include", ())),
+        "exclude": as_list(options.get("exclude", ())),
+        "keep": listed(options.get("keep", ())),
+    }
     settings = to_json(**{**options, **lists, "fields": fields})
     encoding = options.get("encoding", "utf-8")
     if isinstance(documents, str | os.PathLike):
@@ -120,7 +128,7 @@ def _export(table: Any, encoding: str) -> object:
     return table.__arrow_c_stream__()
 
 
-def _list(value: str | Sequence[str]) -> list[str]:
+def as_list(value: str | Sequence[str]) -> list[str]:
     return [value] if isinstance(value, str) else list(value)
 
 

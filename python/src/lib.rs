@@ -4,6 +4,7 @@ mod errors;
 mod job;
 mod result;
 mod string;
+mod table;
 mod text;
 
 use pyo3::prelude::*;
@@ -16,7 +17,9 @@ mod _native {
     #[pymodule_export]
     use crate::errors::{InputError, ResultError};
     #[pymodule_export]
-    use crate::result::{PendingInput, ResultFolder, count, merge, read};
+    use crate::result::{PendingInput, ResultFolder, add, count, merge, read};
+    #[pymodule_export]
+    use crate::table::table;
     #[pymodule_export]
     use crate::text::{Analyzer, Vocabulary, word_lists};
 

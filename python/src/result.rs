@@ -1,12 +1,16 @@
 //! Counting, and reading results.
 
 use std::io::Read as _;
+use std::ops::Deref;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use cipin::corpus::{self, Options};
-use cipin::{Count, Keywords, Lookup, Pruning, Rank, Runner, TemporaryResult, Top, Vectors};
+use cipin::{
+    Condition, Contrast, Count, Keywords, Lookup, Pruning, Rank, Runner, TemporaryResult, Top,
+    Vectors,
+};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyIterator};
@@ -90,7 +94,21 @@ pub fn count(
     job::run(py, &count.runner.progress, feed, || {
         count.run(sources, output)
     })
-    .map(ResultFolder)
+    .map(ResultFolder::stored)
+}
+
+#[pyfunction]
+pub fn add(
+    py: Python,
+    result: &ResultFolder,
+    source: &PendingInput,
+    limits: Limits,
+) -> PyResult<ResultFolder> {
+    let ((sources, feed), runner) = (source.take()?, limits.runner()?);
+    let added = job::run(py, &runner.progress, feed, || {
+        cipin::add(result, sources, &source.options, &runner)
+    })?;
+    Ok(ResultFolder::stored(added.result))
 }
 
 /// The columns' names, the documents' cells, and the notices.
@@ -114,6 +132,7 @@ pub fn read(py: Python, source: &PendingInput, most: Option<u64>) -> PyResult<Re
     })
 }
 
+/// The new result, and the files that it holds more than once.
 #[pyfunction]
 pub fn merge(
     py: Python,
@@ -121,15 +140,18 @@ pub fn merge(
     output: PathBuf,
     overwrite: bool,
     limits: Limits,
-) -> PyResult<ResultFolder> {
-    let (results, runner): (Vec<_>, _) = (
-        results.iter().map(|result| &result.0).collect(),
-        limits.runner()?,
-    );
+) -> PyResult<(ResultFolder, Vec<String>)> {
+    let results: Vec<&cipin::ResultFolder> = results.iter().map(|result| &***result).collect();
+    let runner = limits.runner()?;
     job::run(py, &runner.progress, None, || {
-        cipin::merge(&results, output, overwrite, &runner)
+        let shared = cipin::shared_files(&results)?;
+        let merged = cipin::merge(&results, output, overwrite, &runner)?;
+        Ok((ResultFolder::stored(merged), shared))
     })
-    .map(ResultFolder)
+}
+
+pub fn conditions(texts: &[String]) -> PyResult<Vec<Condition>> {
+    texts.iter().map(|text| text.parse().or_raise()).collect()
 }
 
 /// The bounds as JSON, the stop words, the least length, and the kinds to drop as JSON.
@@ -142,10 +164,38 @@ type TermRow = (String, u64, u64, Vec<u64>);
 /// Docs, ids, terms, tfs and scores.
 type KeywordColumns = (Vec<u64>, Vec<String>, Vec<String>, Vec<u64>, Vec<f64>);
 
+/// A doc, tf, id, title and count, and the term.
+type PostingRow = (u64, u32, String, String, Option<u32>, String);
+
+/// A group, term, tf and score; the count and rate in the group and in the others; and the log ratio.
+type ContrastRow = (
+    String,
+    String,
+    u64,
+    f64,
+    Option<u64>,
+    Option<f64>,
+    Option<u64>,
+    Option<f64>,
+    Option<f64>,
+);
+
+/// A stored result, or a temporary one of some of its documents.
 #[pyclass(frozen, module = "cipin._native")]
-pub struct ResultFolder(cipin::ResultFolder);
+pub struct ResultFolder(Box<dyn Deref<Target = cipin::ResultFolder> + Send + Sync>);
+
+impl Deref for ResultFolder {
+    type Target = cipin::ResultFolder;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
 
 impl ResultFolder {
+    fn stored(result: cipin::ResultFolder) -> Self {
+        Self(Box::new(Box::new(result)))
+    }
     fn pruning(
         &self,
         PruningArgs(bounds, stop_words, min_length, kinds): PruningArgs,
@@ -190,8 +240,16 @@ impl ResultFolder {
     #[new]
     fn open(py: Python, path: PathBuf) -> PyResult<Self> {
         py.detach(|| cipin::ResultFolder::open(path))
-            .map(Self)
+            .map(Self::stored)
             .or_raise()
+    }
+
+    fn subset(&self, py: Python, texts: Vec<String>, limits: Limits) -> PyResult<Self> {
+        let (conditions, runner) = (conditions(&texts)?, limits.runner()?);
+        let subset = job::run(py, &runner.progress, None, || {
+            TemporaryResult::subset(self, &conditions, &runner)
+        })?;
+        Ok(Self(Box::new(subset)))
     }
 
     fn path(&self) -> String {
@@ -238,17 +296,22 @@ impl ResultFolder {
             .collect())
     }
 
-    /// The doc, tf, id and title of each posting.
-    fn postings(&self, py: Python, word: &str) -> PyResult<Vec<(u64, u32, String, String)>> {
-        let mut postings = Vec::new();
-        let mut push = |tf, row: cipin::DocumentRow| {
-            postings.push((row.doc, tf, row.id.into(), row.title.into()));
-            Ok(())
-        };
+    /// The postings of a word, or of all the terms that fit a pattern.
+    fn postings(&self, py: Python, word: &str) -> PyResult<Vec<PostingRow>> {
+        let (lookup, mut postings) = (Lookup(self), Vec::new());
         py.detach(|| {
-            let lookup = Lookup(&self.0);
-            lookup.term(word)?.map_or(Ok(()), |found| {
-                lookup.each_posting(&found.term, usize::MAX, &mut push)
+            lookup.matches(word)?.iter().try_for_each(|found| {
+                lookup.each_counted_posting(&found.term, usize::MAX, |tf, count, row| {
+                    postings.push((
+                        row.doc,
+                        tf,
+                        row.id.into(),
+                        row.title.into(),
+                        count,
+                        found.term.clone(),
+                    ));
+                    Ok(())
+                })
             })
         })
         .or_raise()?;
@@ -276,12 +339,11 @@ impl ResultFolder {
         Ok((csr(py, matrix), terms))
     }
 
-    /// By label, the ids are the labels and the docs mean nothing.
     fn keywords(
         &self,
         py: Python,
         n: usize,
-        by_label: bool,
+
         pruning: PruningArgs,
         text: Option<&PendingInput>,
         limits: Limits,
@@ -306,14 +368,48 @@ impl ResultFolder {
                 text,
                 runner,
             };
-            match by_label {
-                true => keywords
-                    .by_label(&self.0)?
-                    .iter()
-                    .try_for_each(|(label, best)| push(0, label, best)),
-                false => keywords.by_document(&self.0, push),
-            }
+            keywords.by_document(self, &mut push)
         })?;
         Ok(columns)
+    }
+
+    fn keywords_by(
+        &self,
+        py: Python,
+        n: usize,
+        column: &str,
+        pruning: PruningArgs,
+        limits: Limits,
+    ) -> PyResult<Vec<ContrastRow>> {
+        let keywords = Keywords {
+            n,
+            pruning: self.pruning(pruning)?,
+            text: None,
+            runner: limits.runner()?,
+        };
+        let groups = job::run(py, &keywords.runner.progress, None, || {
+            keywords.by(self, column)
+        })?;
+        let row = |group: &String, contrast: &Contrast| {
+            let (keyword, [own, others]) = (
+                &contrast.keyword,
+                contrast.sides.map_or([None; 2], |sides| sides.map(Some)),
+            );
+            (
+                group.clone(),
+                keyword.term.to_string(),
+                keyword.tf,
+                keyword.score,
+                own.map(|side| side.count),
+                own.map(|side| side.rate()),
+                others.map(|side| side.count),
+                others.map(|side| side.rate()),
+                contrast.log_ratio(),
+            )
+        };
+        Ok(groups
+            .iter()
+            .flat_map(|(group, best)| best.iter().map(move |contrast| row(group, contrast)))
+            .collect())
     }
 }

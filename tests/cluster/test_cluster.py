@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from engines import Hadoop, Spark, kill_tree, wait_for
 from office_files import pdf, word
-from support import BUILT, ROOT, Cipin, Result, articles, jsonl, sogou
+from support import BUILT, ROOT, Cipin, Result, articles, dated_articles, jsonl, sogou
 
 ODD = 'it\'s "a" 语料, too'
 CORPUS = f"hdfs:///{ODD}/news 1.dat"
@@ -68,6 +68,32 @@ def test_pdf_and_word_files(cipin, hadoop, request, name):
     corpus, engine = f"hdfs:///{ODD}/{name}-reports", request.getfixturevalue(name)
     cipin.run("count", corpus, "-o", f"hdfs:///{ODD}/{name}-read", *engine.options)
     assert download(cipin, hadoop, f"{name}-read").content == cipin.count(corpus).content
+
+
+@pytest.mark.parametrize("name", ENGINES)
+def test_columns_and_word_lists_travel(cipin, hadoop, request, name):
+    cipin.write(f"{name}-dated/000001_2020.jsonl", jsonl(dated_articles(3000)))
+    hadoop.shell("-put", quote(str(cipin.folder / f"{name}-dated")), f"/{ODD}")
+    lists = [
+        "--lexicon",
+        cipin.write("lexicon.txt", "自动驾驶\n"),
+        "--synonyms",
+        cipin.write("same.txt", "游客,旅客\n"),
+    ]
+    args = [
+        f"hdfs:///{ODD}/{name}-dated",
+        "--keep",
+        "source",
+        "--path",
+        "{firm}_{year}.jsonl",
+        "--drop",
+        "numbers",
+        *lists,
+    ]
+    cipin.run("count", *args, "-o", f"hdfs:///{ODD}/{name}-columns", *request.getfixturevalue(name).options)
+    result = download(cipin, hadoop, f"{name}-columns")
+    assert result.content == cipin.count(*args).content
+    assert set(result.column("firm")) == {"000001"} and any(result.column("date")) and "自动驾驶" in result.terms
 
 
 def busy_task(engine, kind):

@@ -2,10 +2,9 @@
 
 use std::process::ExitCode;
 
-use cipin::{Error, OptionValue, Usage};
+use cipin::{Error, OptionValue, Usage, printable};
 use console::style;
 
-use crate::print::printable;
 use crate::{progress, say};
 
 /// A mistake in the options that only the command can make.

@@ -54,6 +54,6 @@ fn warn(message: impl std::fmt::Display) {
     say(format!(
         "{} {}",
         style("warning:").for_stderr().yellow().bold(),
-        print::printable(&message.to_string())
+        cipin::printable(&message.to_string())
     ));
 }

@@ -1,10 +1,13 @@
 //! The groups of options that commands share, and what each resolves to.
 
+use std::ops::Deref;
 use std::path::PathBuf;
 
 use cipin::corpus::{Format, Options};
 use cipin::text::{Analyzer, Kind, ListKind, Match, Settings, TermFilter, TermKind};
-use cipin::{Bound, ListSource, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists};
+use cipin::{
+    Bound, Condition, ListSource, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists,
+};
 use cipin_mapreduce::RunnerArgs;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -27,6 +30,18 @@ pub struct InputArgs {
     /// The column of labels
     #[arg(long, value_name = "COLUMN")]
     label: Option<String>,
+    /// The column of dates, if it is not to be found by its name
+    #[arg(long, value_name = "COLUMN")]
+    date: Option<String>,
+    /// The time zone of Unix times [default: +08:00]
+    #[arg(long, value_name = "OFFSET", allow_hyphen_values = true)]
+    timezone: Option<String>,
+    /// Store these columns with each document, for --by and --where
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    keep: Vec<String>,
+    /// Make columns from the end of each file's path, as in '{firm}_{year}.pdf'
+    #[arg(long, value_name = "PATTERN")]
+    path: Option<String>,
     /// Name the columns of a table without a header, as in label,body
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     columns: Vec<String>,
@@ -61,6 +76,10 @@ impl InputArgs {
             fields: self.fields,
             id: self.id,
             label: self.label,
+            date: self.date,
+            timezone: self.timezone,
+            keep: self.keep,
+            path: self.path,
             columns: self.columns,
             delimiter: self.delimiter,
             records: self.records,
@@ -70,6 +89,32 @@ impl InputArgs {
             exclude: self.exclude,
             skip_bad: self.skip_bad,
         }
+    }
+}
+
+/// A result, or some of its documents.
+#[derive(Args)]
+pub struct ResultArgs {
+    /// A result
+    pub dir: PathBuf,
+    /// Take only these documents, as in year>=2020 or source=A,B; may be repeated
+    #[arg(long = "where", value_name = "CONDITION")]
+    pub conditions: Vec<Condition>,
+}
+
+impl ResultArgs {
+    pub fn open(&self, runner: &Runner) -> Result<Box<dyn Deref<Target = ResultFolder>>> {
+        let whole = ResultFolder::open(&self.dir)?;
+        if self.conditions.is_empty() {
+            return Ok(Box::new(Box::new(whole)));
+        }
+        let subset = crate::progress::watch(runner, true, || {
+            TemporaryResult::subset(&whole, &self.conditions, runner)
+        })?;
+        if subset.manifest().documents == 0 {
+            crate::warn("no document meets the conditions");
+        }
+        Ok(Box::new(subset))
     }
 }
 
@@ -126,6 +171,9 @@ pub struct PruningArgs {
     /// Keep only so many terms, those with the highest tf
     #[arg(long, value_name = "N")]
     max_terms: Option<u64>,
+    /// Leave out built-in stop words, single characters and numbers
+    #[arg(long)]
+    content_words: bool,
     #[command(flatten)]
     filter: FilterArgs,
 }
@@ -137,9 +185,11 @@ impl PruningArgs {
             max_df,
             min_count,
             max_terms,
+            content_words,
             ..
         } = self;
         Ok(Pruning {
+            content_words,
             min_df,
             max_df,
             min_count,
@@ -189,7 +239,7 @@ impl NewTextArgs {
             );
         }
         if !quiet {
-            crate::summary::show_inputs(&text);
+            crate::summary::show_inputs(&text.manifest().inputs, &text.manifest().notices);
         }
         Ok(Some(text))
     }

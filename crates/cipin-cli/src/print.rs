@@ -1,9 +1,8 @@
 //! Tables on standard output: aligned for a terminal, and otherwise TSV, CSV or JSON Lines.
 
-use std::borrow::Cow;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use cipin::is_invisible;
+use cipin::{Cell, Separated, Separator, is_invisible, may_have_invisible, printable};
 use clap::Args;
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
 use serde::Serialize;
@@ -45,13 +44,22 @@ impl TableArgs {
     }
 }
 
+impl Style {
+    pub fn separator(self) -> Separator {
+        match self {
+            Self::Csv if io::stdout().is_terminal() => Separator::CommaOnTerminal,
+            Self::Csv => Separator::Comma,
+            _ => Separator::Tab,
+        }
+    }
+}
+
 pub struct Table {
     style: Style,
     columns: Vec<String>,
-    out: BufWriter<io::Stdout>,
+    lines: Separated<BufWriter<io::Stdout>>,
     page: Vec<Vec<Value>>,
     has_header: bool,
-    is_terminal: bool,
 }
 
 impl Table {
@@ -60,10 +68,12 @@ impl Table {
         Self {
             style,
             columns,
-            out: BufWriter::with_capacity(64 << 10, io::stdout()),
+            lines: Separated::new(
+                BufWriter::with_capacity(64 << 10, io::stdout()),
+                style.separator(),
+            ),
             page: Vec::new(),
             has_header: false,
-            is_terminal: io::stdout().is_terminal(),
         }
     }
 
@@ -79,10 +89,10 @@ impl Table {
             }
             Style::Json => {
                 write_json(
-                    &mut self.out,
+                    self.lines.out(),
                     &Value::Object(self.columns.iter().cloned().zip(cells).collect()),
                 )?;
-                self.out.write_all(b"\n")
+                self.lines.out().write_all(b"\n")
             }
             Style::Tsv | Style::Csv => self
                 .write_header()
@@ -96,51 +106,25 @@ impl Table {
             Style::Tsv | Style::Csv => self.write_header()?,
             _ => {}
         }
-        self.out.flush()
+        self.lines.out().flush()
     }
 
     fn write_header(&mut self) -> io::Result<()> {
         if std::mem::replace(&mut self.has_header, true) {
             return Ok(());
         }
-        if self.style == Style::Csv {
-            // Without a BOM, Excel reads UTF-8 as the local code page.
-            self.out.write_all("\u{feff}".as_bytes())?;
-        }
-        self.write_separated(
-            &self
-                .columns
-                .iter()
-                .map(|name| name.as_str().into())
-                .collect::<Vec<_>>(),
-        )
+        self.lines
+            .row(self.columns.iter().map(|name| Cell::Text(name)))
     }
 
     fn write_separated(&mut self, cells: &[Value]) -> io::Result<()> {
-        let (separator, end) = if self.style == Style::Csv {
-            (",", "\r\n")
-        } else {
-            ("\t", "\n")
-        };
-        for (index, cell) in cells.iter().enumerate() {
-            self.out.write_all(if index == 0 {
-                b""
-            } else {
-                separator.as_bytes()
-            })?;
-            match cell {
-                Value::String(text) if self.style == Style::Csv => self
-                    .out
-                    .write_all(csv_cell(text, self.is_terminal).as_bytes())?,
-                Value::String(text) if text.starts_with('"') => {
-                    self.out.write_all(quoted(&printable(text)).as_bytes())?
-                }
-                Value::String(text) => self.out.write_all(printable(text).as_bytes())?,
-                Value::Null => {}
-                number => serde_json::to_writer(&mut self.out, number)?,
+        self.lines.row(cells.iter().map(|cell| {
+            match (cell.as_str(), cell.as_u64(), cell.as_f64()) {
+                (Some(text), ..) => Cell::Text(text),
+                (_, Some(whole), _) => Cell::Whole(whole),
+                (_, _, number) => number.map_or(Cell::Empty, Cell::Rate),
             }
-        }
-        self.out.write_all(end.as_bytes())
+        }))
     }
 
     fn write_page(&mut self) -> io::Result<()> {
@@ -180,7 +164,7 @@ impl Table {
             };
             let line = layout.iter().map(pad).collect::<Vec<_>>().join("  ");
             writeln!(
-                self.out,
+                self.lines.out(),
                 "{}",
                 if index == 0 {
                     style(line.trim_end()).bold()
@@ -202,22 +186,6 @@ fn for_terminal(cell: &Value) -> String {
         (_, _, Some(number)) => format!("{number:.2}"),
         _ => String::new(),
     }
-}
-
-/// Control characters in a title or a file's name would break a row, or give orders to the terminal.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if may_have_invisible(text) && text.contains(is_invisible) {
-        text.replace(is_invisible, " ").into()
-    } else {
-        text.into()
-    }
-}
-
-/// Most text has none of the bytes that such characters begin with, and this test is far quicker than decoding it.
-fn may_have_invisible(text: &str) -> bool {
-    text.bytes().fold(false, |any, byte| {
-        any | (byte < 0x20) | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xd8) | (byte == 0xe2)
-    })
 }
 
 /// Writes JSON in which every character that a terminal would obey is escaped. It reads back the same.
@@ -245,26 +213,5 @@ impl serde_json::ser::Formatter for EscapeInvisible {
             text = &text[at + c.len_utf8()..];
         }
         out.write_all(text.as_bytes())
-    }
-}
-
-fn quoted(text: &str) -> String {
-    format!("\"{}\"", text.replace('"', "\"\""))
-}
-
-fn csv_cell(text: &str, is_terminal: bool) -> String {
-    // A cell may have lines and tabs. On a terminal, a carriage return would let it overwrite what came before.
-    let is_kept = |c| c == '\n' || c == '\t' || c == '\r' && !is_terminal;
-    let text = text.replace(|c| is_invisible(c) && !is_kept(c), " ");
-    // A spreadsheet runs a cell that begins like a formula, unless an apostrophe comes first.
-    let is_formula = text.starts_with(['\t', '\r'])
-        || text
-            .trim_start()
-            .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    let text = if is_formula { format!("'{text}") } else { text };
-    if text.contains([',', ';', '\t', '"', '\r', '\n']) {
-        quoted(&text)
-    } else {
-        text
     }
 }

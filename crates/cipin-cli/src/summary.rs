@@ -6,12 +6,12 @@ use std::time::Duration;
 use cipin::corpus::Names;
 use cipin::text::{LexiconWord, ListKind, Settings};
 use cipin::{
-    InputSummary, ListSource, Lookup, NoticeGroup, Rank, Result, ResultFolder, Top, grouped, plural,
+    InputSummary, ListSource, Lookup, NoticeGroup, Notices, Rank, Result, ResultFolder, Top,
+    grouped, plural, printable,
 };
 use cipin_mapreduce::{Counters, Report};
 use console::style;
 
-use crate::print::printable;
 use crate::say;
 
 /// How many inputs, and notices of each kind, are named.
@@ -27,7 +27,6 @@ pub fn line(heading: &str, text: impl AsRef<str>) {
 
 pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
     let manifest = result.manifest();
-    show_inputs(result);
     let empty = if manifest.empty_documents > 0 {
         format!(" ({} empty)", grouped(manifest.empty_documents))
     } else {
@@ -45,6 +44,15 @@ pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
             grouped(manifest.terms)
         ),
     );
+    if manifest.dated_documents > 0 {
+        line(
+            "",
+            format!("{} of them with a date", grouped(manifest.dated_documents)),
+        );
+    }
+    if !manifest.kept.is_empty() {
+        line("Kept", Names::of(&manifest.kept).to_string());
+    }
     let top = result.top(&Top {
         n: 10,
         by: Rank::Count,
@@ -78,9 +86,8 @@ pub fn show(result: &ResultFolder, elapsed: Duration) -> Result {
 }
 
 /// What was read, and what was repaired or left out.
-pub fn show_inputs(result: &ResultFolder) {
-    let (manifest, notices) = (result.manifest(), &result.manifest().notices);
-    for input in manifest.inputs.iter().take(NAMED) {
+pub fn show_inputs(inputs: &[InputSummary], notices: &Notices) {
+    for input in inputs.iter().take(NAMED) {
         let files = (input.files != 1).then(|| plural(input.files, "file"));
         let found = [
             files,
@@ -100,8 +107,8 @@ pub fn show_inputs(result: &ResultFolder) {
             .into_iter()
             .for_each(|finding| line("", finding));
     }
-    if manifest.inputs.len() > NAMED {
-        line("", format!("and {} more", manifest.inputs.len() - NAMED));
+    if inputs.len() > NAMED {
+        line("", format!("and {} more", inputs.len() - NAMED));
     }
     for group in notices.groups().into_iter().filter(|group| group.total > 0) {
         let what = match plural(group.total, group.noun) {
@@ -157,9 +164,9 @@ pub fn show_lists(result: &ResultFolder, settings: &Settings, lists: &[ListSourc
         words.sort_unstable();
         words.dedup();
         let occurring = Lookup(result)
-            .occur(words.iter().copied())?
-            .into_iter()
-            .filter(|&occurs| occurs)
+            .terms(&words)?
+            .iter()
+            .filter(|terms| !terms.is_empty())
             .count();
         let categories = if *kind == ListKind::Lexicon {
             categories(&settings.lexicon[entries.clone()])
@@ -245,7 +252,7 @@ fn findings(input: &InputSummary) -> Vec<String> {
     if !input.columns.is_empty() {
         let roles: Vec<_> = input.columns.iter().map(role).collect();
         said.push(format!(
-            "{}; --field body=COLUMN, --id and --label choose others",
+            "{}; --field, --id, --label and --date choose others",
             roles.join("; ")
         ));
     }
@@ -256,6 +263,13 @@ fn findings(input: &InputSummary) -> Vec<String> {
         .any(|column| column.parse::<u16>().is_ok())
     {
         said.push("columns without a header go by their numbers; --columns names them all".into());
+    }
+    if let Some(zone) = &input.timezone {
+        said.push(format!("Unix and UTC times were read as dates in the time zone {zone}; --timezone gives another"));
+    }
+    if let Some(first) = &input.unread_date {
+        let dates = plural(input.unread_dates, "date");
+        said.push(format!("{dates} could not be read, or could be day-first or month-first, such as {first:?}; those documents have none"));
     }
     said
 }

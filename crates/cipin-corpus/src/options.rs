@@ -97,6 +97,15 @@ pub struct Options {
     pub id: Option<String>,
     /// The column of labels.
     pub label: Option<String>,
+    /// The column of dates, if it is not to be found by its name.
+    pub date: Option<String>,
+    /// The time zone of Unix times, such as `-05:00`. The default is `+08:00`.
+    pub timezone: Option<String>,
+    /// Columns to store with each document.
+    pub keep: Vec<String>,
+    /// A pattern for the end of each file's path, such as `{firm}_{year}.pdf`. Its parts are kept, or take the role
+    /// that they are named for: `id`, `label` or `date`.
+    pub path: Option<String>,
     /// The columns of a table that has no header.
     pub columns: Vec<String>,
     /// What stands between the cells of a text table.
@@ -120,6 +129,48 @@ impl Options {
     pub const TITLE: usize = 0;
     /// The body's place there.
     pub const BODY: usize = 1;
+
+    /// The names of [`Document::kept`](crate::Document::kept): those of `keep`, and then the parts of `path`.
+    pub fn kept_names(&self) -> Vec<String> {
+        let parts = self
+            .path_parts()
+            .into_iter()
+            .filter(|name| !matches!(*name, "id" | "label" | "date"));
+        let mut names = Vec::new();
+        for name in self
+            .keep
+            .iter()
+            .map(String::as_str)
+            .chain(parts)
+            .map(String::from)
+        {
+            if !names.contains(&name) {
+                names.push(name);
+            }
+        }
+        names
+    }
+
+    pub(crate) fn path_parts(&self) -> Vec<&str> {
+        self.path
+            .as_deref()
+            .map_or(Vec::new(), crate::record::path::names)
+    }
+
+    /// These options, with those of `earlier` wherever these say nothing.
+    pub fn or(&self, earlier: &Self) -> Self {
+        let json = |options: &Self| serde_json::to_value(options).expect("options are plain data");
+        let (mut merged, given, unset) = (json(earlier), json(self), json(&Self::default()));
+        for (name, value) in given
+            .as_object()
+            .into_iter()
+            .flatten()
+            .filter(|(name, value)| unset[name] != **value)
+        {
+            merged[name] = value.clone();
+        }
+        serde_json::from_value(merged).expect("it has the options' own keys")
+    }
 
     /// `title`, `body`, and then the other fields in the order they were named.
     pub fn field_names(&self) -> Vec<String> {

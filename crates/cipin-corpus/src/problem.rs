@@ -24,6 +24,14 @@ pub enum Problem {
     /// a delimiter cannot be empty, or have a line end or a quote
     BadDelimiter,
 
+    /// {0:?} is not a time zone such as +08:00, -05:00 or UTC
+    BadTimezone(String),
+    /// a path's pattern names its parts in braces, as in {{firm}}_{{year}}.pdf, and {0:?} does not
+    BadPathPattern(String),
+    /// its path does not end as the pattern {0:?} says
+    PathMismatch(String),
+    /// its path fits the pattern {0:?} in two ways: {1}, or {2}. Rename it, or put * for a part that you do not need
+    PathReadsTwoWays(Box<str>, Names, Names),
     /// cannot read it: {0}
     Unreadable(String),
     /// it is cut short or damaged: {0}
@@ -151,6 +159,9 @@ impl Problem {
             Self::ProseCompetes(Names(columns), _) if let Some(column) = columns.first() => {
                 choose_column("Choose one, or give both, as in", "body", column)
             }
+            Self::PathMismatch(_) => {
+                Advice::new("Rename it, or leave it out with", "exclude", "NAME")
+            }
             Self::NoBody(_) => choose_column("Name the body with", "body", "COLUMN"),
             Self::NoHeader(problem) => {
                 let columns = OptionValue::List(vec!["label".into(), "body".into()]);
@@ -183,6 +194,8 @@ fn choose_column(action: &'static str, role: &str, column: &str) -> Advice {
     match role {
         "id" => Advice::new(action, "id", column),
         "label" => Advice::new(action, "label", column),
+        "date" => Advice::new(action, "date", column),
+        crate::record::columns::KEPT => Advice::new(action, "keep", column),
         field => Advice::new(
             action,
             "fields",

@@ -5,7 +5,8 @@ use crate::decode::encoding;
 use crate::list::names::Globs;
 use crate::list::origin::Origin;
 use crate::record::columns::Columns;
-use crate::{Error, Notice, Options, Problem, Result};
+use crate::record::path::PathPattern;
+use crate::{Error, Notice, Options, Problem, Result, Timezone};
 
 /// [`Options`], checked and made ready. [`Split::read`](crate::Split::read) and the steps before it take one.
 pub struct Reader {
@@ -14,6 +15,10 @@ pub struct Reader {
     pub(crate) globs: Globs,
     pub(crate) encoding: Option<&'static Encoding>,
     pub(crate) pattern: Option<Regex>,
+    pub(crate) path: Option<PathPattern>,
+    pub(crate) timezone: Timezone,
+    /// The names of a document's kept columns.
+    pub(crate) kept: Vec<String>,
 }
 
 impl Reader {
@@ -36,6 +41,20 @@ impl Reader {
                 .map(compile)
                 .transpose()
                 .map_err(Error::Options)?,
+            path: options
+                .path
+                .as_deref()
+                .map(PathPattern::new)
+                .transpose()
+                .map_err(Error::Options)?,
+            timezone: options
+                .timezone
+                .as_deref()
+                .map(str::parse)
+                .transpose()
+                .map_err(Error::Options)?
+                .unwrap_or_default(),
+            kept: options.kept_names(),
             columns: Columns::new(&options),
             globs: Globs::new(&options)?,
             encoding,

@@ -126,6 +126,13 @@ impl Settings {
         })
     }
 
+    /// Whether each word of a text is one of its terms, with none dropped and none joined.
+    pub fn keeps_every_word(&self) -> bool {
+        let has_lists =
+            !self.stop_words.is_empty() || !self.tags.is_empty() || !self.drop.is_empty();
+        !has_lists && self.min_length <= 1 && self.max_length.is_none() && self.ngram == (1, 1)
+    }
+
     /// About how much memory the word lists take.
     pub fn bytes(&self) -> usize {
         let text = |text: &String| text.len().next_multiple_of(16);

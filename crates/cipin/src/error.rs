@@ -96,6 +96,18 @@ pub enum Usage {
     Bm25,
     /// the vocabulary has {0:?} twice
     RepeatedTerm(String),
+    /// {0:?} is not a column, then =, !=, <, <=, > or >=, and then a value, as in year>=2020
+    NotACondition(String),
+    /// a cell holds a count or df, not {0:?}
+    UnknownValue(String),
+    /// a rate is per some number above 0, such as 10000
+    Per,
+    /// the result has no lexicon to take the table's columns from
+    NoWords,
+    /// a workbook holds 1,048,575 rows and 16,384 columns, and the table has more: write .csv or .parquet
+    LargeWorkbook,
+    /// this chart can show {0} series at {1} places, and the table has more: choose fewer words or larger groups, or write .csv
+    LargeChart(usize, usize),
     /// {0} must end in {1}, which chooses the format
     Extension(Location, &'static str),
     /// {0}
@@ -156,6 +168,24 @@ pub enum Mismatch {
     ManyDocuments(Location),
     /// the result has no label {0:?}: its labels are {1}
     NoSuchLabel(String, Names),
+    /// {0} has documents from an earlier cipin, which did not store {1}: count them again
+    OldFormat(Location, &'static str),
+    /// nothing was added, since {0} already holds these files unchanged: {1}
+    AlreadyHeld(Location, Names),
+    /// the result has no column {0:?}: its columns are {1}
+    NoSuchColumn(String, Names),
+    /// no document has a date to take the {0} from
+    NoDates(String),
+    /// no document has the {0} {1:?}: the values are {2}
+    NoSuchValue(String, String, Names),
+    /// {0} is not a term here: the analyzer cuts it into {1}
+    CutApart(String, String),
+    /// {0} is not a term here: the analyzer or the count's filters drop it
+    Dropped(String),
+    /// the table has more than the {0} groups that fit in memory: choose larger groups
+    ManyGroups(usize),
+    /// that column has no two values to compare
+    FewGroups,
     /// there are no two labels to compare
     FewLabels,
     /// the result has more labels than the limit of {0}
@@ -199,6 +229,25 @@ impl Error {
             }
             Self::Incompatible(Mismatch::Markup(..)) => {
                 Advice::new("Count the second again with", "keep_markup", On)
+            }
+            Self::Usage(Usage::NoWords) => Advice::new(
+                "Name some words, as in",
+                "words",
+                OptionValue::List(vec!["疫情".into(), "经济".into()]),
+            ),
+            Self::Incompatible(Mismatch::CutApart(..)) => Advice::new(
+                "List such words in a file, and count again with",
+                "lexicon",
+                "FILE",
+            ),
+            Self::Incompatible(Mismatch::NoSuchColumn(name, _)) => {
+                Advice::new("To store a column, count again with", "keep", &**name)
+            }
+            Self::Incompatible(Mismatch::NoDates(_)) => {
+                Advice::new("Count again with", "date", "COLUMN")
+            }
+            Self::Incompatible(Mismatch::ManyGroups(_)) => {
+                Advice::new("Or give it more", "memory", Unstated)
             }
             Self::Incompatible(Mismatch::FewLabels) => Advice::new(
                 "Count class folders, or name a column with",

@@ -1,8 +1,8 @@
 //! Exact term counts for Chinese and mixed text.
 //!
 //! [`Count`] reads a corpus once and writes a [`ResultFolder`]. Everything else is a type that takes that folder:
-//! [`Top`], [`Lookup`], [`Keywords`], [`Vectors`], [`HtmlReport`], [`SeqExport`] and [`IdfExport`]. [`Rows`] makes its
-//! tables the input of a job of your own.
+//! [`Top`], [`Lookup`], [`Table`], [`Keywords`], [`Vectors`], [`HtmlReport`], [`SeqExport`] and [`IdfExport`]. [`Rows`] makes its
+//! tables the input of a job of your own, and [`TemporaryResult::subset`] gives the result of some of its documents.
 //!
 //! ```
 //! use cipin::{Count, Rank, Top};
@@ -32,17 +32,22 @@ pub use cipin_corpus::{Advice, Notice, OptionValue};
 pub use cipin_mapreduce::{Engine, Location, Progress, Runner, Stage};
 pub use cipin_text as text;
 pub use count::Count;
+pub use count::add::{Added, add};
 pub use count::merge::merge;
-pub use count::new_text::TemporaryResult;
+pub use count::shared_files::shared_files;
+pub use count::temporary::TemporaryResult;
 pub use error::{Damage, Error, Mismatch, Obstacle, Result, Usage};
 pub use input::documents::Documents;
 pub use input::rows::{Postings, Rows, StoredDocument};
 pub use input::word_lists::{ListSource, WordLists};
 pub use output::export::{IdfExport, SeqExport};
 pub use output::report::HtmlReport;
-pub use output::wording::{grouped, is_invisible, plural};
-pub use query::keywords::{Keyword, Keywords};
+pub use output::separated::{Separated, Separator};
+pub use output::wording::{grouped, is_invisible, may_have_invisible, plural, printable};
+pub use query::condition::Condition;
+pub use query::keywords::{Contrast, Keyword, Keywords, Side};
 pub use query::lookup::{Absence, Lookup};
+pub use query::table::{Cell, CellValue, Table, TableRow, TableRows};
 pub use query::top::{Rank, Top};
 pub use result::{
     DocumentRow, Field, InputSummary, Manifest, NoticeGroup, Notices, PostingsRow, ResultFolder,

@@ -17,6 +17,8 @@ struct Tables {
     /// df, tf, and the counts in title and body.
     terms: BTreeMap<String, [i64; 4]>,
     postings: BTreeMap<String, Vec<(i64, i32)>>,
+    /// Beside each posting, the count in the whole document and in its title.
+    counts: BTreeMap<String, Vec<[i32; 2]>>,
     /// Title and length, by doc.
     documents: Vec<(String, u64)>,
     fields: [Vec<(String, i64, f64)>; 2],
@@ -25,16 +27,24 @@ struct Tables {
 fn naive(documents: &[[String; 2]], analyzer: &Analyzer, weights: [i32; 2]) -> Tables {
     let mut tables = Tables::default();
     for (doc, fields) in (0..).zip(documents) {
-        let mut tfs = BTreeMap::new();
+        let (mut tfs, mut counts) = (BTreeMap::new(), BTreeMap::<_, [i32; 2]>::new());
         for field in 0..2 {
             for term in analyzer.terms(&fields[field]).unwrap() {
                 tables.terms.entry(term.clone()).or_default()[2 + field] += 1;
+                counts.entry(term.clone()).or_default()[field] += 1;
                 *tfs.entry(term).or_insert(0) += weights[field];
             }
         }
         tables
             .documents
             .push((fields[0].trim().into(), tfs.values().sum::<i32>() as u64));
+        for (term, [title, body]) in counts {
+            tables
+                .counts
+                .entry(term)
+                .or_default()
+                .push([title + body, title]);
+        }
         for (term, tf) in tfs {
             let totals = tables.terms.get_mut(&term).unwrap();
             (totals[0], totals[1]) = (totals[0] + 1, totals[1] + i64::from(tf));
@@ -104,6 +114,11 @@ fn stored(folder: &Path) -> Tables {
             .entry(term.into())
             .or_default()
             .extend(pairs);
+        let [all, title] = [3, 4].map(|column| columns[column].as_list::<i32>().value(row));
+        let [all, title] = [&all, &title].map(|list| list.as_primitive::<Int32Type>().values());
+        assert_eq!(all.len(), title.len());
+        let counts = all.iter().zip(title).map(|(&all, &title)| [all, title]);
+        tables.counts.entry(term.into()).or_default().extend(counts);
     });
     let push = |row: cipin::DocumentRow| {
         assert_eq!(row.doc, tables.documents.len() as u64);

@@ -69,20 +69,43 @@ impl Args {
             warn("the input is tagged text, which is already segmented, so --dict had no effect");
         }
         let Options {
-            fields, id, label, ..
+            fields,
+            id,
+            label,
+            keep,
+            date,
+            ..
         } = &count.input;
         let mut formats = result
             .manifest()
             .inputs
             .iter()
             .flat_map(|input| input.formats.keys());
-        if (!fields.is_empty() || id.is_some() || label.is_some())
+        if (!fields.is_empty()
+            || id.is_some()
+            || label.is_some()
+            || !keep.is_empty()
+            || date.is_some() && count.input.path.is_none())
             && count.input.pattern.is_none()
             && result.manifest().documents > 0
-            && formats.all(|format| matches!(&**format, "lines" | "text" | "tagged"))
+            && formats.all(|format| {
+                matches!(
+                    &**format,
+                    "lines"
+                        | "text"
+                        | "tagged"
+                        | "pdf"
+                        | "docx"
+                        | "doc"
+                        | "pptx"
+                        | "html"
+                        | "markdown"
+                        | "subtitles"
+                )
+            })
         {
             warn(
-                "the input was read as text without columns, so --field, --id and --label had no effect. \
+                "the input was read as text without columns, so --field, --id, --label, --date and --keep had no effect. \
                  For a table without a header, add --columns, as in --columns label,body",
             );
         }
@@ -96,6 +119,7 @@ impl Args {
             .cluster_report()
             .into_iter()
             .for_each(summary::show_cluster);
+        summary::show_inputs(&result.manifest().inputs, &result.manifest().notices);
         summary::show_lists(&result, count.analyzer.settings(), &lists)?;
         summary::show(&result, start.elapsed())
     }

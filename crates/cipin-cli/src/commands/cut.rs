@@ -3,10 +3,10 @@ use std::path::PathBuf;
 
 use cipin::corpus::read_lines;
 use cipin::text::{Analyzer, Cutter};
-use cipin::{Error, Location, Result, Runner};
+use cipin::{Error, Location, Result, Runner, printable};
 use cipin_mapreduce::pool;
 
-use crate::print::{printable, write_json};
+use crate::print::write_json;
 
 use crate::options::AnalyzerArgs;
 use crate::warn;

@@ -1,9 +1,7 @@
-use std::path::PathBuf;
-
-use cipin::{Keyword, Keywords, Result, ResultFolder};
+use cipin::{Contrast, Keyword, Keywords, Result, Side};
 use serde_json::{Value, json};
 
-use crate::options::{NewTextArgs, PruningArgs, RunArgs};
+use crate::options::{NewTextArgs, PruningArgs, ResultArgs, RunArgs};
 use crate::print::{Style, Table, TableArgs};
 use crate::progress;
 
@@ -15,14 +13,17 @@ use crate::progress;
   cipin keywords result -n 5 --stop-words zh
   cipin keywords result --by-label --min-length 2")]
 pub struct Args {
-    /// A result
-    dir: PathBuf,
+    #[command(flatten)]
+    result: ResultArgs,
     /// How many terms for each document or label
     #[arg(short, default_value_t = Keywords::default().n)]
     n: usize,
     /// Compare each label with the rest, by log-likelihood
     #[arg(long, conflicts_with = "inputs")]
     by_label: bool,
+    /// The same for any column: year, month, file, or a kept one
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["inputs", "by_label"])]
+    by: Option<String>,
     #[command(flatten)]
     pruning: PruningArgs,
     #[command(flatten)]
@@ -35,11 +36,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let (result, runner, style) = (
-            ResultFolder::open(&self.dir)?,
-            self.run.resolve(),
-            self.table.style(),
-        );
+        let (runner, style) = (self.run.resolve(), self.table.style());
+        let result = self.result.open(&runner)?;
         let (pruning, text) = (
             self.pruning.resolve(&result)?,
             self.text.count(&result, &runner, self.run.quiet)?,
@@ -50,21 +48,21 @@ impl Args {
             text: text.as_deref(),
             runner,
         };
-        let owner: &[&str] = if self.by_label {
-            &["label"]
-        } else {
-            &["doc", "id"]
-        };
-        let mut table = Table::new(style, owner.iter().chain(&["term", "tf", "score"]).copied());
-        let mut write = |mut owner: Vec<Value>, keywords: &[Keyword]| {
-            for Keyword { term, tf, score } in keywords {
-                table.row(
-                    owner
-                        .iter()
-                        .cloned()
-                        .chain([term.as_str().into(), json!(tf), json!(score)])
-                        .collect(),
-                )?;
+        let by = self.by.as_deref().or(self.by_label.then_some("label"));
+        let has_sides = by.is_some() && matches!(style, Style::Json | Style::Csv);
+        let mut columns: Vec<String> = ["term", "tf", "score"]
+            .into_iter()
+            .chain(SIDES.into_iter().filter(|_| has_sides))
+            .map(String::from)
+            .collect();
+        let owner = by.map_or(vec!["doc".into(), "id".into()], |name| {
+            vec![cipin::corpus::unused_name(name, &columns)]
+        });
+        columns.splice(..0, owner);
+        let mut table = Table::new(style, columns);
+        let mut write = |mut owner: Vec<Value>, rows: &mut dyn Iterator<Item = Vec<Value>>| {
+            for cells in rows {
+                table.row([&owner[..], &cells].concat())?;
                 // On a terminal, the gaps show where each list begins.
                 if style == Style::Aligned {
                     owner.fill(Value::Null);
@@ -72,20 +70,56 @@ impl Args {
             }
             Ok(())
         };
+        let contrast_cells = |contrast: &Contrast| {
+            [
+                cells(&contrast.keyword),
+                if has_sides {
+                    sides(contrast)
+                } else {
+                    Vec::new()
+                },
+            ]
+            .concat()
+        };
         // A bar would be drawn among the rows.
         progress::watch(
             &keywords.runner,
             self.run.quiet || style == Style::Aligned,
-            || match self.by_label {
-                true => keywords
-                    .by_label(&result)?
-                    .into_iter()
-                    .try_for_each(|(label, best)| write(vec![label.into()], &best)),
-                false => keywords.by_document(&result, |doc, id, best| {
-                    write(vec![doc.into(), id.into()], best)
+            || match by {
+                Some(column) => {
+                    keywords
+                        .by(&result, column)?
+                        .into_iter()
+                        .try_for_each(|(value, best)| {
+                            write(vec![value.into()], &mut best.iter().map(contrast_cells))
+                        })
+                }
+                None => keywords.by_document(&result, |doc, id, best| {
+                    write(vec![doc.into(), id.into()], &mut best.iter().map(cells))
                 }),
             },
         )?;
         Ok(table.finish()?)
     }
+}
+
+const SIDES: [&str; 5] = ["count", "rate", "other_count", "other_rate", "log_ratio"];
+
+fn cells(Keyword { term, tf, score }: &Keyword) -> Vec<Value> {
+    vec![term.as_str().into(), json!(tf), json!(score)]
+}
+
+fn sides(contrast: &Contrast) -> Vec<Value> {
+    let side = |which: usize| {
+        let side = contrast.sides.map(|sides| sides[which]);
+        [
+            json!(side.map(|side| side.count)),
+            json!(side.map(Side::rate)),
+        ]
+    };
+    [side(0), side(1)]
+        .into_iter()
+        .flatten()
+        .chain([json!(contrast.log_ratio())])
+        .collect()
 }

@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use cipin::{Result, ResultFolder};
+use cipin::{Result, ResultFolder, plural};
 
 use crate::options::RunArgs;
-use crate::{progress, summary};
+use crate::{progress, summary, warn};
 
 /// Join results into the one that a single count of all their inputs would give
 #[derive(clap::Args)]
@@ -31,18 +31,23 @@ impl Args {
             .iter()
             .map(ResultFolder::open)
             .collect::<Result<Vec<_>>>()?;
+        let results = Vec::from_iter(&results);
         let merge = || {
-            cipin::merge(
-                &Vec::from_iter(&results),
-                &self.output,
-                self.overwrite,
-                &runner,
-            )
+            let shared = cipin::shared_files(&results)?;
+            let merged = cipin::merge(&results, &self.output, self.overwrite, &runner)?;
+            if let Some(first) = shared.first() {
+                warn(format!(
+                    "the results hold the same file, which now counts more than once: {first} ({} in all)",
+                    plural(shared.len() as u64, "file")
+                ));
+            }
+            Ok::<_, cipin::Error>(merged)
         };
         let merged = progress::watch(&runner, self.run.quiet, merge)?;
         if self.run.quiet {
             Ok(())
         } else {
+            summary::show_inputs(&merged.manifest().inputs, &merged.manifest().notices);
             summary::show(&merged, start.elapsed())
         }
     }

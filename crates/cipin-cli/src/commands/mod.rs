@@ -1,3 +1,4 @@
+mod add;
 mod count;
 mod cut;
 mod export;
@@ -6,6 +7,7 @@ mod merge;
 mod read;
 mod report;
 mod seq;
+mod table;
 mod term;
 mod top;
 mod vectors;
@@ -17,10 +19,12 @@ pub enum Command {
     Count(Box<count::Args>),
     Top(top::Args),
     Term(term::Args),
+    Table(Box<table::Args>),
     Read(Box<read::Args>),
     Cut(cut::Args),
     Vectors(Box<vectors::Args>),
     Keywords(Box<keywords::Args>),
+    Add(Box<add::Args>),
     Merge(merge::Args),
     Export(export::Args),
     Seq(seq::Args),
@@ -38,6 +42,8 @@ impl Command {
             Self::Count(args) => args.run(),
             Self::Top(args) => args.run(),
             Self::Term(args) => args.run(),
+            Self::Table(args) => args.run(),
+            Self::Add(args) => args.run(),
             Self::Read(args) => args.run(),
             Self::Cut(args) => args.run(),
             Self::Vectors(args) => args.run(),

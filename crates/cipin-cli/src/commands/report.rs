@@ -1,16 +1,16 @@
 use std::path::PathBuf;
 
-use cipin::{HtmlReport, Result, ResultFolder};
+use cipin::{HtmlReport, Result};
 
-use crate::options::{FilterArgs, RunArgs};
+use crate::options::{FilterArgs, ResultArgs, RunArgs};
 use crate::{progress, summary};
 
 /// Write one HTML page about a result, to look at and send on
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  cipin report result -o report.html")]
 pub struct Args {
-    /// A result
-    dir: PathBuf,
+    #[command(flatten)]
+    result: ResultArgs,
     /// The page
     #[arg(short, long, value_name = "FILE.html")]
     output: PathBuf,
@@ -25,7 +25,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result {
-        let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
+        let runner = self.run.resolve();
+        let result = self.result.open(&runner)?;
         let report = HtmlReport {
             filter: self.filter.resolve(&result)?,
             overwrite: self.overwrite,

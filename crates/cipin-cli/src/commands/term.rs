@@ -1,21 +1,23 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
 
-use cipin::{Absence, Lookup, Result, ResultFolder, TermCounts, grouped, plural};
+use cipin::{
+    Absence, Lookup, Result, ResultFolder, Runner, TermCounts, grouped, plural, printable,
+};
 use console::style;
 use serde_json::{Value, json};
 
-use crate::print::{self, Style, Table, TableArgs, printable};
+use crate::options::ResultArgs;
+use crate::print::{self, Style, Table, TableArgs};
 
 use crate::warn;
 
 /// Show a term's df, counts and postings
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  cipin term result 熊猫 高铁")]
+#[command(after_help = "Examples:\n  cipin term result 熊猫 高铁\n  cipin term result '*芯片*'")]
 pub struct Args {
-    /// A result
-    dir: PathBuf,
-    /// Words to look up; they are normalized as the corpus was
+    #[command(flatten)]
+    result: ResultArgs,
+    /// Words to look up; they are normalized as the corpus was, and * stands for any characters
     #[arg(value_name = "WORD", required = true)]
     words: Vec<String>,
     /// The most postings to show for a term [default: 20 on a terminal, and otherwise all]
@@ -25,11 +27,11 @@ pub struct Args {
     table: TableArgs,
 }
 
-const POSTING: [&str; 5] = ["doc", "tf", "id", "label", "title"];
+const POSTING: [&str; 6] = ["doc", "tf", "id", "label", "title", "count"];
 
 impl Args {
     pub fn run(self) -> Result {
-        let (result, style) = (ResultFolder::open(&self.dir)?, self.table.style());
+        let (result, style) = (self.result.open(&Runner::default())?, self.table.style());
         let limit = self.n.unwrap_or(if style == Style::Aligned {
             20
         } else {
@@ -46,12 +48,26 @@ impl Args {
             .chain(counts)
             .collect();
         // In one flat table, each posting repeats its term's totals.
-        let mut flat = Table::new(style, totals.iter().map(String::as_str).chain(POSTING));
+        let mut flat = Table::new(
+            style,
+            totals.iter().map(String::as_str).chain(POSTING.map(|name| {
+                if name == "count" {
+                    "count_in_doc"
+                } else {
+                    name
+                }
+            })),
+        );
+        let mut terms = Vec::new();
         for word in &self.words {
-            let term = match Lookup(&result).term(word)? {
-                Some(term) => term,
-                None => absent(&result, word)?,
-            };
+            let found = Lookup(&result).matches(word)?;
+            match found.len() {
+                0 => terms.push(absent(&result, word)?),
+                2.. if style == Style::Aligned => list(&found)?,
+                _ => terms.extend(found),
+            }
+        }
+        for term in terms {
             let mut cells = vec![json!(term.term), json!(term.df), json!(term.count())];
             cells.extend(term.counts.iter().map(|&count| Value::from(count)));
             match style {
@@ -77,9 +93,19 @@ impl Args {
     }
 }
 
+/// A pattern's terms, without their postings.
+fn list(terms: &[TermCounts]) -> Result {
+    let mut table = Table::new(Style::Aligned, ["term", "count", "df"]);
+    terms.iter().try_for_each(|term| {
+        table.row(vec![json!(term.term), json!(term.count()), json!(term.df)])
+    })?;
+    Ok(table.finish()?)
+}
+
 /// A df of 0 is an answer, not a failure. But the likeliest cause is that the word was cut otherwise.
 fn absent(result: &ResultFolder, word: &str) -> Result<TermCounts> {
     warn(match &Lookup(result).absences(&[word])?[0] {
+        _ if word.contains('*') => format!("no term fits {word}"),
         Absence::CutApart(terms) => format!(
             "{word} is not a term here; the analyzer cuts it into {}. To count it, list it in a file and count again with --lexicon FILE",
             terms.join(" / ")
@@ -100,15 +126,16 @@ fn each_posting(
     result: &ResultFolder,
     term: &TermCounts,
     limit: usize,
-    mut each: impl FnMut([Value; 5]) -> io::Result<()>,
+    mut each: impl FnMut([Value; 6]) -> io::Result<()>,
 ) -> Result {
-    Lookup(result).each_posting(&term.term, limit, |tf, row| {
+    Lookup(result).each_counted_posting(&term.term, limit, |tf, count, row| {
         Ok(each([
             json!(row.doc),
             json!(tf),
             json!(row.id),
             json!(row.label),
             json!(row.title),
+            json!(count),
         ])?)
     })
 }

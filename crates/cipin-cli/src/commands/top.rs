@@ -1,9 +1,7 @@
-use std::path::PathBuf;
-
-use cipin::{Rank, Result, ResultFolder, Top};
+use cipin::{Rank, Result, Runner, Top};
 use serde_json::Value;
 
-use crate::options::FilterArgs;
+use crate::options::{FilterArgs, ResultArgs};
 use crate::print::{Table, TableArgs};
 
 /// Show the most frequent terms of a result
@@ -12,8 +10,8 @@ use crate::print::{Table, TableArgs};
   cipin top result --stop-words zh --min-length 2
   cipin top result --field title -n 50 --csv > titles.csv")]
 pub struct Args {
-    /// A result
-    dir: PathBuf,
+    #[command(flatten)]
+    result: ResultArgs,
     /// How many terms to show
     #[arg(short, default_value_t = 20)]
     n: usize,
@@ -42,7 +40,7 @@ impl Args {
             self.field.as_deref(),
             self.label.is_some(),
         )?;
-        let result = ResultFolder::open(self.dir)?;
+        let result = self.result.open(&Runner::default())?;
         let top = Top {
             n: self.n,
             by,

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use cipin::{Norm, Result, ResultFolder, Scheme, Vectors, Weighting, plural};
+use cipin::{Norm, Result, Scheme, Vectors, Weighting, plural};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::options::{NewTextArgs, PruningArgs, RunArgs};
+use crate::options::{NewTextArgs, PruningArgs, ResultArgs, RunArgs};
 use crate::summary::line;
 use crate::{progress, warn};
 
@@ -13,9 +13,9 @@ use crate::{progress, warn};
   cipin vectors result -o train.npz --min-df 2
   cipin vectors result -o test.npz --min-df 2 --input new.csv")]
 pub struct Args {
-    /// A result
-    dir: PathBuf,
-    /// A .npz, .libsvm or .parquet file; its columns' terms go to FILE.terms.txt
+    #[command(flatten)]
+    result: ResultArgs,
+    /// A .npz, .libsvm or .parquet file; FILE.terms.txt names its columns, and FILE.rows.tsv its rows
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Replace earlier files of those names
@@ -57,7 +57,8 @@ struct WeightingArgs {
 
 impl Args {
     pub fn run(self) -> Result {
-        let (result, runner) = (ResultFolder::open(&self.dir)?, self.run.resolve());
+        let runner = self.run.resolve();
+        let result = self.result.open(&runner)?;
         let WeightingArgs {
             weighting: scheme,
             norm,
@@ -103,7 +104,7 @@ impl Args {
             line(
                 "Wrote",
                 format!(
-                    "{0}: {rows}, {columns}, {weights}; the terms are in {0}.terms.txt",
+                    "{0}: {rows}, {columns}, {weights}; the terms are in {0}.terms.txt, and the documents in {0}.rows.tsv",
                     self.output.display()
                 ),
             );

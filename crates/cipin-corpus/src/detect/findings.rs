@@ -17,6 +17,14 @@ pub struct Findings {
     pub body: Option<String>,
     /// In a table without a header, the column that is the label because it repeats a few values.
     pub label: Option<String>,
+    /// The column that is the date because of its name and its values.
+    pub date: Option<String>,
+    /// How many dates could not be read.
+    pub unread_dates: u64,
+    /// The first of those.
+    pub unread_date: Option<String>,
+    /// Whether some dates were instants, whose day depends on the time zone.
+    pub has_instants: bool,
     /// Where the records are: the keys that lead to them in JSON, or their element's name in XML.
     pub place: Option<Vec<String>>,
     /// Describes each part of the file that is not counted.
@@ -33,6 +41,12 @@ impl Findings {
         self.body = self.body.take().or_else(|| later.body.clone());
         self.label = self.label.take().or_else(|| later.label.clone());
         self.edge_lines += later.edge_lines;
+        self.unread_dates += later.unread_dates;
+        self.unread_date = self
+            .unread_date
+            .take()
+            .or_else(|| later.unread_date.clone());
+        self.has_instants |= later.has_instants;
         later
             .left_out
             .iter()
@@ -60,6 +74,7 @@ impl Findings {
         for (found, role) in [
             (&self.body, Role::Field(Options::BODY)),
             (&self.label, Role::Label),
+            (&self.date, Role::Date),
         ] {
             let column = names.iter().position(|name| Some(name) == found.as_ref());
             mapping.extend(column.map(|column| (column, role)));

@@ -4,7 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::format::{Cell, Value};
 use crate::record::columns::{Columns, Mapping, Role};
-use crate::{Findings, Names, Options, Problem};
+use crate::record::date::is_date_name;
+use crate::{Date, Findings, Names, Options, Problem, Timezone};
 
 /// So many of a file's first records are looked at.
 pub(crate) const SURVEYED: usize = 200;
@@ -115,7 +116,7 @@ impl Survey {
             None => alone(column),
         };
         let mut free: Vec<_> = (0..self.names.len())
-            .filter(|&column| role(column).is_none())
+            .filter(|&column| matches!(role(column), None | Some(Role::Kept(_))))
             .map(|column| (self.prose(column), column))
             .collect();
         free.sort_by_key(|&(prose, _)| std::cmp::Reverse(prose));
@@ -138,7 +139,9 @@ impl Survey {
         };
         // Where the body was a guess, the user must also hear of lesser columns, such as titles under another name.
         let least = if body.is_some() { 3 } else { SENTENCE };
-        free.retain(|&(prose, _)| prose >= least * self.records.max(1));
+        free.retain(|&(prose, column)| {
+            prose >= least * self.records.max(1) && role(column).is_none()
+        });
         let name = |column: usize| self.names[column].clone();
         let mut findings = Findings {
             body: body.map(name),
@@ -146,13 +149,44 @@ impl Survey {
         };
         free.into_iter()
             .for_each(|(_, column)| findings.leave_out_column(&self.names[column]));
+        let date = self
+            .date()
+            .filter(|&column| columns.needs_date && body != Some(column));
+        findings.date = date.map(name);
         let named = (0..self.names.len()).filter_map(|column| Some((role(column)?, column)));
+        let named = named
+            .filter(|(role, _)| !matches!(role, Role::Kept(_)))
+            .chain(date.map(|column| (Role::Date, column)));
         for (role, column) in named.chain(body.map(|column| (Role::Field(Options::BODY), column))) {
             findings
                 .roles
                 .push((columns.name(role).into(), name(column)));
         }
         Ok(findings)
+    }
+
+    /// The first column that has a date's name, and mostly dates.
+    fn date(&self) -> Option<usize> {
+        let has_dates = |&column: &usize| {
+            let filled = || self.values(column).filter(|value| !value.trim().is_empty());
+            is_date_name(&self.names[column])
+                && 2 * filled()
+                    .filter_map(|value| Date::read(value, Timezone::default()))
+                    .count()
+                    > filled().count()
+        };
+        // When a text was written matters more than when it was fetched or changed.
+        let is_secondary = |&column: &usize| {
+            let name = self.names[column].to_lowercase();
+            [
+                "crawl", "scrap", "update", "modif", "爬取", "抓取", "采集", "更新", "注册",
+            ]
+            .iter()
+            .any(|word| name.contains(word))
+        };
+        (0..self.names.len())
+            .filter(has_dates)
+            .min_by_key(is_secondary)
     }
 
     fn compete(&self, a: usize, b: usize) -> Problem {
@@ -171,7 +205,9 @@ impl Survey {
     pub fn label(&self, taken: &Mapping) -> Option<String> {
         let is_label = |&column: &usize| {
             let filled = || self.values(column).filter(|value| !value.trim().is_empty());
-            taken.iter().all(|&(other, _)| other != column)
+            taken
+                .iter()
+                .all(|&(other, role)| other != column || matches!(role, Role::Kept(_)))
                 && (1..=self.records / 2).contains(&filled().count())
                 && filled().all(|value| amount(value) < SENTENCE)
         };

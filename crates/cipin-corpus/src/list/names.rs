@@ -9,6 +9,8 @@ use globset::{GlobBuilder, GlobSet};
 use crate::decode::encoding;
 use crate::{Error, Options, Result};
 
+const COMPRESSIONS: [&str; 4] = ["gz", "zst", "bz2", "xz"];
+
 /// Unix's and Hadoop's hidden names, and what Office and Windows leave in folders.
 pub(crate) fn is_hidden(name: &str) -> bool {
     name.starts_with(['.', '_'])
@@ -97,8 +99,14 @@ pub(crate) fn extension(name: &str) -> String {
     let mut parts = name
         .split('.')
         .skip(1)
-        .filter(|part| !matches!(*part, "gz" | "zst" | "bz2" | "xz"));
+        .filter(|part| !COMPRESSIONS.contains(part));
     parts.by_ref().last().unwrap_or_default().into()
+}
+
+pub(crate) fn without_compression(name: &str) -> &str {
+    name.rsplit_once('.')
+        .filter(|(_, ending)| COMPRESSIONS.contains(ending))
+        .map_or(name, |(rest, _)| rest)
 }
 
 /// Whether a file's name says that it is one slow document.

@@ -27,6 +27,7 @@ impl<'a> Builder<'a> {
     pub fn new(columns: &'a Columns) -> Self {
         let document = Document {
             fields: vec![String::new(); columns.fields],
+            kept: vec![String::new(); columns.kept],
             ..Document::default()
         };
         Self {
@@ -119,20 +120,33 @@ fn fill<'t>(
     cell: impl Fn(usize) -> Result<Option<Cow<'t, str>>, Problem>,
 ) -> Result<(), Problem> {
     let Document {
-        id, label, fields, ..
+        id,
+        label,
+        fields,
+        date,
+        kept,
+        ..
     } = document;
     fields
         .iter_mut()
-        .chain([&mut *id, &mut *label])
+        .chain(&mut *kept)
+        .chain([&mut *id, &mut *label, &mut *date])
         .for_each(String::clear);
     for &(column, role) in mapping {
-        let Some(text) = cell(column)? else {
-            return Err(Problem::ShortRow(column + 1));
+        let text = match (cell(column), role) {
+            (Ok(Some(text)), _) => text,
+            // Nobody may have asked for the date, so it must not make a record bad.
+            (Err(_), Role::Date) => "?".into(),
+            (Ok(None), Role::Date | Role::Kept(_)) => continue,
+            (Ok(None), _) => return Err(Problem::ShortRow(column + 1)),
+            (Err(problem), _) => return Err(problem),
         };
         let target = match role {
             Role::Id => &mut *id,
             Role::Label => &mut *label,
             Role::Field(field) => &mut fields[field],
+            Role::Date => &mut *date,
+            Role::Kept(place) => &mut kept[place],
         };
         // The full stop keeps an n-gram from crossing from one column into the next.
         if !target.is_empty() {

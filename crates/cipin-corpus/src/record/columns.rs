@@ -19,7 +19,12 @@ pub(crate) enum Role {
     Id,
     Label,
     Field(usize),
+    Date,
+    Kept(usize),
 }
+
+/// What messages call the role of a kept column.
+pub(crate) const KEPT: &str = "kept value";
 
 /// Pairs of a column's position and its role.
 pub(crate) type Mapping = Vec<(usize, Role)>;
@@ -39,6 +44,9 @@ pub(crate) struct Columns {
     known: Vec<String>,
     longest: usize,
     pub fields: usize,
+    pub kept: usize,
+    /// Whether the date is still to be found.
+    pub needs_date: bool,
 }
 
 fn lowercase(name: &str) -> impl Iterator<Item = char> {
@@ -81,6 +89,26 @@ impl Columns {
                 usual,
             });
         }
+        let (parts, kept) = (options.path_parts(), options.kept_names());
+        let is_column = |name: &String| !parts.contains(&name.as_str());
+        wanted.push(one(
+            Role::Date,
+            "date",
+            &options.date.clone().filter(is_column),
+            &[],
+        ));
+        for (index, name) in kept
+            .iter()
+            .enumerate()
+            .filter(|(_, name)| options.keep.contains(name))
+        {
+            wanted.push(one(
+                Role::Kept(index),
+                KEPT,
+                &Some(name.clone()).filter(is_column),
+                &[],
+            ));
+        }
         let all = wanted.iter().flat_map(|wanted| {
             wanted
                 .named
@@ -95,6 +123,8 @@ impl Columns {
             known,
             longest,
             fields: names.len(),
+            kept: kept.len(),
+            needs_date: options.date.is_none() && !parts.contains(&"date"),
         }
     }
 

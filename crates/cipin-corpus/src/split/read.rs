@@ -17,6 +17,7 @@ use crate::format::{Dialect, Layout, Record};
 use crate::list::origin::{Origin, stream_problem};
 use crate::record::builder::Builder;
 use crate::record::columns::{Mapping, Role};
+use crate::record::completion::complete;
 use crate::record::document::check_size;
 use crate::{
     Cause, Document, Error, FileRead, Findings, Format, Line, Note, Notice, Options, Problem,
@@ -49,8 +50,9 @@ impl Split {
     pub fn read(self, reader: &Reader, consumer: &mut dyn Consumer) -> Result<u64> {
         let out = Out {
             consumer,
-            skip_bad: reader.options.skip_bad,
+            reader,
             file: None,
+            path: Vec::new(),
         };
         let mut reading = Reading {
             reader,
@@ -138,7 +140,7 @@ impl Reading<'_> {
                 self.out
                     .begin(&origin, format, encoding, repairs, &findings)?;
                 rows.into_iter()
-                    .try_for_each(|(document, built)| self.out.record(&document, built))
+                    .try_for_each(|(mut document, built)| self.out.record(&mut document, built))
             }
             SplitItem::Notice(notice) => self.out.note(notice.into()),
             SplitItem::Range { .. } => unreachable!("a range is a split of its own"),
@@ -307,7 +309,7 @@ impl Reading<'_> {
                     builder.fill(&FIXED, |column| Ok(Some(cells[column].into())))
                 }
             };
-            out.record(&builder.document, built)
+            out.record(&mut builder.document, built)
         })
     }
 }
@@ -321,8 +323,10 @@ fn count_lines(file: FileReader) -> io::Result<u64> {
 /// Passes documents on, applies `skip_bad`, and keeps one note for the file being read.
 struct Out<'a> {
     consumer: &'a mut dyn Consumer,
-    skip_bad: bool,
+    reader: &'a Reader,
     file: Option<FileRead>,
+    /// The names and values of the parts of that file's path.
+    path: Vec<(String, String)>,
 }
 
 impl Out<'_> {
@@ -341,6 +345,11 @@ impl Out<'_> {
             }
             _ => {
                 self.end_file()?;
+                if let Some(pattern) = &self.reader.path {
+                    self.path = pattern
+                        .parts(&origin.name)
+                        .map_err(|problem| origin.unsuitable(problem))?;
+                }
                 let (input, file, encoding) = (
                     origin.input,
                     origin.name.to_string(),
@@ -374,7 +383,10 @@ impl Out<'_> {
         self.consumer.note(note).map_err(Error::Stopped)
     }
 
-    fn record(&mut self, document: &Document, built: Result<(), Problem>) -> Result {
+    fn record(&mut self, document: &mut Document, built: Result<(), Problem>) -> Result {
+        if let (Ok(()), Some(file)) = (&built, &mut self.file) {
+            complete(document, &self.path, self.reader, &mut file.findings);
+        }
         let problem = match built.map(|()| self.consumer.document(document)) {
             Ok(Ok(())) => {
                 self.file.iter_mut().for_each(|file| file.documents += 1);
@@ -387,7 +399,7 @@ impl Out<'_> {
             document.source.to_string(),
             document.line.map(|line| line.number),
         );
-        if !self.skip_bad {
+        if !self.reader.options.skip_bad {
             return Err(Error::Bad {
                 file,
                 line,

@@ -4,7 +4,7 @@ use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, TermIds};
 
 use super::records::{BatchStart, BatchedDocument, Batcher, Block, Key, Value};
 use super::tally::Tally;
-use crate::result::ROW_POSTINGS;
+use crate::result::{FieldCount, ROW_POSTINGS};
 
 /// The counter of documents that were tagged text.
 pub(super) const TAGGED: &str = "tagged documents";
@@ -129,7 +129,7 @@ impl Mapper<Document, Key, Value> for CountMapper {
                     .map(|()| count)
             })?;
         }
-        let (postings, mut emitted) = (&mut self.postings, Ok(()));
+        let (postings, mut emitted, mut words) = (&mut self.postings, Ok(()), 0);
         let length = measure(document, &self.weights, |text, field| {
             let mut count = 0;
             let mut add = |terms: &[u32], ids: &mut TermIds| {
@@ -141,9 +141,9 @@ impl Mapper<Document, Key, Value> for CountMapper {
                     emitted = postings.emit(ids, out);
                 }
             };
-            cutter
-                .cut_to_ids(text, &mut self.ids, &mut add)
-                .map(|()| count)
+            cutter.cut_to_ids(text, &mut self.ids, &mut add)?;
+            words += cutter.words() as u64;
+            Ok(count)
         });
         emitted?;
         let length = length?;
@@ -155,6 +155,9 @@ impl Mapper<Document, Key, Value> for CountMapper {
             label: document.label.as_str().into(),
             title: document.fields[Options::TITLE].as_str().into(),
             length,
+            words: Some(words),
+            date: document.date.as_str().into(),
+            kept: document.kept.iter().map(Into::into).collect(),
             line: line.number,
         };
         let start = BatchStart::new(out.share_before(), out.position());
@@ -183,28 +186,47 @@ impl Postings {
         let Position { split, index: next } = out.position();
         let first = std::mem::replace(&mut self.first, next);
         let mut value = Value::Postings(Block::default());
-        self.tally.invert(ids, |term, mut counts, postings| {
-            let mut base = Position {
-                split,
-                index: first,
-            };
-            for postings in postings.chunks(ROW_POSTINGS) {
-                let Value::Postings(block) = &mut value else {
-                    unreachable!()
-                };
-                let gaps = postings.iter().map(|posting| posting.id);
-                block.fill(
-                    base,
-                    std::mem::take(&mut counts),
-                    gaps.clone(),
-                    postings.iter().map(|posting| posting.tf),
+        self.tally
+            .invert(ids, |term, mut counts, postings, mut tokens| {
+                let (mut base, is_long) = (
+                    Position {
+                        split,
+                        index: first,
+                    },
+                    postings.len() > ROW_POSTINGS,
                 );
-                if postings.len() == ROW_POSTINGS {
-                    base.index += gaps.map(u64::from).sum::<u64>();
+                for postings in postings.chunks(ROW_POSTINGS) {
+                    let Value::Postings(block) = &mut value else {
+                        unreachable!()
+                    };
+                    let gaps = postings.iter().map(|posting| posting.id);
+                    let (base_doc, mut own) = (base.index - first, tokens);
+                    let span = if is_long {
+                        gaps.clone().map(u64::from).sum()
+                    } else {
+                        0
+                    };
+                    if is_long {
+                        (own, tokens) = tokens.split_at(
+                            tokens.partition_point(|token| u64::from(token.doc) <= base_doc + span),
+                        );
+                    }
+                    let in_fields = own.chunk_by(PartialEq::eq).map(|same| FieldCount {
+                        doc: u64::from(same[0].doc) - base_doc,
+                        field: same[0].field,
+                        count: same.len() as u32,
+                    });
+                    block.fill(
+                        base,
+                        std::mem::take(&mut counts),
+                        gaps,
+                        postings.iter().map(|posting| posting.tf),
+                        in_fields,
+                    );
+                    base.index += span;
+                    out.emit_in_order(Key::Term(term.clone()), &value)?;
                 }
-                out.emit_in_order(Key::Term(term.clone()), &value)?;
-            }
-            Ok(())
-        })
+                Ok(())
+            })
     }
 }

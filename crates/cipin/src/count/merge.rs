@@ -1,16 +1,31 @@
-//! Joining results: the count's own reducer, fed from their tables instead of from text.
+//! Joining results, or taking some documents out of one: the count's own reducer, fed from tables instead of from text.
 
+use cipin_corpus::Options;
 use cipin_mapreduce::{Emitter, Items, Job, Location, Position, Runner};
 
 use super::records::{BatchStart, BatchedDocument, Batcher, Block, Key, Value};
 use super::reducer::{CountReducer, Numbering};
 use crate::budget::job_runner;
-use crate::result::{Draft, NoticeLog, TermCursor, check_alike, each_postings_row};
+use crate::result::{
+    Draft, FieldCount, Layout, Lists, NoticeLog, TermCursor, check_alike, each_counted_row,
+};
 use crate::{Manifest, Mismatch, Result, ResultFolder, Usage};
 
-/// One map task's share of a result: a part of its postings, or with `None` its documents.
+/// In a [`Share`], the number of a document that is not taken.
+pub(super) const LEFT_OUT: u32 = u32::MAX;
+
+/// What a new result takes from an old one.
+#[derive(Clone, Copy)]
+pub(super) struct Share<'a> {
+    pub result: &'a ResultFolder,
+    /// For each doc, its number among those that are taken. `None` takes them all.
+    pub numbers: Option<&'a [u32]>,
+    pub documents: u64,
+}
+
+/// One map task's part of a share: a part of its postings, or with `None` its documents.
 struct Split<'a> {
-    result: &'a ResultFolder,
+    share: Share<'a>,
     first_doc: u64,
     part: Option<usize>,
 }
@@ -27,41 +42,60 @@ pub fn merge(
         .find(|result| result.manifest().documents > 0)
         .or(results.first());
     let first = first.ok_or(Usage::NothingToMerge)?;
-    let (mut splits, mut first_doc, mut postings) = (Vec::new(), 0, 0);
-    for &result in results {
-        check_alike(first, result)?;
-        if result.manifest().documents > u32::MAX.into() {
-            return Err(Mismatch::ManyDocuments(result.location().clone()).into());
+    results
+        .iter()
+        .try_for_each(|result| check_alike(first, result))?;
+    let shares: Vec<_> = results
+        .iter()
+        .map(|&result| Share {
+            result,
+            numbers: None,
+            documents: result.manifest().documents,
+        })
+        .collect();
+    let runner = job_runner(
+        runner,
+        results
+            .iter()
+            .map(|result| result.manifest().settings().bytes())
+            .sum(),
+    )?;
+    let draft = Draft::begin(&output.into(), overwrite)?;
+    let manifest = write_tables(&shares, first, &draft, &runner)?;
+    draft.publish(manifest, &runner)
+}
+
+/// Writes the tables and the notices of some shares together. `model` gives the analyzer and the fields.
+pub(super) fn write_tables(
+    shares: &[Share],
+    model: &ResultFolder,
+    draft: &Draft,
+    runner: &Runner,
+) -> Result<Manifest> {
+    let (mut splits, mut documents) = (Vec::new(), 0);
+    for &share in shares {
+        if share.result.manifest().documents >= LEFT_OUT.into() {
+            return Err(Mismatch::ManyDocuments(share.result.location().clone()).into());
         }
         splits.extend(
-            (0..result.parts())
+            (0..share.result.parts())
                 .map(Some)
                 .chain([None])
                 .map(|part| Split {
-                    result,
-                    first_doc,
+                    share,
+                    first_doc: documents,
                     part,
                 }),
         );
-        first_doc += result.manifest().documents;
-        postings += result.manifest().postings;
+        documents += share.documents;
     }
-    let documents = first_doc;
-    let (runner, fields) = (
-        job_runner(
-            runner,
-            results
-                .iter()
-                .map(|result| result.manifest().settings().bytes())
-                .sum(),
-        )?,
-        &first.manifest().fields,
-    );
-    let draft = Draft::begin(&output.into(), overwrite)?;
+    let manifests = || shares.iter().map(|share| share.result.manifest());
+    let (fields, layout) = (&model.manifest().fields, Layout::of_all(manifests()));
+    let postings: u64 = manifests().map(|manifest| manifest.postings).sum();
     let job = Job::read(Items(splits))
         .map(|split, out| match split.part {
-            Some(part) => Ok(emit_postings(split, part, out)?),
-            None => Ok(emit_documents(split, documents, out)?),
+            Some(part) => Ok(emit_postings(split, part, &layout, out)?),
+            None => Ok(emit_documents(split, documents, &layout, out)?),
         })
         .partitions(
             runner
@@ -70,78 +104,170 @@ pub fn merge(
         )
         .partition_by(Key::partition)
         .sort_prefix(Key::prefix)
-        .reduce_with(|task| CountReducer::new(fields, Numbering::Final, task));
+        .reduce_with(|task| CountReducer::new(fields, &layout, Numbering::Final, task));
     let report = runner.run_into(job, &draft.folder())?;
 
-    let mut manifest = Manifest::new(fields.clone(), first.manifest().analyzer.clone(), &report);
-    manifest.inputs = results
-        .iter()
-        .flat_map(|result| result.manifest().inputs.clone())
+    let mut manifest = Manifest::new(
+        fields.clone(),
+        layout,
+        model.manifest().analyzer.clone(),
+        &report,
+    );
+    manifest.inputs = manifests()
+        .flat_map(|manifest| manifest.inputs.clone())
         .collect();
+    manifest.input_options = manifests()
+        .find(|manifest| manifest.format > 1)
+        .unwrap_or(model.manifest())
+        .input_options
+        .clone();
     let mut log = NoticeLog::new(&draft.folder());
-    results
+    shares
         .iter()
-        .try_for_each(|result| result.each_notice(|notice| log.add(notice)))?;
+        .try_for_each(|share| share.result.each_notice(|notice| log.add(notice)))?;
     log.finish(&mut manifest)?;
-    draft.publish(manifest, &runner)
+    Ok(manifest)
 }
 
 fn emit_postings(
     &Split {
-        result, first_doc, ..
+        share, first_doc, ..
     }: &Split,
     part: usize,
+    layout: &Layout,
     out: &mut Emitter<Key, Value>,
 ) -> Result {
-    let (mut terms, mut counts, mut gaps) = (
-        TermCursor::open(result, part, None)?,
-        Vec::new(),
-        Vec::new(),
-    );
+    let Share {
+        result, numbers, ..
+    } = share;
+    let weights: Vec<_> = result
+        .manifest()
+        .fields
+        .iter()
+        .map(|field| u64::from(field.weight))
+        .collect();
+    // The postings tell a term's counts if they know the fields. Otherwise the terms table does, for all its documents.
+    let lists = Lists {
+        tfs: true,
+        counts: false,
+        fields: numbers.is_some() || layout.has_counts,
+    };
+    let mut terms = (!lists.fields)
+        .then(|| TermCursor::open(result, part, None))
+        .transpose()?;
+    let (mut taken, mut counts, mut in_fields) = (Vec::new(), Vec::new(), Vec::new());
     let mut value = Value::Postings(Block::default());
-    each_postings_row(result, part, None, |row| {
-        counts.clear();
-        if row.is_first {
-            counts.extend(terms.next()?.iter().flat_map(|totals| totals.counts()));
+    each_counted_row(result, part, None, lists, &mut |counted| {
+        let row = counted.row;
+        // Each posting that is taken, as its new number and its place. The others are written and overwritten.
+        taken.resize(row.docs.len(), (0, 0));
+        let mut len = 0;
+        for (&doc, place) in row.docs.iter().zip(0u32..) {
+            let number = numbers.map_or(doc as u32, |numbers| numbers[doc as usize]);
+            taken[len] = (number, place);
+            len += usize::from(number != LEFT_OUT);
         }
-        gaps.clear();
-        gaps.push(0);
-        gaps.extend(row.docs.windows(2).map(|docs| (docs[1] - docs[0]) as u32));
+        let taken @ &[(first, _), ..] = &taken[..len] else {
+            return Ok(());
+        };
+        let tfs = taken
+            .iter()
+            .map(|&(_, place)| row.tfs[place as usize] as u32);
+
+        in_fields.clear();
+        for &(field, list) in counted.in_fields {
+            let in_field = taken.iter().filter(|&&(_, place)| list[place as usize] > 0);
+            in_fields.extend(in_field.map(|&(number, place)| FieldCount {
+                doc: (number - first).into(),
+                field: field as u32,
+                count: list[place as usize] as u32,
+            }));
+        }
+        in_fields.sort_by_key(|entry| entry.doc);
+        counts.clear();
+        match &mut terms {
+            Some(terms) if row.is_first => {
+                counts.extend(terms.next()?.iter().flat_map(|totals| totals.counts()))
+            }
+            Some(_) => {}
+            None => sum_by_field(
+                tfs.clone().map(u64::from).sum(),
+                &in_fields,
+                &weights,
+                &mut counts,
+            ),
+        }
+
         let Value::Postings(block) = &mut value else {
             unreachable!()
         };
-        let base = Position {
-            split: 0,
-            index: first_doc + row.docs[0] as u64,
-        };
+        let gaps = (0..len).map(|at| taken[at].0 - taken[at.saturating_sub(1)].0);
+        let stored = in_fields.iter().copied().filter(|_| layout.has_counts);
         block.fill(
-            base,
+            Position {
+                split: 0,
+                index: first_doc + u64::from(first),
+            },
             &counts,
-            gaps.iter().copied(),
-            row.tfs.iter().map(|&tf| tf as u32),
+            gaps,
+            tfs,
+            stored,
         );
         Ok(out.emit_in_order(Key::Term(row.term.into()), &value)?)
     })
 }
 
-/// `documents` are those of all the results.
+/// Fills `counts` by field. What the other fields leave of `tf` is the body's.
+fn sum_by_field(mut tf: u64, in_fields: &[FieldCount], weights: &[u64], counts: &mut Vec<u64>) {
+    counts.resize(weights.len(), 0);
+    for entry in in_fields {
+        counts[entry.field as usize] += u64::from(entry.count);
+        tf -= u64::from(entry.count) * weights[entry.field as usize];
+    }
+    counts[Options::BODY] = tf / weights[Options::BODY];
+}
+
+/// `documents` are those of all the shares.
 fn emit_documents(
     &Split {
-        result, first_doc, ..
+        share, first_doc, ..
     }: &Split,
     documents: u64,
+    layout: &Layout,
     out: &mut Emitter<Key, Value>,
 ) -> Result {
+    let own = &share.result.manifest().kept;
+    let places: Vec<_> = layout
+        .kept
+        .iter()
+        .map(|name| own.iter().position(|own| own == name))
+        .collect();
     let mut batcher = Batcher::default();
-    result.each_document(|row| {
+    share.result.each_document(|row| {
+        let number = share
+            .numbers
+            .map_or(row.doc as u32, |numbers| numbers[row.doc as usize]);
+        if number == LEFT_OUT {
+            return Ok(());
+        }
         let entry = BatchedDocument {
             id: row.id.into(),
             label: row.label.unwrap_or_default().into(),
             title: row.title.into(),
             length: row.length,
+            words: row.words,
+            date: row.date.unwrap_or_default().into(),
+            kept: places
+                .iter()
+                .map(|place| {
+                    place
+                        .map(|place| row.kept[place].clone())
+                        .unwrap_or_default()
+                })
+                .collect(),
             line: 0,
         };
-        let doc = first_doc + row.doc;
+        let doc = first_doc + u64::from(number);
         let start = BatchStart::new(
             doc as f64 / documents as f64,
             Position {

@@ -3,14 +3,16 @@
 //! A mapper tallies its split in memory, and emits a block of postings for each distinct term. The values of a key
 //! reach the reducer in input order, so it has only to put the blocks end to end.
 
+pub(crate) mod add;
 mod fields;
 mod mapper;
 pub(crate) mod merge;
-pub(crate) mod new_text;
 mod notes;
 mod records;
 mod reducer;
+pub(crate) mod shared_files;
 pub(crate) mod tally;
+pub(crate) mod temporary;
 
 use cipin_corpus::{Format, Options, Source};
 use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Report, Runner};
@@ -21,7 +23,7 @@ use self::mapper::{Analyzers, CountMapper};
 use self::records::Key;
 use self::reducer::{CountReducer, Numbering};
 use crate::budget::job_runner;
-use crate::result::Draft;
+use crate::result::{Draft, Layout};
 use crate::{Documents, Error, Field, Manifest, Result, ResultFolder, Usage};
 
 /// The main job. Set the fields you need, and take the rest from `Count::default()`.
@@ -86,7 +88,13 @@ impl Count {
             .as_ref()
             .filter(|_| is_tagged)
             .unwrap_or(&self.analyzer);
-        let mut manifest = Manifest::new(fields, analyzer.into(), &report);
+        let mut manifest = Manifest::new(
+            fields,
+            Layout::new(self.input.kept_names()),
+            analyzer.into(),
+            &report,
+        );
+        manifest.input_options = self.input.clone();
         notes::sum_up(&draft.folder(), &report, names, &mut manifest)?;
         let mut result = draft.publish(manifest, &runner)?;
         result.cluster_report = (runner.engine != Engine::Local).then_some(report);
@@ -187,10 +195,13 @@ const RECIPE: Recipe<SideData> = Recipe::new(
 
 fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'static> {
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();
-    let skip_bad = documents.skips_bad();
+    let (skip_bad, layout) = (
+        documents.options().skip_bad,
+        Layout::new(documents.options().kept_names()),
+    );
     Job::read(documents)
         .map_with(move |task| CountMapper::new(&analyzers, &weights, skip_bad, task.memory()))
         .partition_by(Key::partition)
         .sort_prefix(Key::prefix)
-        .reduce_with(move |task| CountReducer::new(&fields, Numbering::BySplit, task))
+        .reduce_with(move |task| CountReducer::new(&fields, &layout, Numbering::BySplit, task))
 }

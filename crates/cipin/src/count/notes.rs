@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 
-use cipin_corpus::{FileRead, Line, Note, Problem};
+use cipin_corpus::{FileRead, Line, Note, Problem, Timezone};
 use cipin_mapreduce::{Location, Report};
 
 use crate::input::documents::LineNumbers;
@@ -28,6 +28,12 @@ pub(super) fn sum_up(
         inputs,
         log: NoticeLog::new(folder),
         file: None,
+        timezone: manifest
+            .input_options
+            .timezone
+            .as_deref()
+            .and_then(|zone| zone.parse().ok())
+            .unwrap_or_default(),
     };
     let (lines, mut first_notice) = (LineNumbers::new(&report.maps), None);
     for split in 0..report.maps.len() {
@@ -77,6 +83,7 @@ pub(super) fn sum_up(
 struct Sums {
     inputs: Vec<InputSummary>,
     log: NoticeLog,
+    timezone: Timezone,
     /// The file whose splits are being added up.
     file: Option<FileRead>,
 }
@@ -110,6 +117,11 @@ impl Sums {
         summary.mended_files += u64::from(file.findings.is_mended);
         summary.bodies_by_content += u64::from(file.findings.body.is_some());
         summary.edge_lines += file.findings.edge_lines;
+        summary.unread_dates += file.findings.unread_dates;
+        summary.unread_date = summary.unread_date.take().or(file.findings.unread_date);
+        if file.findings.has_instants {
+            summary.timezone = Some(self.timezone.to_string());
+        }
         summary.documents += file.documents;
         for (role, column) in file.findings.roles {
             add_name(summary.columns.entry(role).or_default(), column);

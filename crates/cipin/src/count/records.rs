@@ -4,7 +4,7 @@ use cipin_mapreduce::{Emitter, Position, Result};
 use cipin_writable::{Bytes, Text, Writable, hash_partition};
 
 use crate::number_lists::{pack, unpack};
-use crate::result::prefix;
+use crate::result::{FieldCount, prefix};
 
 #[derive(Writable, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Key {
@@ -67,6 +67,9 @@ pub(crate) struct BatchedDocument {
     pub label: Text,
     pub title: Text,
     pub length: u64,
+    pub words: Option<u64>,
+    pub date: Text,
+    pub kept: Vec<Text>,
     /// 0 for a document that is a whole file.
     pub line: u64,
 }
@@ -76,19 +79,20 @@ pub(crate) struct BatchedDocument {
 pub(crate) struct Block {
     /// The document that the first gap counts from.
     pub base: Position,
-    /// The term's count in each field, the gaps between its documents, and their tfs.
+    /// The term's count in each field, the gaps between its documents, their tfs, and their counts outside the body.
     packed: Bytes,
 }
 
 impl Block {
     /// The reducer adds up the `counts` of all a term's blocks. So where a list of postings is cut into several
-    /// blocks, one takes the list's counts and the others take none.
+    /// blocks, one takes the list's counts and the others take none. The docs of `in_fields` count from the base.
     pub fn fill(
         &mut self,
         base: Position,
         counts: &[u64],
         gaps: impl ExactSizeIterator<Item = u32> + Clone,
         tfs: impl ExactSizeIterator<Item = u32> + Clone,
+        in_fields: impl Iterator<Item = FieldCount>,
     ) {
         let packed = &mut self.packed.0;
         self.base = base;
@@ -97,17 +101,19 @@ impl Block {
         counts.iter().for_each(|count| count.write(packed));
         pack(gaps, packed);
         pack(tfs, packed);
+        in_fields.for_each(|FieldCount { doc, field, count }| (doc, field, count).write(packed));
     }
 
     /// Adds the block's counts to `counts`, and appends its postings, given the doc of its base.
     #[inline]
-    pub fn unpack(
+    pub fn unpack<'a>(
         &self,
         base: u64,
         counts: &mut [u64],
         docs: &mut Vec<i64>,
         tfs: &mut Vec<i32>,
-    ) -> cipin_writable::Result<()> {
+        in_fields: &'a mut Vec<FieldCount>,
+    ) -> cipin_writable::Result<&'a [FieldCount]> {
         let packed = &mut &self.packed.0[..];
         for count in counts.iter_mut().take(u64::read(packed)? as usize) {
             *count += u64::read(packed)?;
@@ -117,7 +123,17 @@ impl Block {
             doc += i64::from(gap);
             doc
         })?;
-        unpack(packed, tfs, |tf| tf as i32)
+        unpack(packed, tfs, |tf| tf as i32)?;
+        in_fields.clear();
+        while !packed.is_empty() {
+            let (doc, field, count) = <(u64, u32, u32)>::read(packed)?;
+            in_fields.push(FieldCount {
+                doc: base + doc,
+                field,
+                count,
+            });
+        }
+        Ok(in_fields)
     }
 }
 
@@ -143,8 +159,15 @@ impl Batcher {
             (self.first, self.batch.source, self.batch.splits_before) =
                 (at, source.into(), splits_before);
         }
-        self.bytes +=
-            size_of::<BatchedDocument>() + entry.id.len() + entry.label.len() + entry.title.len();
+        self.bytes += size_of::<BatchedDocument>()
+            + entry.id.len()
+            + entry.label.len()
+            + entry.title.len()
+            + entry
+                .kept
+                .iter()
+                .map(|value| size_of::<Text>() + value.len())
+                .sum::<usize>();
         self.batch.entries.push(entry);
         Ok(())
     }

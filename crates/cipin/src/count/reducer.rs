@@ -4,7 +4,9 @@ use cipin_mapreduce::{Output, Position, Reducer, Result, Task, Values};
 use super::records::{Batch, Key, Value};
 use crate::Field;
 use crate::input::documents::LineNumbers;
-use crate::result::{DocumentRow, DocumentsWriter, PostingsWriter, TermsWriter, Totals};
+use crate::result::{
+    DocumentRow, DocumentsWriter, FieldCount, Layout, PostingsWriter, TermsWriter, Totals,
+};
 
 /// What the positions in the records mean.
 #[derive(Clone, Copy)]
@@ -25,14 +27,20 @@ pub(crate) struct CountReducer {
     weights: Vec<u32>,
     totals: Totals,
     counts: Vec<u64>,
+    in_fields: Vec<FieldCount>,
 }
 
 impl CountReducer {
-    pub fn new(fields: &[Field], numbering: Numbering, task: &mut Task) -> Result<Self> {
+    pub fn new(
+        fields: &[Field],
+        layout: &Layout,
+        numbering: Numbering,
+        task: &mut Task,
+    ) -> Result<Self> {
         let (terms, postings, documents) = (
             TermsWriter::output(fields),
-            PostingsWriter::output(),
-            DocumentsWriter::output(),
+            PostingsWriter::output(fields, layout.has_counts),
+            DocumentsWriter::output(layout),
         );
         // Readers need a file with the columns even where there are no rows.
         task.to(&terms)?;
@@ -47,6 +55,7 @@ impl CountReducer {
             weights: fields.iter().map(|field| field.weight).collect(),
             totals: Totals::new(fields.len()),
             counts: vec![0; fields.len()],
+            in_fields: Vec::new(),
         })
     }
 
@@ -91,7 +100,11 @@ impl CountReducer {
                 title: &entry.title,
                 length: entry.length,
                 source: &source,
+                date: Some(entry.date.as_str()).filter(|date| !date.is_empty()),
+                words: entry.words,
+                kept: &entry.kept,
             })?;
+            self.totals.dated_documents += u64::from(!entry.date.is_empty());
             self.totals.documents += 1;
             self.totals.empty_documents += u64::from(entry.length == 0);
         }
@@ -108,7 +121,7 @@ impl Reducer<Key, Value> for CountReducer {
                 (Key::Term(term), Value::Postings(block)) => {
                     let base = self.doc(block.base, task);
                     df += task.to(&self.postings)?.extend(term, |docs, tfs| {
-                        block.unpack(base, &mut self.counts, docs, tfs)
+                        block.unpack(base, &mut self.counts, docs, tfs, &mut self.in_fields)
                     })?;
                 }
                 (Key::Documents(first), Value::Documents(batch)) => {

@@ -49,6 +49,15 @@ thread_local! {
     static SPARE: Cell<Spare> = Cell::default();
 }
 
+/// One occurrence of a term.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Token {
+    id: u32,
+    /// Among the tally's documents.
+    pub doc: u32,
+    pub field: u32,
+}
+
 /// A term that is about to be emitted.
 struct Term {
     text: Text,
@@ -67,9 +76,8 @@ pub(crate) struct Tally {
     sorted: Vec<Posting>,
     /// Where each finished document's postings end.
     ends: Vec<u32>,
-    /// The tokens of each field but the body. That has most of them, and its counts follow from the tfs.
-    tokens: Vec<Vec<u32>>,
-    token_count: usize,
+    /// The tokens outside the body. That has most of them, and its counts follow from the tfs.
+    tokens: Vec<Token>,
 }
 
 impl Tally {
@@ -83,7 +91,6 @@ impl Tally {
         let most = (room / 2 / size_of::<Posting>()).min(MOST_POSTINGS);
         postings.reserve(most + most / 4);
 
-        let tokens = vec![Vec::new(); weights.len()];
         Self {
             weights: weights.into(),
             slots,
@@ -91,8 +98,7 @@ impl Tally {
             postings,
             sorted,
             ends: Vec::new(),
-            tokens,
-            token_count: 0,
+            tokens: Vec::new(),
         }
     }
 
@@ -101,14 +107,18 @@ impl Tally {
         ids.bytes()
             + 2 * (ids.end() as usize * size_of::<Slot>()
                 + size_of_val(&self.ends[..])
-                + self.token_count * size_of::<u32>())
-            + self.seen.len() * (size_of::<Term>() + 32 + 4 * self.weights.len())
+                + size_of_val(&self.tokens[..]))
+            + self.seen.len() * (size_of::<Term>() + 40)
             + 2 * size_of_val(&self.postings[..])
     }
 
     /// Whether it should be emptied, however much memory there is.
     pub fn is_full(&self) -> bool {
-        self.postings.len().max(self.ends.len()) > MOST_POSTINGS
+        self.postings
+            .len()
+            .max(self.ends.len())
+            .max(self.tokens.len())
+            > MOST_POSTINGS
     }
 
     /// Adds terms to a field of the current document.
@@ -117,8 +127,9 @@ impl Tally {
             self.slots.resize(ids.end() as usize, Slot::default());
         }
         if field != Options::BODY {
-            self.tokens[field].extend_from_slice(terms);
-            self.token_count += terms.len();
+            let (doc, field) = (self.ends.len() as u32, field as u32);
+            self.tokens
+                .extend(terms.iter().map(|&id| Token { id, doc, field }));
         }
         let (start, mut end) = (
             self.ends.last().copied().unwrap_or(0),
@@ -167,29 +178,33 @@ impl Tally {
         }
     }
 
-    /// Empties the tally and `ids`, and gives the terms in order, each with its count in each field and its postings.
+    /// Empties the tally and `ids`, and gives the terms in order, each with its count in each field, its postings, and its
+    /// tokens outside the body.
     pub fn invert<E>(
         &mut self,
         ids: &mut TermIds,
-        mut each: impl FnMut(&Text, &[u64], &[Posting]) -> Result<(), E>,
+        mut each: impl FnMut(&Text, &[u64], &[Posting], &[Token]) -> Result<(), E>,
     ) -> Result<(), E> {
         let terms = self.sorted_terms(ids);
         ids.clear();
-        let fields = self.weights.len();
-        let by_field = self.counts_by_field();
+        let (tokens, token_ends) = self.tokens_by_term();
         self.sort_by_term(&terms);
         self.clear();
-        let (mut counts, mut later) = (vec![0; fields], &self.sorted[..]);
-        for (term, own) in terms.iter().zip(by_field.chunks(fields)) {
+
+        let (mut counts, mut later, mut first_token) =
+            (vec![0; self.weights.len()], &self.sorted[..], 0);
+        for (term, end) in terms.iter().zip(token_ends) {
             let postings;
             (postings, later) = later.split_at(term.df as usize);
+            let own = &tokens[std::mem::replace(&mut first_token, end) as usize..end as usize];
             let mut tf: u64 = postings.iter().map(|posting| u64::from(posting.tf)).sum();
-            for ((count, &own), &weight) in counts.iter_mut().zip(own).zip(&self.weights) {
-                *count = own.into();
-                tf -= *count * u64::from(weight);
+            counts.fill(0);
+            for token in own {
+                counts[token.field as usize] += 1;
+                tf -= u64::from(self.weights[token.field as usize]);
             }
             counts[Options::BODY] = tf / u64::from(self.weights[Options::BODY]);
-            each(&term.text, &counts, postings)?;
+            each(&term.text, &counts, postings, own)?;
         }
         Ok(())
     }
@@ -229,17 +244,24 @@ impl Tally {
         sorted
     }
 
-    /// For each term in the order of `seen`, its count in each field but the body.
-    fn counts_by_field(&mut self) -> Vec<u32> {
+    /// The tokens in the order of `seen` and then as they came, and where each term's end.
+    fn tokens_by_term(&mut self) -> (Vec<Token>, Vec<u32>) {
         self.number_terms();
-        let fields = self.weights.len();
-        let mut counts = vec![0; self.seen.len() * fields];
-        for (field, tokens) in self.tokens.iter_mut().enumerate() {
-            for id in take(tokens) {
-                counts[self.slots[id as usize].latest as usize * fields + field] += 1;
-            }
+        let (mut next, mut sorted) = (
+            vec![0; self.seen.len()],
+            vec![Token::default(); self.tokens.len()],
+        );
+        for token in &mut self.tokens {
+            token.id = self.slots[token.id as usize].latest;
+            next[token.id as usize] += 1;
         }
-        counts
+        next.iter_mut()
+            .fold(0, |start, len| start + std::mem::replace(len, start));
+        for token in take(&mut self.tokens) {
+            sorted[next[token.id as usize] as usize] = token;
+            next[token.id as usize] += 1;
+        }
+        (sorted, next)
     }
 
     /// Fills `sorted` with the postings, in the order of `terms` and then by document.
@@ -304,7 +326,6 @@ impl Tally {
         }
         self.postings.clear();
         self.ends.clear();
-        self.token_count = 0;
     }
 }
 

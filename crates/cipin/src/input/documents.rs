@@ -60,8 +60,8 @@ impl Documents {
         }
     }
 
-    pub(crate) fn skips_bad(&self) -> bool {
-        self.reader.options().skip_bad
+    pub(crate) fn options(&self) -> &Options {
+        self.reader.options()
     }
 
     /// Lists the inputs, and says how much memory that takes.

@@ -31,6 +31,12 @@ pub struct StoredDocument {
     pub length: u64,
     /// Its file.
     pub source: String,
+    /// `2020-01-02`, `2020-01` or `2020`.
+    pub date: Option<String>,
+    /// Its words, unweighted, before filters and n-grams. A result of format 1 may not know.
+    pub words: Option<u64>,
+    /// Its value in each kept column. Empty means none.
+    pub kept: Vec<String>,
 }
 
 /// The rows of one of a result's tables, as an [`Input`]. Each part of the table is a split.
@@ -110,6 +116,9 @@ impl Rows<StoredDocument> {
                     title,
                     length: row.length,
                     source,
+                    date: row.date.map(Into::into),
+                    words: row.words,
+                    kept: row.kept.iter().map(ToString::to_string).collect(),
                 })?;
             }
             Ok(())

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use cipin_mapreduce::{Items, Job, Location, Output, Runner, Task};
 use cipin_writable::seq::Compression;
-use cipin_writable::{Map, Text, Value};
+use cipin_writable::{Map, RawText, Text, Value};
 
 use super::new_file::NewFile;
 use crate::budget::job_runner;
@@ -45,7 +45,8 @@ impl IdfExport {
 /// Writes three folders of SequenceFiles, in classes that Hadoop and Spark have without an extra jar.
 ///
 /// `tf/` maps a term (Text) to a MapWritable from doc (Long) to tf (Int); a long list goes on in further records.
-/// `df/` maps a term to its df (Long). `documents/` maps a doc (Long) to its id (Text).
+/// `df/` maps a term to its df (Long). `documents/` maps a doc (Long) to its id (Text). With dates or kept columns, a fourth
+/// folder, `columns/`, maps a doc to a MapWritable from their names to its values (both Text).
 #[derive(Clone, Default)]
 pub struct SeqExport {
     /// Of all the files.
@@ -88,6 +89,32 @@ impl SeqExport {
 
     fn write_documents(&self, result: &ResultFolder, task: &mut Task) -> Result {
         let ids = task.to(&Output::sequence_file("documents", self.compression))?;
-        result.each_document(|row| Ok(ids.write(&(row.doc as i64), &Text::from(row.id))?))
+        result.each_document(|row| Ok(ids.write(&(row.doc as i64), &Text::from(row.id))?))?;
+        let manifest = result.manifest();
+        if manifest.kept.is_empty() && manifest.dated_documents == 0 {
+            return Ok(());
+        }
+        let mut names: Vec<String> = ["label", "date"].map(String::from).into();
+        manifest
+            .kept
+            .iter()
+            .for_each(|name| names.push(cipin_corpus::unused_name(name, &names)));
+        let columns = task.to(&Output::sequence_file("columns", self.compression))?;
+        let text = |text: &str| Value::Text(RawText(text.into()));
+        result.each_document(|row| {
+            let values = [row.label.unwrap_or_default(), row.date.unwrap_or_default()]
+                .into_iter()
+                .chain(row.kept.iter().map(Text::as_str));
+            let filled = names
+                .iter()
+                .zip(values)
+                .filter(|(_, value)| !value.is_empty());
+            Ok(columns.write(
+                &(row.doc as i64),
+                &Map(filled
+                    .map(|(name, value)| (text(name), text(value)))
+                    .collect()),
+            )?)
+        })
     }
 }

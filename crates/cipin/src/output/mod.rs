@@ -1,7 +1,10 @@
 //! Files for other programs and for people.
 
+pub(crate) mod chart;
 pub(crate) mod export;
 pub(crate) mod matrix;
 pub(crate) mod new_file;
 pub(crate) mod report;
+pub(crate) mod separated;
+pub(crate) mod table;
 pub(crate) mod wording;

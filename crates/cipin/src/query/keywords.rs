@@ -3,11 +3,12 @@
 use cipin_mapreduce::{Runner, pool};
 use cipin_writable::{Double, Text};
 
-use super::labels::{Labels, keyness};
+use super::column::Column;
+use super::labels::{Labels, Share, keyness};
 use super::ranking::Ranking;
 use crate::result::check_alike;
 use crate::vectors::columns::Columns;
-use crate::vectors::transpose::{Band, Transposition};
+use crate::vectors::transpose::{Band, Transposition, Wanted};
 use crate::{Mismatch, Pruning, Result, ResultFolder, Usage};
 
 /// It is a twentieth of all Chinese text. Where some documents are short or empty, even its low IDF would rank it.
@@ -49,6 +50,41 @@ pub struct Keyword {
     pub score: f64,
 }
 
+/// A term that sets a group of documents apart from all the others.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contrast {
+    /// The term, its tf in the group, and its log-likelihood.
+    pub keyword: Keyword,
+    /// The group's side and the others'. A result of format 1 may not know them.
+    pub sides: Option<[Side; 2]>,
+}
+
+/// How often a term occurs in some documents.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Side {
+    /// Unweighted.
+    pub count: u64,
+    /// All the words of those documents.
+    pub words: u64,
+}
+
+impl Side {
+    /// Per 10,000 words.
+    pub fn rate(self) -> f64 {
+        10_000.0 * self.count as f64 / self.words.max(1) as f64
+    }
+}
+
+impl Contrast {
+    /// The binary logarithm of the ratio of the two rates. A count of 0 is taken as a half.
+    pub fn log_ratio(&self) -> Option<f64> {
+        let [own, others] = self
+            .sides?
+            .map(|side| (side.count as f64).max(0.5) / side.words.max(1) as f64);
+        Some((own / others).log2())
+    }
+}
+
 /// The keywords of a band's documents, end to end.
 struct Chosen {
     first_doc: u64,
@@ -84,8 +120,10 @@ impl Keywords<'_> {
         let text = self.text.unwrap_or(result);
         let transposition = Transposition {
             text,
-            columns: &columns,
-            with_terms: true,
+            wanted: Wanted::Tfs {
+                columns: &columns,
+                with_terms: true,
+            },
             runner: &self.runner,
         };
         transposition.run(|band| Ok(self.choose(&band, documents)), pass_on)
@@ -130,12 +168,40 @@ impl Keywords<'_> {
 
     /// For each label, the terms whose tf is highest against that of all other documents, by log-likelihood.
     pub fn by_label(&self, result: &ResultFolder) -> Result<Vec<(String, Vec<Keyword>)>> {
+        let keywords = |(label, best): (_, Vec<Contrast>)| {
+            (
+                label,
+                best.into_iter().map(|contrast| contrast.keyword).collect(),
+            )
+        };
+        Ok(self
+            .contrast(result, Column::Label)?
+            .into_iter()
+            .map(keywords)
+            .collect())
+    }
+
+    /// The same for each value of any column, such as `year` or a kept one, and with the counts on both sides.
+    pub fn by(&self, result: &ResultFolder, column: &str) -> Result<Vec<(String, Vec<Contrast>)>> {
+        self.contrast(result, Column::named(result, column)?)
+    }
+
+    fn contrast(
+        &self,
+        result: &ResultFolder,
+        column: Column,
+    ) -> Result<Vec<(String, Vec<Contrast>)>> {
         if self.text.is_some() {
             return Err(Usage::LabelsOfNewText.into());
         }
-        let labels = Labels::read(result)?;
+        let labels = Labels::read(result, column)?;
         if labels.sizes.iter().filter(|size| size.df > 0).count() < 2 {
-            return Err(Mismatch::FewLabels.into());
+            return Err(if column == Column::Label {
+                Mismatch::FewLabels
+            } else {
+                Mismatch::FewGroups
+            }
+            .into());
         }
         let columns = Columns::new(result, None, &self.pruning, |term, _| Ok(term != NEVER))?;
         let best = best_by_label(result, &labels, self.n, &self.runner, |part| {
@@ -153,17 +219,20 @@ pub(crate) fn best_by_label<F: FnMut(&str) -> bool>(
     n: usize,
     runner: &Runner,
     filter: impl Fn(usize) -> F + Sync,
-) -> Result<Vec<Vec<Keyword>>> {
+) -> Result<Vec<Vec<Contrast>>> {
+    let with_counts = labels.knows_words && result.manifest().knows_counts();
     let all_tfs = result.manifest().length();
     let empty = vec![Ranking::new(n); labels.names.len()];
     let rank_part = |part| -> Result<_> {
         let (mut best, mut keeps) = (empty.clone(), filter(part));
-        labels.each_term(result, part, |term, shares| {
+        labels.each_term(result, part, with_counts, |term, shares| {
             runner.progress.check()?;
             if !keeps(term) {
                 return Ok(());
             }
-            let tf: u64 = shares.iter().map(|(_, share)| share.tf).sum();
+            let (tf, count) = shares.iter().fold((0, 0), |(tf, count), (_, share)| {
+                (tf + share.tf, count + share.count)
+            });
             for &(label, share) in shares
                 .iter()
                 .filter(|(label, _)| *label < labels.names.len())
@@ -171,7 +240,7 @@ pub(crate) fn best_by_label<F: FnMut(&str) -> bool>(
                 let size = labels.sizes[label].tf;
                 let score = keyness([share.tf, size], [tf - share.tf, all_tfs - size]).map(Double);
                 if let Some(score) = score.filter(|&score| best[label].admits(score, term)) {
-                    best[label].add(score, term, share.tf);
+                    best[label].add(score, term, (share.tf, share.count, count - share.count));
                 }
             }
             Ok(())
@@ -186,13 +255,30 @@ pub(crate) fn best_by_label<F: FnMut(&str) -> bool>(
             .map(|(a, b)| a.join(b))
             .collect();
     }
-    let keyword = |(score, term, tf): (Double, String, u64)| Keyword {
-        term: term.into(),
-        tf,
-        score: score.0,
+    let all_words: u64 = labels.sizes.iter().map(|size| size.count).sum();
+    let contrasts = |(best, size): (Ranking<Double, (u64, u64, u64)>, &Share)| {
+        let contrast = |(score, term, (tf, count, other_count)): (Double, String, _)| Contrast {
+            keyword: Keyword {
+                term: term.into(),
+                tf,
+                score: score.0,
+            },
+            sides: with_counts.then_some([
+                Side {
+                    count,
+                    words: size.count,
+                },
+                Side {
+                    count: other_count,
+                    words: all_words - size.count,
+                },
+            ]),
+        };
+        best.into_sorted().map(contrast).collect()
     };
     Ok(joined
         .into_iter()
-        .map(|best| best.into_sorted().map(keyword).collect())
+        .zip(&labels.sizes)
+        .map(contrasts)
         .collect())
 }

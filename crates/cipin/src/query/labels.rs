@@ -1,8 +1,9 @@
-//! Terms by label.
+//! Terms by label, or by the values of any other column.
 
 use foldhash::HashMap;
 
-use crate::result::each_postings_row;
+use super::column::{Column, listing_order};
+use crate::result::{Lists, each_counted_row};
 use crate::{Error, Mismatch, Result, ResultFolder};
 
 /// The most labels that the terms can be told apart by. More than this are ids, not classes.
@@ -12,8 +13,9 @@ const MAX_LABELS: usize = u16::MAX as usize;
 pub(crate) struct Labels {
     /// Sorted. The documents without a label have the number after the last.
     pub names: Vec<String>,
-    /// By label number, the documents and the sum of their lengths.
+    /// By label number: the documents, the sum of their lengths, and their words if those are known.
     pub sizes: Vec<Share>,
+    pub knows_words: bool,
     of_doc: Vec<u16>,
 }
 
@@ -22,6 +24,8 @@ pub(crate) struct Labels {
 pub(crate) struct Share {
     pub df: u64,
     pub tf: u64,
+    /// Unweighted. It is 0 unless it was asked for.
+    pub count: u64,
 }
 
 impl Labels {
@@ -43,12 +47,13 @@ impl Labels {
         Ok(names.into_iter().collect())
     }
 
-    pub fn read(result: &ResultFolder) -> Result<Self> {
+    pub fn read(result: &ResultFolder, column: Column) -> Result<Self> {
+        let mut knows_words = true;
         let mut found: HashMap<String, u16> = HashMap::default();
         let mut sizes = vec![Share::default()];
         let mut of_doc = Vec::new();
         result.each_document(|row| {
-            let number = match row.label.map(|label| found.get(label).ok_or(label)) {
+            let number = match column.of(&row).map(|label| found.get(&*label).ok_or(label)) {
                 None => 0,
                 Some(Ok(&number)) => number,
                 Some(Err(_)) if found.len() == MAX_LABELS => return Err(too_many()),
@@ -62,14 +67,22 @@ impl Labels {
             *size = Share {
                 df: size.df + 1,
                 tf: size.tf + row.length,
+                count: size.count + row.words.unwrap_or(0),
             };
+            knows_words &= row.words.is_some();
             of_doc.push(number);
             Ok(())
         })?;
 
         // Labels were numbered as they came, with 0 for none. Now they get the numbers of their sorted order.
         let mut found: Vec<_> = found.into_iter().collect();
-        found.sort();
+        found.sort_by(|(a, _), (b, _)| {
+            if column == Column::Label {
+                a.cmp(b)
+            } else {
+                listing_order(a, b)
+            }
+        });
         let order: Vec<_> = found
             .iter()
             .map(|&(_, number)| usize::from(number))
@@ -86,6 +99,7 @@ impl Labels {
         Ok(Self {
             names: found.into_iter().map(|(name, _)| name).collect(),
             sizes: order.iter().map(|&old| sizes[old]).collect(),
+            knows_words,
             of_doc,
         })
     }
@@ -95,6 +109,7 @@ impl Labels {
         &self,
         result: &ResultFolder,
         part: usize,
+        with_counts: bool,
         mut each: impl FnMut(&str, &[(usize, Share)]) -> Result,
     ) -> Result {
         let (mut term, mut shares, mut present) = (
@@ -114,12 +129,18 @@ impl Labels {
             present.clear();
             done
         };
-        each_postings_row(result, part, None, |row| {
+        let lists = Lists {
+            tfs: true,
+            counts: with_counts,
+            fields: false,
+        };
+        each_counted_row(result, part, None, lists, &mut |counted| {
+            let row = counted.row;
             if row.is_first {
                 end_term(&term, &mut shares, &mut present)?;
                 row.term.clone_into(&mut term);
             }
-            for (&doc, &tf) in row.docs.iter().zip(row.tfs) {
+            for (place, (&doc, &tf)) in row.docs.iter().zip(row.tfs).enumerate() {
                 let label = usize::from(self.of_doc[doc as usize]);
                 let share = &mut shares[label];
                 if share.df == 0 {
@@ -128,6 +149,7 @@ impl Labels {
                 *share = Share {
                     df: share.df + 1,
                     tf: share.tf + tf as u64,
+                    count: share.count + counted.counts.get(place).map_or(0, |&count| count as u64),
                 };
             }
             Ok(())

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use cipin_text::Kind;
 
-use crate::result::{DocumentCursor, TermCursor, each_postings_row};
+use crate::result::{DocumentCursor, Lists, TermCursor, each_counted_row};
 use crate::{DocumentRow, Result, ResultFolder, TermCounts};
 
 /// Finds single terms in a result, and reads only the row groups that may hold them.
@@ -25,11 +25,15 @@ pub enum Absence {
 impl Lookup<'_> {
     /// Why each of `words` would be missing, if it is. A result that cannot cut text knows no reason.
     pub fn absences(&self, words: &[impl AsRef<str>]) -> Result<Vec<Absence>> {
-        let Ok(analyzer) = self.0.analyzer() else {
+        let Some(analyzer) = (!words.is_empty())
+            .then(|| self.0.analyzer().ok())
+            .flatten()
+        else {
             return Ok(vec![Absence::Unseen; words.len()]);
         };
-        let absence = |word: &str| {
-            let (mut cutter, mut terms) = (analyzer.cutter(), Vec::new());
+        let mut cutter = analyzer.cutter();
+        let mut absence = |word: &str| {
+            let mut terms = Vec::new();
             cutter.cut(word, |own| terms.extend(own.iter().map(String::from)))?;
             // A word's part of speech depends on the text around it, which tagged text does not even have here.
             let may_be_term = terms.contains(&analyzer.counts_as(word))
@@ -45,20 +49,69 @@ impl Lookup<'_> {
         words.iter().map(|word| absence(word.as_ref())).collect()
     }
 
-    /// Which of `words` are terms of the result. It reads all the terms, which for many words is quicker than asking for each.
-    pub fn occur<'w>(&self, words: impl Iterator<Item = &'w str>) -> Result<Vec<bool>> {
+    /// The terms that each of `words` stands for. A word is one term or none, as in [`term`](Self::term). But unless it is
+    /// a term, one with `*` is a pattern, and gives all that it matches, the most frequent first.
+    ///
+    /// This reads all the terms, which for many words is quicker than asking for each.
+    pub fn terms(&self, words: &[impl AsRef<str>]) -> Result<Vec<Vec<TermCounts>>> {
         let speller = self.0.speller()?;
-        let terms: Vec<_> = words.map(|word| speller.counts_as(word)).collect();
-        let mut missing: foldhash::HashSet<_> = terms.iter().map(String::as_str).collect();
-        self.0.each_term(|row| {
-            missing.remove(row.term);
-            Ok(())
-        })?;
-        Ok(terms
+        let spellings: Vec<_> = words
             .iter()
-            .map(|term| !missing.contains(term.as_str()))
-            .collect())
+            .map(|word| [word.as_ref().to_owned(), speller.counts_as(word.as_ref())])
+            .collect();
+        let mut exact: foldhash::HashMap<&str, Option<TermCounts>> = spellings
+            .iter()
+            .flatten()
+            .map(|term| (term.as_str(), None))
+            .collect();
+        let pattern = |(place, word): (usize, &str)| {
+            (
+                place,
+                word.split('*')
+                    .map(|part| speller.normalize(part))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let patterns: Vec<_> = words
+            .iter()
+            .map(AsRef::as_ref)
+            .enumerate()
+            .filter(|(_, word)| word.contains('*'))
+            .map(pattern)
+            .collect();
+        let mut found = vec![Vec::new(); words.len()];
+        for part in 0..self.0.parts() {
+            let mut cursor = TermCursor::open(self.0, part, None)?;
+            while let Some(row) = cursor.next()? {
+                if let Some(counts) = exact.get_mut(row.term) {
+                    *counts = Some(row.to_counts());
+                }
+                patterns
+                    .iter()
+                    .filter(|(_, parts)| fits(row.term, parts))
+                    .for_each(|&(place, _)| found[place].push(row.to_counts()));
+            }
+        }
+        for (terms, spellings) in found.iter_mut().zip(&spellings) {
+            match spellings
+                .iter()
+                .find_map(|term| exact[term.as_str()].clone())
+            {
+                Some(term) => *terms = vec![term],
+                None => terms.sort_by(|a, b| b.count().cmp(&a.count()).then(a.term.cmp(&b.term))),
+            }
+        }
+        Ok(found)
     }
+
+    /// The same for one word, which without `*` is quicker.
+    pub fn matches(&self, word: &str) -> Result<Vec<TermCounts>> {
+        match word.contains('*') {
+            true => Ok(self.terms(&[word])?.concat()),
+            false => Ok(Vec::from_iter(self.term(word)?)),
+        }
+    }
+
     /// Looks a word up as it is spelled, and failing that as the analyzer would spell it.
     pub fn term(&self, word: &str) -> Result<Option<TermCounts>> {
         let spelled = self.0.speller()?.counts_as(word);
@@ -82,9 +135,27 @@ impl Lookup<'_> {
         limit: usize,
         mut each: impl FnMut(u32, DocumentRow) -> Result,
     ) -> Result {
-        let mut left = limit;
+        self.each_counted_posting(term, limit, |tf, _, document| each(tf, document))
+    }
+
+    /// The same, with the unweighted count after the tf. A result of format 1 may not know that.
+    pub fn each_counted_posting(
+        &self,
+        term: &str,
+        limit: usize,
+        mut each: impl FnMut(u32, Option<u32>, DocumentRow) -> Result,
+    ) -> Result {
+        let (mut left, lists) = (
+            limit,
+            Lists {
+                tfs: true,
+                counts: self.0.manifest().knows_counts(),
+                fields: false,
+            },
+        );
         for part in 0..self.0.parts() {
-            each_postings_row(self.0, part, Some(term), |row| {
+            each_counted_row(self.0, part, Some(&[term]), lists, &mut |counted| {
+                let row = counted.row;
                 let docs = &row.docs[..if row.term == term {
                     row.docs.len().min(left)
                 } else {
@@ -92,7 +163,11 @@ impl Lookup<'_> {
                 }];
                 left -= docs.len();
                 self.select_documents(docs, |place, document| {
-                    each(row.tfs[place] as u32, document)
+                    each(
+                        row.tfs[place] as u32,
+                        counted.counts.get(place).map(|&count| count as u32),
+                        document,
+                    )
                 })
             })?;
             if left < limit {
@@ -129,4 +204,21 @@ impl Lookup<'_> {
         }
         Ok(())
     }
+}
+
+/// Whether a term is `parts` in order, with any characters between them. There are at least two.
+fn fits(term: &str, parts: &[String]) -> bool {
+    let [first, middle @ .., last] = parts else {
+        return false;
+    };
+    let inside = term
+        .strip_prefix(first)
+        .and_then(|rest| rest.strip_suffix(last));
+    inside
+        .and_then(|inside| {
+            middle
+                .iter()
+                .try_fold(inside, |rest, part| Some(rest.split_once(part)?.1))
+        })
+        .is_some()
 }

@@ -4,6 +4,7 @@ use crate::result::TermCursor;
 use cipin_mapreduce::{Runner, pool};
 use cipin_text::TermFilter;
 
+use crate::query::column::Column;
 use crate::query::labels::Labels;
 use crate::query::ranking::Ranking;
 use crate::{Result, ResultFolder, TermCounts, Usage};
@@ -85,7 +86,7 @@ impl Top {
                 return Err(Usage::RankInLabel.into());
             }
             Some(label) => {
-                let labels = Labels::read(result)?;
+                let labels = Labels::read(result, Column::Label)?;
                 let label = labels.number(label)?;
                 pool::map(threads, parts, |part| {
                     self.of_label(result, part, &keeps, &labels, label)
@@ -140,7 +141,7 @@ impl Top {
         label: usize,
     ) -> Result<RankedTotals> {
         let mut best = Ranking::new(self.n);
-        labels.each_term(result, part, |term, shares| {
+        labels.each_term(result, part, false, |term, shares| {
             for (_, share) in shares.iter().filter(|(number, _)| *number == label) {
                 let score = if self.by == Rank::Df {
                     share.df

@@ -1,16 +1,19 @@
-//! The documents table: doc, id, label, title, length, source.
+//! The documents table: doc, id, label, title, length, source, and from format 2 on date, words and the kept columns.
 
 use std::ops::{Range, RangeInclusive};
 
 use arrow_array::builder::{ArrayBuilder, Int64Builder, StringBuilder};
 use arrow_array::{Array, Int64Array, StringArray};
 use arrow_schema::{DataType, Field};
+use cipin_corpus::unused_name;
 use cipin_mapreduce::{FileWriter, Output, Sink};
+use cipin_writable::Text;
 
 use parquet::file::statistics::Statistics;
 
+use super::Layout;
 use super::part::{BATCH_ROWS, FlatWriter, Part};
-use crate::{Result, ResultFolder};
+use crate::{Manifest, Result, ResultFolder};
 
 const TABLE: &str = "documents";
 
@@ -29,57 +32,95 @@ pub struct DocumentRow<'a> {
     pub length: u64,
     /// Its file.
     pub source: &'a str,
+    /// `2020-01-02`, `2020-01` or `2020`.
+    pub date: Option<&'a str>,
+    /// Its words, unweighted, before filters and n-grams. A result of format 1 may not know.
+    pub words: Option<u64>,
+    /// Its value in each of [`Manifest::kept`](crate::Manifest::kept). Empty means none.
+    pub kept: &'a [Text],
 }
+
+/// The columns of format 1, and those of format 2 without the kept ones.
+const OLD_COLUMNS: usize = 6;
+const OWN_COLUMNS: [&str; 8] = [
+    "doc", "id", "label", "title", "length", "source", "date", "words",
+];
 
 pub(crate) struct DocumentsWriter {
     writer: FlatWriter,
-    numbers: [Int64Builder; 2],
-    texts: [StringBuilder; 4],
+    columns: usize,
+    numbers: [Int64Builder; 3],
+    texts: [StringBuilder; 5],
+    kept: Vec<StringBuilder>,
 }
 
 impl DocumentsWriter {
-    pub fn output() -> Output<Self> {
-        let open = |file| {
-            let text = |name| Field::new(name, DataType::Utf8, name == "label");
-            let number = |name| Field::new(name, DataType::Int64, false);
-            let columns = vec![
-                number("doc"),
-                text("id"),
-                text("label"),
-                text("title"),
-                number("length"),
-                text("source"),
-            ];
+    pub fn output(layout: &Layout) -> Output<Self> {
+        let mut names: Vec<String> = OWN_COLUMNS.map(String::from).into();
+        for name in &layout.kept {
+            names.push(unused_name(name, &names));
+        }
+        names.truncate(if layout.format == 1 {
+            OLD_COLUMNS
+        } else {
+            names.len()
+        });
+        let column = |(place, name): (usize, &String)| {
+            let kind = if matches!(&**name, "doc" | "length" | "words") {
+                DataType::Int64
+            } else {
+                DataType::Utf8
+            };
+            Field::new(name, kind, name == "label" || place >= OLD_COLUMNS)
+        };
+        let (columns, kept): (Vec<_>, _) = (
+            names.iter().enumerate().map(column).collect(),
+            layout.kept.len(),
+        );
+        let open = move |file| {
+            let kept = (0..kept).map(|_| StringBuilder::new()).collect();
             Ok(Self {
-                writer: FlatWriter::new(file, columns)?,
+                writer: FlatWriter::new(file, columns.clone())?,
+                columns: columns.len(),
                 numbers: Default::default(),
                 texts: Default::default(),
+                kept,
             })
         };
         Output::new(TABLE, open).extension(".parquet")
     }
 
     pub fn write(&mut self, row: DocumentRow) -> Result {
-        let ([doc, length], [id, label, title, source]) = (&mut self.numbers, &mut self.texts);
+        let ([doc, length, words], [id, label, title, source, date]) =
+            (&mut self.numbers, &mut self.texts);
         doc.append_value(row.doc as i64);
         id.append_value(row.id);
         label.append_option(row.label);
         title.append_value(row.title);
         length.append_value(row.length as i64);
         source.append_value(row.source);
+        date.append_option(row.date);
+        words.append_option(row.words.map(|words| words as i64));
+        for (column, value) in self.kept.iter_mut().zip(row.kept) {
+            column.append_option(Some(value).filter(|value| !value.is_empty()));
+        }
         let is_full = doc.len() == BATCH_ROWS
             || self
                 .texts
                 .iter()
+                .chain(&self.kept)
                 .any(|text| text.values_slice().len() > 1 << 20);
         if is_full { self.flush() } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result {
-        let ([doc, length], [id, label, title, source]) = (&mut self.numbers, &mut self.texts);
-        let columns: [&mut dyn ArrayBuilder; 6] = [doc, id, label, title, length, source];
-        self.writer
-            .write(columns.map(|column| column.finish()).into())
+        let ([doc, length, words], [id, label, title, source, date]) =
+            (&mut self.numbers, &mut self.texts);
+        let own: [&mut dyn ArrayBuilder; 8] = [doc, id, label, title, length, source, date, words];
+        let mut columns: Vec<_> = own.map(|column| column.finish()).into();
+        columns.extend(self.kept.iter_mut().map(ArrayBuilder::finish));
+        columns.truncate(self.columns);
+        self.writer.write(columns)
     }
 }
 
@@ -92,9 +133,16 @@ impl Sink for DocumentsWriter {
 
 struct PartCursor<'a> {
     part: Part<'a>,
-
+    manifest: &'a Manifest,
     numbers: [Int64Array; 2],
     texts: [StringArray; 4],
+    /// The dates, and the words. A table of format 1 has neither.
+    later: Option<(StringArray, Int64Array)>,
+    kept: Vec<StringArray>,
+    /// The kept values of the last row.
+    values: Vec<Text>,
+    /// In format 1, what a length is divided by to give the words, if that tells them.
+    weight: Option<u64>,
     index: usize,
 }
 
@@ -113,6 +161,12 @@ impl PartCursor<'_> {
                 part.cast(column(3))?,
                 part.cast(column(5))?,
             ];
+            if self.manifest.format > 1 {
+                self.later = Some((part.cast(column(6))?, part.cast(column(7))?));
+                self.kept = (0..self.manifest.kept.len())
+                    .map(|place| part.cast(column(OWN_COLUMNS.len() + place)))
+                    .collect::<Result<_>>()?;
+            }
             self.index = 0;
         }
         Ok(Some(self.numbers[0].value(self.index) as u64))
@@ -122,7 +176,23 @@ impl PartCursor<'_> {
         let ([doc, length], [id, label, title, source], at) =
             (&self.numbers, &self.texts, self.index);
         self.index += 1;
+        self.values.clear();
+        self.values
+            .extend(self.kept.iter().map(|column| Text::from(column.value(at))));
+        let (date, words) = match &self.later {
+            Some((date, words)) => (
+                date.is_valid(at).then(|| date.value(at)),
+                words.is_valid(at).then(|| words.value(at) as u64),
+            ),
+            None => (
+                None,
+                self.weight.map(|weight| length.value(at) as u64 / weight),
+            ),
+        };
         DocumentRow {
+            date,
+            words,
+            kept: &self.values,
             doc: doc.value(at) as u64,
             id: id.value(at),
             label: label.is_valid(at).then(|| label.value(at)),
@@ -154,8 +224,18 @@ impl<'a> DocumentCursor<'a> {
                 .is_none_or(|(&min, &max)| wanted(min..=max)),
             _ => true,
         };
+        let manifest = result.manifest();
+        let weight = manifest
+            .common_weight()
+            .filter(|_| manifest.settings().keeps_every_word())
+            .map(u64::from);
         let open = |number| {
             Ok(PartCursor {
+                manifest,
+                later: None,
+                kept: Vec::new(),
+                values: Vec::new(),
+                weight,
                 part: Part::open(result, TABLE, number, is_wanted)?,
                 numbers: std::array::from_fn(|_| Int64Array::new_null(0)),
                 texts: std::array::from_fn(|_| StringArray::new_null(0)),

@@ -31,6 +31,14 @@ impl Draft {
         self.staging.draft()
     }
 
+    /// The three tables as a result that is never published. It lasts as long as the folder that comes with it.
+    pub fn into_temporary(self, manifest: Manifest) -> (ResultFolder, Staging) {
+        (
+            ResultFolder::trusted(self.folder(), self.folder(), manifest, None),
+            self.staging,
+        )
+    }
+
     /// Adds the field tables and the manifest to the three tables that are in the folder, and publishes it.
     pub fn publish(self, manifest: Manifest, runner: &Runner) -> Result<ResultFolder> {
         let mut result = ResultFolder::trusted(self.folder(), self.folder(), manifest, None);

@@ -4,6 +4,7 @@ use std::path::{Component, Path};
 
 use super::AnalyzerRecord;
 use super::checksum::{self, Object};
+use cipin_corpus::Options;
 use cipin_mapreduce::{Location, Report, Task};
 use cipin_storage::Digest;
 use cipin_text::{Kind, Settings};
@@ -13,7 +14,45 @@ use crate::{Damage, Error, Mismatch, Notices, Result};
 
 pub(super) const NAME: &str = "manifest.json";
 
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
+
+/// What a result's tables hold beyond those of format 1.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Layout {
+    pub format: u64,
+    pub has_counts: bool,
+    pub kept: Vec<String>,
+}
+
+impl Layout {
+    pub fn new(kept: Vec<String>) -> Self {
+        Self {
+            format: FORMAT,
+            has_counts: true,
+            kept,
+        }
+    }
+
+    /// For some results together. Those of format 1 alone have nothing to gain from a later one.
+    pub fn of_all<'a>(manifests: impl Iterator<Item = &'a Manifest> + Clone) -> Self {
+        let mut kept = Vec::new();
+        for name in manifests.clone().flat_map(|manifest| &manifest.kept) {
+            if !kept.contains(name) {
+                kept.push(name.clone());
+            }
+        }
+        let format = manifests
+            .clone()
+            .map(|manifest| manifest.format)
+            .max()
+            .unwrap_or(FORMAT);
+        Self {
+            format,
+            has_counts: format > 1 && manifests.into_iter().all(Manifest::knows_field_counts),
+            kept,
+        }
+    }
+}
 
 /// What a result is: its `manifest.json`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,7 +72,22 @@ pub struct Manifest {
     pub postings: u64,
     /// The title, the body, and any others.
     pub fields: Vec<Field>,
+    /// Whether the postings have unweighted counts. Those of format 1 do not, and so neither may a merge with one.
+    #[serde(default)]
+    pub has_counts: bool,
+    /// The names of the kept columns.
+    #[serde(default)]
+    pub kept: Vec<String>,
+    /// The documents that have a date.
+    #[serde(default)]
+    pub dated_documents: u64,
     pub(crate) analyzer: AnalyzerRecord,
+    /// How the input was to be read. A merge has those of its first result.
+    #[serde(default)]
+    pub input_options: Options,
+    /// The conditions that chose these documents out of another result's.
+    #[serde(skip)]
+    pub subset: Vec<String>,
     /// One for each argument of the count.
     pub inputs: Vec<InputSummary>,
     /// What was repaired or left out.
@@ -82,6 +136,15 @@ pub struct InputSummary {
     /// The page numbers, headers and footers that were dropped from PDF files.
     #[serde(default)]
     pub edge_lines: u64,
+    /// The dates that could not be read.
+    #[serde(default)]
+    pub unread_dates: u64,
+    /// The first of those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unread_date: Option<String>,
+    /// The time zone, if it decided the day of any date.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timezone: Option<String>,
 }
 
 /// One reducer's share of the manifest's sums. They reach the driver as counters.
@@ -89,13 +152,20 @@ pub struct InputSummary {
 pub(crate) struct Totals {
     pub documents: u64,
     pub empty_documents: u64,
+    pub dated_documents: u64,
     terms: u64,
     postings: u64,
     counts: Vec<u64>,
 }
 
 impl Totals {
-    const NAMES: [&str; 4] = ["documents", "empty documents", "terms", "postings"];
+    const NAMES: [&str; 5] = [
+        "documents",
+        "empty documents",
+        "dated documents",
+        "terms",
+        "postings",
+    ];
 
     pub fn new(fields: usize) -> Self {
         Self {
@@ -117,6 +187,7 @@ impl Totals {
         let sums = [
             self.documents,
             self.empty_documents,
+            self.dated_documents,
             self.terms,
             self.postings,
         ];
@@ -137,15 +208,29 @@ fn field_counter(field: usize) -> String {
 
 impl Manifest {
     /// The manifest of the tables that a job has written with [`Totals`].
-    pub(crate) fn new(mut fields: Vec<Field>, analyzer: AnalyzerRecord, report: &Report) -> Self {
-        let [documents, empty_documents, terms, postings] =
+    pub(crate) fn new(
+        mut fields: Vec<Field>,
+        Layout {
+            format,
+            has_counts,
+            kept,
+        }: Layout,
+        analyzer: AnalyzerRecord,
+        report: &Report,
+    ) -> Self {
+        let [documents, empty_documents, dated_documents, terms, postings] =
             Totals::NAMES.map(|name| report.counters.get(name));
         fields
             .iter_mut()
             .enumerate()
             .for_each(|(index, field)| field.count = report.counters.get(&field_counter(index)));
         Self {
-            format: FORMAT,
+            format,
+            has_counts,
+            kept,
+            dated_documents,
+            input_options: Options::default(),
+            subset: Vec::new(),
             cipin: env!("CARGO_PKG_VERSION").into(),
             documents,
             empty_documents,
@@ -171,6 +256,27 @@ impl Manifest {
     /// All the occurrences of terms, unweighted.
     pub fn count(&self) -> u64 {
         self.fields.iter().map(|field| field.count).sum()
+    }
+
+    /// The weight of every field that has terms, if they all have the same. A tf then tells the count.
+    pub(crate) fn common_weight(&self) -> Option<u32> {
+        let mut weights = self
+            .fields
+            .iter()
+            .filter(|field| field.count > 0)
+            .map(|field| field.weight);
+        let first = weights.next().unwrap_or(1);
+        weights.all(|weight| weight == first).then_some(first)
+    }
+
+    /// Whether each posting's unweighted count is stored, or follows from its tf.
+    pub(crate) fn knows_counts(&self) -> bool {
+        self.has_counts || self.common_weight().is_some()
+    }
+
+    /// Whether each posting's count in each field is.
+    pub(crate) fn knows_field_counts(&self) -> bool {
+        self.has_counts || self.fields.iter().filter(|field| field.count > 0).count() <= 1
     }
 
     /// The sum of all tfs.

@@ -7,10 +7,12 @@ mod documents;
 mod draft;
 mod existing;
 mod field_tables;
+mod list_column;
 mod manifest;
 mod notices;
 mod part;
 mod postings;
+mod postings_writer;
 mod terms;
 
 use std::collections::BTreeSet;
@@ -27,13 +29,14 @@ pub(crate) use self::comparison::check_alike;
 pub use self::documents::DocumentRow;
 pub(crate) use self::documents::{DocumentCursor, DocumentsWriter};
 pub(crate) use self::draft::Draft;
-pub(crate) use self::manifest::Totals;
 pub use self::manifest::{Field, InputSummary, Manifest};
+pub(crate) use self::manifest::{Layout, Totals};
 pub(crate) use self::notices::NoticeLog;
 pub use self::notices::{NoticeGroup, Notices};
 pub(crate) use self::part::properties;
 pub use self::postings::PostingsRow;
-pub(crate) use self::postings::{PostingsWriter, ROW_POSTINGS, each_postings_row};
+pub(crate) use self::postings::{Lists, ROW_POSTINGS, each_counted_row, each_postings_row};
+pub(crate) use self::postings_writer::{FieldCount, PostingsWriter};
 pub(crate) use self::terms::{MergedTerms, TermCursor, TermsWriter, prefix};
 pub use self::terms::{TermCounts, TermRow};
 use crate::{Damage, Error, Mismatch, Notice, Result, Usage};
@@ -44,7 +47,7 @@ const CHECKED_AT_ONCE: u64 = 2 << 30;
 /// A result, opened for reading.
 pub struct ResultFolder {
     /// As the user named it.
-    location: Location,
+    pub(crate) location: Location,
     /// The same, whatever becomes of the working folder.
     resolved: Location,
     manifest: Manifest,
@@ -104,6 +107,11 @@ impl ResultFolder {
             cluster_report: None,
             checked,
         }
+    }
+
+    /// The error for a question that needs what a result of format 1 does not hold.
+    pub(crate) fn lacks(&self, what: &'static str) -> Error {
+        Mismatch::OldFormat(self.location.clone(), what).into()
     }
 
     /// Where it is, as it was named.

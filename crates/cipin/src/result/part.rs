@@ -6,10 +6,10 @@ use arrow_array::{Array, ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use cipin_corpus::{ParquetFile, rows_in_batch};
 use cipin_mapreduce::FileWriter;
-use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
+use parquet::arrow::{ArrowWriter, ProjectionMask};
 use parquet::basic::{Compression, Encoding};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::statistics::Statistics;
@@ -85,6 +85,7 @@ pub(super) struct Part<'a> {
     file: ParquetFile,
     metadata: ArrowReaderMetadata,
     groups: std::vec::IntoIter<usize>,
+    columns: ProjectionMask,
     /// Each row group has a reader of its own, with batches to suit the size of its rows.
     group: Option<ParquetRecordBatchReader>,
 }
@@ -114,7 +115,20 @@ impl<'a> Part<'a> {
             file,
             metadata,
             groups,
+            columns: ProjectionMask::all(),
             group: None,
+        })
+    }
+
+    /// Reads only these columns, which keep their order.
+    pub fn only(self, columns: &[usize]) -> Result<Self> {
+        let schema = self.metadata.parquet_schema();
+        if columns.iter().any(|&column| column >= schema.num_columns()) {
+            return Err(self.result.damaged(&self.name, Damage::Shape));
+        }
+        Ok(Self {
+            columns: ProjectionMask::leaves(schema, columns.iter().copied()),
+            ..self
         })
     }
 
@@ -135,6 +149,7 @@ impl<'a> Part<'a> {
             self.group = Some(
                 builder
                     .with_row_groups(vec![group])
+                    .with_projection(self.columns.clone())
                     .with_batch_size(rows)
                     .build()?,
             );
@@ -149,12 +164,17 @@ impl<'a> Part<'a> {
     }
 }
 
-/// Whether a row group of terms may hold `term`. With `None`, all do.
-pub(super) fn may_hold(term: Option<&str>) -> impl Fn(&Statistics) -> bool {
+/// Whether a row group of terms may hold one of `terms`, which are sorted. With `None`, all do.
+pub(super) fn may_hold(terms: Option<&[&str]>) -> impl Fn(&Statistics) -> bool {
     move |statistics| {
-        term.map(str::as_bytes).is_none_or(|term| {
-            statistics.min_bytes_opt().is_none_or(|min| min <= term)
-                && statistics.max_bytes_opt().is_none_or(|max| term <= max)
+        let Some(terms) = terms else { return true };
+        let from = statistics
+            .min_bytes_opt()
+            .map_or(0, |min| terms.partition_point(|term| term.as_bytes() < min));
+        terms.get(from).is_some_and(|term| {
+            statistics
+                .max_bytes_opt()
+                .is_none_or(|max| term.as_bytes() <= max)
         })
     }
 }

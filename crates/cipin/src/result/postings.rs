@@ -1,162 +1,20 @@
-//! The postings table: term, docs, tfs. A list of more than [`ROW_POSTINGS`] goes on in further rows.
+//! Reading the postings table: term, docs, tfs, counts, and the counts in each field but the body.
+//! A list of more than [`ROW_POSTINGS`] goes on in further rows.
 
-use std::sync::Arc;
+use arrow_array::{Int32Array, Int64Array, ListArray, RecordBatch, StringArray};
+use cipin_corpus::Options;
 
-use arrow_array::{Int32Array, Int64Array, ListArray, StringArray};
-use cipin_mapreduce::{FileWriter, Output, Sink};
-use parquet::basic::{Compression, Encoding};
-use parquet::data_type::{ByteArray, ByteArrayType, DataType, Int32Type, Int64Type};
-use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
-use parquet::schema::parser::parse_message_type;
-use parquet::schema::types::ColumnPath;
-
-use super::part::{Part, may_hold, properties};
+use super::part::{Part, may_hold};
 use crate::{Result, ResultFolder};
 
-const TABLE: &str = "postings";
-
-const SCHEMA: &str = "message postings {
-    required binary term (STRING);
-    required group docs (LIST) { repeated group list { required int64 element; } }
-    required group tfs (LIST) { repeated group list { required int32 element; } }
-}";
+pub(super) const TABLE: &str = "postings";
 
 /// The most postings in a row.
 pub(crate) const ROW_POSTINGS: usize = 1 << 16;
 
-/// A writer and a reader each hold one row group, and looking up a term decodes one.
-const GROUP_POSTINGS: usize = 256 << 10;
-const GROUP_TERM_BYTES: usize = 512 << 10;
-
-/// Writes Parquet's columns directly. Parquet marks where each list begins with two levels for every item, and Arrow's
-/// writer would spend most of its time working those out.
-pub(crate) struct PostingsWriter {
-    writer: SerializedFileWriter<FileWriter>,
-    terms: Vec<u8>,
-    /// Where each row's term and postings end.
-    rows: Vec<(usize, usize)>,
-    docs: Vec<i64>,
-    tfs: Vec<i32>,
-    repetitions: Vec<i16>,
-    definitions: Vec<i16>,
-}
-
-impl PostingsWriter {
-    pub fn output() -> Output<Self> {
-        let open = |file| {
-            let mut properties = properties("term").set_write_batch_size(16 << 10);
-            for list in ["docs", "tfs"] {
-                let path = ColumnPath::new([list, "list", "element"].map(String::from).into());
-                properties = properties
-                    .set_column_encoding(path.clone(), Encoding::DELTA_BINARY_PACKED)
-                    .set_column_compression(path, Compression::UNCOMPRESSED);
-            }
-            let writer = SerializedFileWriter::new(
-                file,
-                Arc::new(parse_message_type(SCHEMA)?),
-                Arc::new(properties.build()),
-            )?;
-            let (terms, rows, docs, tfs, repetitions, definitions) = Default::default();
-            Ok(Self {
-                writer,
-                terms,
-                rows,
-                docs,
-                tfs,
-                repetitions,
-                definitions,
-            })
-        };
-        Output::new(TABLE, open).extension(".parquet")
-    }
-
-    /// Lets `append` add postings to the current term's, and returns how many it added.
-    #[inline]
-    pub fn extend(
-        &mut self,
-        term: &str,
-        append: impl FnOnce(&mut Vec<i64>, &mut Vec<i32>) -> cipin_writable::Result<()>,
-    ) -> cipin_mapreduce::Result<u64> {
-        let before = self.docs.len();
-        append(&mut self.docs, &mut self.tfs)?;
-        // A document with very many terms is tallied in parts, so a block may begin with the last one's document.
-        if before > self.in_rows() && self.docs.get(before) == self.docs.get(before - 1) {
-            self.docs.remove(before);
-            self.tfs[before - 1] += self.tfs.remove(before);
-        }
-        let added = self.docs.len() - before;
-        // Rows are cut at fixed places, so that they do not depend on how the postings arrived.
-        while self.docs.len() - self.in_rows() > ROW_POSTINGS {
-            self.end_row(term, self.in_rows() + ROW_POSTINGS)?;
-        }
-        Ok(added as u64)
-    }
-
-    pub fn end_term(&mut self, term: &str) -> Result {
-        self.end_row(term, self.docs.len())
-    }
-
-    fn in_rows(&self) -> usize {
-        self.rows.last().map_or(0, |&(_, end)| end)
-    }
-
-    fn end_row(&mut self, term: &str, end: usize) -> Result {
-        self.terms.extend_from_slice(term.as_bytes());
-        self.rows.push((self.terms.len(), end));
-        if end >= GROUP_POSTINGS || self.terms.len() >= GROUP_TERM_BYTES {
-            self.write_group()
-        } else {
-            Ok(())
-        }
-    }
-
-    fn write_group(&mut self) -> Result {
-        let (len, text) = (
-            self.in_rows(),
-            ByteArray::from(std::mem::take(&mut self.terms)),
-        );
-        self.definitions.resize(self.definitions.len().max(len), 1);
-        self.repetitions.clear();
-        self.repetitions.resize(len, 1);
-        let (mut terms, mut start) = (Vec::with_capacity(self.rows.len()), (0, 0));
-        for end in self.rows.drain(..) {
-            terms.push(text.slice(start.0, end.0 - start.0));
-            self.repetitions[start.1] = 0;
-            start = end;
-        }
-        let levels = Some((&self.definitions[..len], &self.repetitions[..]));
-        let mut group = self.writer.next_row_group()?;
-        write_column::<ByteArrayType>(&mut group, &terms, None)?;
-        write_column::<Int64Type>(&mut group, &self.docs[..len], levels)?;
-        write_column::<Int32Type>(&mut group, &self.tfs[..len], levels)?;
-        group.close()?;
-        self.docs.drain(..len);
-        self.tfs.drain(..len);
-        Ok(())
-    }
-}
-
-fn write_column<T: DataType>(
-    group: &mut SerializedRowGroupWriter<FileWriter>,
-    values: &[T::T],
-    levels: Option<(&[i16], &[i16])>,
-) -> Result {
-    let mut column = group.next_column()?.expect("the schema has three columns");
-    let (definitions, repetitions) = levels.unzip();
-    column
-        .typed::<T>()
-        .write_batch(values, definitions, repetitions)?;
-    Ok(column.close()?)
-}
-
-impl Sink for PostingsWriter {
-    fn close(mut self) -> cipin_mapreduce::Result<FileWriter> {
-        if !self.rows.is_empty() {
-            self.write_group()?;
-        }
-        Ok(self.writer.into_inner()?)
-    }
-}
+// The places of the columns.
+const TFS: usize = 2;
+const COUNTS: usize = 3;
 
 /// A row of the postings table.
 pub struct PostingsRow<'a> {
@@ -170,6 +28,22 @@ pub struct PostingsRow<'a> {
     pub tfs: &'a [i32],
 }
 
+/// Which lists of a row are wanted beside its docs. The others come empty, since decoding them takes time.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lists {
+    pub tfs: bool,
+    pub counts: bool,
+    pub fields: bool,
+}
+
+/// A row with its unweighted counts.
+pub(crate) struct CountedRow<'a> {
+    pub row: PostingsRow<'a>,
+    pub counts: &'a [i32],
+    /// Each field but the body that has terms, with the counts in it.
+    pub in_fields: &'a [(usize, &'a [i32])],
+}
+
 /// Gives the rows of one part in order, or with `near` only those of the row groups that may hold that term.
 pub(crate) fn each_postings_row(
     result: &ResultFolder,
@@ -177,28 +51,144 @@ pub(crate) fn each_postings_row(
     near: Option<&str>,
     mut each: impl FnMut(PostingsRow) -> Result,
 ) -> Result {
-    let mut part = Part::open(result, TABLE, part, may_hold(near))?;
+    let lists = Lists {
+        tfs: true,
+        ..Lists::default()
+    };
+    each_counted_row(
+        result,
+        part,
+        near.as_ref().map(std::slice::from_ref),
+        lists,
+        &mut |counted| each(counted.row),
+    )
+}
+
+/// The same, for any lists and several terms, which are sorted.
+pub(crate) fn each_counted_row(
+    result: &ResultFolder,
+    part: usize,
+    near: Option<&[&str]>,
+    lists: Lists,
+    each: &mut dyn FnMut(CountedRow) -> Result,
+) -> Result {
+    let sources = Sources::new(result, lists)?;
+    let mut part = Part::open(result, TABLE, part, may_hold(near))?.only(&sources.columns)?;
     let mut last_of_batch = String::new();
     while let Some(batch) = part.next_batch()? {
         let terms: StringArray = part.cast(batch.columns().first())?;
-        let lists: [ListArray; 2] = [
-            part.cast(batch.columns().get(1))?,
-            part.cast(batch.columns().get(2))?,
-        ];
-        let docs: Int64Array = part.cast(Some(lists[0].values()))?;
-        let tfs: Int32Array = part.cast(Some(lists[1].values()))?;
-        let mut previous = last_of_batch.as_str();
-        for (row, ends) in lists[0].value_offsets().windows(2).enumerate() {
+        let docs: ListArray = part.cast(batch.columns().get(1))?;
+        let (ends, docs): (_, Int64Array) = (docs.value_offsets(), part.cast(Some(docs.values()))?);
+        let (tfs, counts, fields) = sources.lists(&part, &batch)?;
+
+        let (mut previous, mut in_fields) = (last_of_batch.as_str(), Vec::new());
+        for (row, ends) in ends.windows(2).enumerate() {
             let (term, range) = (terms.value(row), ends[0] as usize..ends[1] as usize);
             let is_first = std::mem::replace(&mut previous, term) != term;
-            each(PostingsRow {
+            let [tfs, counts] =
+                [&tfs, &counts].map(|list| list.values().get(range.clone()).unwrap_or_default());
+            in_fields.clear();
+            in_fields.extend(
+                fields
+                    .iter()
+                    .map(|(field, list)| (*field, &list.values()[range.clone()])),
+            );
+            let row = PostingsRow {
                 term,
                 is_first,
-                docs: &docs.values()[range.clone()],
-                tfs: &tfs.values()[range],
+                docs: &docs.values()[range],
+                tfs,
+            };
+            each(CountedRow {
+                row,
+                counts,
+                in_fields: &in_fields,
             })?;
         }
         last_of_batch = previous.into();
     }
     Ok(())
+}
+
+/// Where the wanted lists come from.
+struct Sources {
+    columns: Vec<usize>,
+    lists: Lists,
+    /// The fields whose counts are wanted.
+    fields: Vec<usize>,
+    /// In a table without counts, what a tf is divided by to give one.
+    weight: Option<i32>,
+}
+
+impl Sources {
+    fn new(result: &ResultFolder, lists: Lists) -> Result<Self> {
+        let manifest = result.manifest();
+        if lists.counts && !manifest.knows_counts()
+            || lists.fields && !manifest.knows_field_counts()
+        {
+            return Err(result.lacks("each document's unweighted counts"));
+        }
+        let has_terms = |&field: &usize| {
+            lists.fields && field != Options::BODY && manifest.fields[field].count > 0
+        };
+        let fields: Vec<_> = (0..manifest.fields.len()).filter(has_terms).collect();
+        let is_derived = !manifest.has_counts && (lists.counts || lists.fields);
+        let weight = manifest
+            .common_weight()
+            .filter(|_| is_derived)
+            .map(|weight| weight as i32);
+
+        let mut columns = vec![0, 1];
+        columns.extend((lists.tfs || is_derived).then_some(TFS));
+        if !is_derived {
+            columns.extend(lists.counts.then_some(COUNTS));
+            columns.extend(
+                fields
+                    .iter()
+                    .map(|&field| COUNTS + field + usize::from(field < Options::BODY)),
+            );
+        }
+        Ok(Self {
+            columns,
+            lists,
+            fields,
+            weight,
+        })
+    }
+
+    /// A batch's tfs, counts, and counts in fields, each with its rows end to end.
+    fn lists(
+        &self,
+        part: &Part,
+        batch: &RecordBatch,
+    ) -> Result<(Int32Array, Int32Array, Vec<(usize, Int32Array)>)> {
+        let mut columns = batch.columns()[TFS..].iter();
+        let mut next = |is_wanted: bool| -> Result<Int32Array> {
+            if !is_wanted {
+                return Ok(Int32Array::new_null(0));
+            }
+            part.cast(Some(part.cast::<ListArray>(columns.next())?.values()))
+        };
+        let tfs = next(self.lists.tfs || self.weight.is_some())?;
+        if let Some(weight) = self.weight {
+            let counts: Int32Array = tfs.unary(|tf| tf / weight);
+            return Ok((
+                tfs,
+                counts.clone(),
+                self.fields
+                    .iter()
+                    .map(|&field| (field, counts.clone()))
+                    .collect(),
+            ));
+        }
+        let counts = next(self.lists.counts)?;
+        Ok((
+            tfs,
+            counts,
+            self.fields
+                .iter()
+                .map(|&field| Ok((field, next(true)?)))
+                .collect::<Result<_>>()?,
+        ))
+    }
 }

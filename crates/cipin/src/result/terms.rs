@@ -151,7 +151,12 @@ pub(crate) struct TermCursor<'a> {
 impl<'a> TermCursor<'a> {
     /// The terms of one part, or with `near` only the few row groups that may hold that term.
     pub fn open(result: &'a ResultFolder, number: usize, near: Option<&str>) -> Result<Self> {
-        let part = Part::open(result, TABLE, number, may_hold(near))?;
+        let part = Part::open(
+            result,
+            TABLE,
+            number,
+            may_hold(near.as_ref().map(std::slice::from_ref)),
+        )?;
         let (terms, fields) = (StringArray::new_null(0), result.manifest.fields.len());
         Ok(Self {
             part,

@@ -37,9 +37,20 @@ impl Columns {
         pruning: &Pruning,
         mut each: impl FnMut(&str, u64) -> Result<bool>,
     ) -> Result<Self> {
+        let content_words = pruning
+            .content_words
+            .then(|| corpus.content_words())
+            .transpose()?;
+        let is_candidate = |term: &str| {
+            content_words
+                .as_ref()
+                .is_none_or(|words| words.contains(term))
+        };
         let scan = |each: &mut dyn FnMut(Candidate)| {
             corpus.each_term(|row| {
-                each(candidate(row));
+                if is_candidate(row.term) {
+                    each(candidate(row));
+                }
                 Ok(())
             })
         };
@@ -56,7 +67,7 @@ impl Columns {
             text.next()?;
         }
         corpus.each_term(|row| {
-            let is_kept = selector.keeps(candidate(row));
+            let is_kept = is_candidate(row.term) && selector.keeps(candidate(row));
             let df = if is_kept && each(row.term, row.df())? {
                 row.df()
             } else {

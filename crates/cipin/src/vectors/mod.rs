@@ -12,7 +12,7 @@ use cipin_mapreduce::Runner;
 use self::columns::Columns;
 use self::matrix::{Column, Matrix};
 use self::pruning::Pruning;
-use self::transpose::{Band, BandTerm, Transposition};
+use self::transpose::{Band, BandTerm, Transposition, Wanted};
 use self::weighting::{Weigher, Weighting};
 use crate::result::check_alike;
 use crate::{Result, ResultFolder};
@@ -114,8 +114,10 @@ impl<'a> MatrixRows<'a> {
     ) -> Result {
         let transposition = Transposition {
             text: self.text,
-            columns: &self.columns,
-            with_terms: false,
+            wanted: Wanted::Tfs {
+                columns: &self.columns,
+                with_terms: false,
+            },
             runner: self.runner,
         };
         transposition.run(|band| render(&band, self.weigh(&band)), consume)

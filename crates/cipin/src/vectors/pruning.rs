@@ -53,6 +53,8 @@ pub struct Pruning {
     pub min_count: u64,
     /// Of the terms that are left, keep those with the highest tf.
     pub max_terms: Option<u64>,
+    /// Leave out a result's built-in stop words, single characters, numbers, stickers and mentions.
+    pub content_words: bool,
     /// Get one from [`ResultFolder::filter`](crate::ResultFolder::filter).
     #[serde(skip)]
     pub filter: TermFilter,

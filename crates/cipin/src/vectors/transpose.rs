@@ -11,7 +11,7 @@ use cipin_writable::{Bytes, Text, Writable};
 use super::columns::Columns;
 use crate::budget::job_runner;
 use crate::number_lists::{pack, unpack};
-use crate::result::{DocumentCursor, each_postings_row};
+use crate::result::{DocumentCursor, Lists, each_counted_row};
 use crate::{Damage, Error, Result, ResultFolder};
 
 /// Consecutive documents with their terms.
@@ -146,10 +146,24 @@ impl BandSender<'_, '_> {
     }
 }
 
+/// Which postings go into the rows, and with which number.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    /// The tfs of the terms that have a column, perhaps with their spellings.
+    Tfs {
+        columns: &'a Columns,
+        with_terms: bool,
+    },
+    /// The unweighted counts, or else the tfs, of these sorted terms. Each one's column is its place among them.
+    Terms {
+        terms: &'a [&'a str],
+        with_counts: bool,
+    },
+}
+
 pub(crate) struct Transposition<'a> {
     pub text: &'a ResultFolder,
-    pub columns: &'a Columns,
-    pub with_terms: bool,
+    pub wanted: Wanted<'a>,
     pub runner: &'a Runner,
 }
 
@@ -162,9 +176,14 @@ impl Transposition<'_> {
     ) -> Result {
         /// What a posting may take at the most, from the shuffle to the rendered row.
         const POSTING_BYTES: usize = 256;
+        let columns = if let Wanted::Tfs { columns, .. } = self.wanted {
+            columns.bytes()
+        } else {
+            0
+        };
         let runner = job_runner(
             self.runner,
-            self.columns.bytes() + self.text.manifest().settings().bytes(),
+            columns + self.text.manifest().settings().bytes(),
         )?;
         let edges =
             self.edges((runner.memory / runner.workers() / POSTING_BYTES).min(1 << 20) as u64)?;
@@ -226,7 +245,7 @@ impl Transposition<'_> {
     }
 
     fn cut_part(&self, part: usize, edges: &[i64], out: &mut Emitter<u64, Bytes>) -> Result {
-        let (mut next_column, mut current) = (self.columns.of_part(part), None);
+        let (mut describe, mut current) = (self.wanted.of_part(part), None);
         let (mut pieces, mut held) = (vec![Bytes::default(); edges.len()], 0);
         let flush = |pieces: &mut [Bytes], out: &mut Emitter<u64, Bytes>| {
             let filled = (0..).zip(pieces).filter(|(_, piece)| !piece.0.is_empty());
@@ -234,18 +253,27 @@ impl Transposition<'_> {
                 .into_iter()
                 .try_for_each(|(band, piece)| out.emit(band, &std::mem::take(piece)))
         };
-        each_postings_row(self.text, part, None, |row| {
+        let (near, with_counts) = match self.wanted {
+            Wanted::Terms { terms, with_counts } => (Some(terms), with_counts),
+            Wanted::Tfs { .. } => (None, false),
+        };
+        let lists = Lists {
+            tfs: !with_counts,
+            counts: with_counts,
+            fields: false,
+        };
+        each_counted_row(self.text, part, near, lists, &mut |counted| {
             self.runner.progress.check()?;
+            let row = counted.row;
             if row.is_first {
-                let term = if self.with_terms { row.term } else { "" };
-                current = next_column().map(|(column, df)| BandTerm {
-                    column,
-                    df,
-                    term: term.into(),
-                });
+                current = describe(row.term);
             }
             let Some(term) = &current else { return Ok(()) };
-            let (mut docs, mut tfs, mut band) = (row.docs, row.tfs, 0);
+            let (mut docs, mut tfs, mut band) = (
+                row.docs,
+                if lists.tfs { row.tfs } else { counted.counts },
+                0,
+            );
             while let Some(&doc) = docs.first() {
                 band = band_of(doc, edges, band);
                 let len = docs
@@ -270,6 +298,34 @@ impl Transposition<'_> {
             Ok(())
         })?;
         Ok(flush(&mut pieces, out)?)
+    }
+}
+
+impl<'a> Wanted<'a> {
+    /// Tells of each term of a part, in order, whether it is wanted and as what.
+    fn of_part(self, part: usize) -> Box<dyn FnMut(&str) -> Option<BandTerm> + 'a> {
+        match self {
+            Self::Tfs {
+                columns,
+                with_terms,
+            } => {
+                let mut describe = columns.of_part(part);
+                Box::new(move |term| {
+                    describe().map(|(column, df)| BandTerm {
+                        column,
+                        df,
+                        term: if with_terms { term } else { "" }.into(),
+                    })
+                })
+            }
+            Self::Terms { terms, .. } => Box::new(|term| {
+                Some(BandTerm {
+                    column: terms.binary_search(&term).ok()? as u32,
+                    df: 0,
+                    term: Text::default(),
+                })
+            }),
+        }
     }
 }
 

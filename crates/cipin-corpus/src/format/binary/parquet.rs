@@ -6,7 +6,7 @@ use std::io::{BufReader, Read};
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch, RecordBatchReader, downcast_dictionary_array};
 use arrow_cast::display::array_value_to_string;
-use arrow_schema::{ArrowError, DataType, Schema};
+use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema};
 use cipin_storage::FileReader;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
@@ -16,6 +16,7 @@ use parquet::file::reader::{ChunkReader, Length};
 
 use crate::detect::prose::{SURVEYED, Survey};
 use crate::list::origin::Origin;
+use crate::record::date::is_date_name;
 use crate::record::rows::Rows;
 use crate::{Findings, Problem, Result};
 
@@ -86,7 +87,7 @@ pub(crate) fn read(file: FileReader, out: &mut Rows) -> Result {
     // Other columns may hold pictures or vectors, which need never be decoded.
     let (schema, origin) = (metadata.schema(), out.origin);
     let with_text: Vec<_> = (0..schema.fields().len())
-        .filter(|&column| is_text(schema.field(column).data_type()))
+        .filter(|&column| is_surveyed(schema.field(column)))
         .collect();
     let first = first_batches(&mut open(&with_text)?, origin)?;
     let findings = findings(schema, &first, out)?;
@@ -111,6 +112,10 @@ pub(crate) fn read_batches(mut batches: impl RecordBatchReader, out: &mut Rows) 
         findings,
         out,
     )
+}
+
+fn is_surveyed(column: &Field) -> bool {
+    is_text(column.data_type()) || is_date_name(column.name())
 }
 
 fn is_text(kind: &DataType) -> bool {
@@ -144,16 +149,17 @@ fn first_batches(
 fn findings(schema: &Schema, first: &[RecordBatch], out: &Rows) -> Result<Findings> {
     let names = names(schema);
     let cells = |(batch, row): (&RecordBatch, usize)| {
-        let cell = |name: &String| {
+        let cell = |field: &FieldRef| {
             let column = batch
-                .column_by_name(name)
-                .filter(|column| is_text(column.data_type()))?;
+                .column_by_name(field.name())
+                .filter(|_| is_surveyed(field))?;
             let text = text(column, row).ok()?;
             Some(text[..text.floor_char_boundary(8 << 10)].to_owned())
         };
-        names
+        schema
+            .fields()
             .iter()
-            .map(|name| cell(name).unwrap_or_default())
+            .map(|field| cell(field).unwrap_or_default())
             .collect()
     };
     let rows = first

@@ -10,10 +10,11 @@ use cipin_mapreduce::{Location, Runner};
 
 use super::new_file::NewFile;
 use crate::vectors::MatrixRows;
-use crate::{Result, ResultFolder, Shape, Usage, Vectors};
+use crate::{Cell, Result, ResultFolder, Separated, Separator, Shape, Usage, Vectors};
 
 impl Vectors<'_> {
-    /// Streams the matrix to a `.npz`, `.libsvm` or `.parquet` file, and its terms to the same name plus `.terms.txt`.
+    /// Streams the matrix to a `.npz`, `.libsvm` or `.parquet` file, its columns' terms to the same name plus
+    /// `.terms.txt`, and its rows' documents to that name plus `.rows.tsv`.
     pub fn write(
         &self,
         result: &ResultFolder,
@@ -35,6 +36,7 @@ impl Vectors<'_> {
         };
         let mut file = NewFile::begin(&output, overwrite)?;
         let mut terms = file.beside(".terms.txt")?;
+        let mut documents = file.beside(".rows.tsv")?;
         let runner = Runner {
             temp_dir: self.runner.temp_dir.clone().or(file.scratch()),
             ..self.runner.clone()
@@ -45,12 +47,34 @@ impl Vectors<'_> {
         };
         let rows = MatrixRows::new(result, &vectors, |term| Ok(writeln!(terms, "{term}")?))?;
         let others = write(&rows, &mut file)?;
+        write_documents(rows.text, &mut documents)?;
         vectors.runner.progress.check()?;
         // The matrix comes last. Its lock keeps other runs out until its terms and labels are in place.
         others
             .into_iter()
-            .chain([terms, file])
+            .chain([terms, documents, file])
             .try_for_each(NewFile::publish)?;
         Ok(rows.shape())
     }
+}
+
+fn write_documents(result: &ResultFolder, file: &mut NewFile) -> Result {
+    let mut header: Vec<String> = ["id", "label", "date"].map(String::from).into();
+    for name in &result.manifest().kept {
+        header.push(cipin_corpus::unused_name(name, &header));
+    }
+    let mut lines = Separated::new(file, Separator::Tab);
+    lines.row(header.iter().map(|name| Cell::Text(name)))?;
+    result.each_document(|row| {
+        let own = [
+            row.id,
+            row.label.unwrap_or_default(),
+            row.date.unwrap_or_default(),
+        ];
+        Ok(lines.row(
+            own.into_iter()
+                .chain(row.kept.iter().map(|value| value.as_str()))
+                .map(Cell::Text),
+        )?)
+    })
 }

@@ -13,9 +13,11 @@ use serde_json::{Value, json};
 
 use self::survey::{Ranked, Survey};
 use crate::output::new_file::NewFile;
+use crate::output::wording::clip;
+use crate::query::column::Column;
 use crate::query::keywords::best_by_label;
 use crate::query::labels::Labels;
-use crate::{Error, Mismatch, Notice, NoticeGroup, Result, ResultFolder, grouped, is_invisible};
+use crate::{Error, Mismatch, Notice, NoticeGroup, Result, ResultFolder, grouped};
 
 // With these limits, and with every text clipped, no corpus makes the page larger than 5 MB.
 const LISTED_WORDS: usize = 20;
@@ -105,7 +107,8 @@ impl HtmlReport {
         Ok(json!({
             "name": clip(name.rsplit('/').next().unwrap_or(name), 80),
             "version": env!("CARGO_PKG_VERSION"),
-            "documents": manifest.documents,
+            "subset": clip(&manifest.subset.join(" and "), 300),
+        "documents": manifest.documents,
             "empty": manifest.empty_documents,
             "count": manifest.count(),
             "distinct": manifest.terms,
@@ -135,7 +138,7 @@ impl HtmlReport {
         result: &ResultFolder,
         is_listed: impl Fn(&str) -> bool + Sync,
     ) -> Result<Value> {
-        let labels = match Labels::read(result) {
+        let labels = match Labels::read(result, Column::Label) {
             Err(Error::Incompatible(Mismatch::ManyLabels(_))) => {
                 return Ok(json!({"too_many": true}));
             }
@@ -150,7 +153,7 @@ impl HtmlReport {
         let label = |&label: &usize| {
             let words: Vec<_> = best[label]
                 .iter()
-                .map(|keyword| clip(&keyword.term, 30))
+                .map(|contrast| clip(&contrast.keyword.term, 30))
                 .collect();
             json!({"name": clip(&labels.names[label], 60), "documents": labels.sizes[label].df, "words": words})
         };
@@ -172,16 +175,6 @@ fn shortened(notice: &Notice) -> String {
     notice
         .to_string()
         .replace(notice.file(), short_path(notice.file()))
-}
-
-fn clip(text: &str, most: usize) -> String {
-    let mut clipped: String = text
-        .chars()
-        .take(most)
-        .map(|c| if is_invisible(c) { ' ' } else { c })
-        .collect();
-    clipped.extend(text.chars().nth(most).map(|_| '…'));
-    clipped
 }
 
 /// Each word with its count, and its score as a percentage of the first's.
