@@ -45,6 +45,17 @@ def test_a_date_column_is_found_by_its_name_and_values(cipin):
     assert "发布时间" in result.summary
 
 
+@pytest.mark.parametrize(
+    "others",
+    [{"user_created_at": "2011-01-01"}, {"上映时间": "2011-01-01"}, {"time": "2015"}, {"更新时间": "2023-01-01"}],
+)
+@pytest.mark.parametrize("name", ["createdAt", "评论时间"])
+def test_the_date_is_the_one_on_which_the_text_was_written(cipin, others, name):
+    assert cipin.count(cipin.write("a.csv", csv([others | {name: "2020-05-06", "body": "猫"}]))).column("date") == [
+        "2020-05-06"
+    ]
+
+
 def test_unix_times_are_in_the_stated_time_zone(cipin):
     name = cipin.write("a.jsonl", jsonl([{"body": "猫", "created_at": 1577982600}]))
     assert "+08:00" in cipin.count(name).summary
@@ -57,6 +68,7 @@ def test_a_path_gives_columns_and_roles(cipin):
     result = cipin.count("r", "--path", "{label}/{firm}_{date}.txt")
     rows = sorted((row["firm"], row["date"], row["label"]) for row in result.rows("documents"))
     assert rows == [("000001", "2019", "银行"), ("000002", "2020", "地产")]
+    assert sorted(cipin.count("r", "--path", "{firm}_{period}").column("period")) == ["2019", "2020"]
     cipin.write("r/地产/说明.txt", "猫")
     message = cipin.refuse("r", "--path", "{firm}_{year}.txt")
     assert "说明.txt" in message and "{firm}_{year}.txt" in message
@@ -142,6 +154,20 @@ def test_an_unknown_column_or_value_lists_the_known_ones(cipin):
     assert "人民网" in cipin.run("top", result, "--where", "source=新华", status=1).stderr
 
 
+def test_numbers_compare_as_sites_write_them_and_other_values_are_not_lost(cipin):
+    rows = [{"id": likes, "likes": likes, "body": "猫"} for likes in ["5", "100", "1,024", "1.2万", "10万+", "赞", ""]]
+    args = [
+        "table",
+        cipin.count(cipin.write("a.csv", csv(rows)), "--keep", "likes"),
+        "--words",
+        "猫",
+        "--where",
+        "likes>100",
+    ]
+    assert "likes!=赞" in cipin.run(*args, status=1).stderr
+    assert [row["id"] for row in cipin.json(*args, "--where", "likes!=赞")] == ["1,024", "1.2万", "10万+"]
+
+
 def test_keywords_by_a_column_give_both_sides(cipin):
     name = cipin.write("a.csv", "date,body\n2019,熊猫 熊猫 熊猫 竹子\n2020,熊猫 高铁 高铁 高铁 高铁 竹子 竹子 竹子\n")
     row = cipin.json("keywords", cipin.count(name), "--by", "year", "-n", "1")[0]
@@ -166,6 +192,18 @@ def test_add_equals_one_count_and_reads_as_the_result_was_read(cipin):
     assert result.content == cipin.count(old, new, *options).content
 
 
+def test_add_keeps_to_what_was_found_in_the_earlier_files(cipin):
+    header = "发布时间,更新时间,昵称,评论\n"
+    result = cipin.count(cipin.write("a.csv", f"{header}2020-01-01,2023-01-01,小猫,{'熊猫喜欢吃竹子' * 5}\n"))
+    cipin.run("add", result, cipin.write("b.csv", f"{header}今天,2023-01-02,一只很长很长名字的小猫,高铁\n"))
+    assert (result.column("date"), "高铁" in result.terms) == (["2020-01-01", None], True)
+
+    cipin.write("reports/2019.txt", "风险。\n收益。\n")
+    reports = cipin.count("reports")
+    cipin.run("add", reports, cipin.write("reports/2020.txt", "风险。\n收益。\n"))
+    assert reports.manifest["documents"] == 2
+
+
 def test_add_refuses_a_file_that_is_held_and_leaves_the_result_whole(cipin):
     name = cipin.write("a.jsonl", jsonl(dated_articles(50)))
     result = cipin.count(name)
@@ -178,6 +216,8 @@ def test_add_refuses_a_file_that_is_held_and_leaves_the_result_whole(cipin):
     # A scraper writes each day's new rows under the same name.
     cipin.run("add", result, cipin.write(name, jsonl(dated_articles(50, seed=1))))
     assert result.manifest["documents"] == 100
+    grown = cipin.write(name, jsonl(dated_articles(50, seed=1) + dated_articles(5, seed=2)))
+    assert "already" in cipin.run("add", result, grown, status=1).stderr
 
 
 def test_merge_warns_of_a_shared_file_and_joins_different_columns(cipin):
@@ -203,7 +243,10 @@ def test_format_1_merges_with_format_2_and_says_what_it_cannot_answer(cipin):
     cipin.run("add", old, cipin.write("new.csv", "id,date,body\nc,2020,熊猫\n"))
     assert (old.manifest["format"], old.column("date")) == (2, [None, None, None, "2020"])
     assert old.postings["熊猫"] == [*Result(OLD).postings["熊猫"], (3, 1)]
-    assert cipin.json("top", old, "--where", "year=2020") == [{"term": "熊猫", "count": 1, "df": 1, "tf": 1}]
+    assert [row["熊猫"] for row in cipin.json("table", old, "--words", "熊猫", "--value", "df", "--by", "year")] == [
+        1,
+        2,
+    ]
 
 
 def test_a_format_2_result_opens_whole(cipin):

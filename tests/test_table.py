@@ -80,8 +80,25 @@ def test_a_panel_of_reports(cipin):
     assert list(cipin.json("table", result, "--each-word")[0])[2:] == ["大数据", "云计算", "数字化转型"]
 
 
+@pytest.mark.parametrize("by_sheet", [False, True])
+def test_a_workbooks_columns_or_sheets_are_categories(cipin, by_sheet):
+    words = {"数字化": ["人工智能", "大数据", "云计算"], "风险": ["亏损", "不确定性", "危机"]}
+    sheets = (
+        {name: {"词语": own} for name, own in words.items()} | {"说明": {"来源": ["亏损"]}}
+        if by_sheet
+        else {"a": words}
+    )
+    with pd.ExcelWriter(cipin.folder / "lexicon.xlsx") as book:
+        for name, columns in sheets.items():
+            pd.DataFrame(columns).to_excel(book, sheet_name=name, index=False)
+    result = cipin.count("-", "--lexicon", "lexicon.xlsx", stdin="大数据和云计算带来亏损")
+    assert list(cipin.json("table", result)[0].items())[2:] == [("数字化", 2), ("风险", 1)]
+    assert ("说明" in result.summary) == by_sheet
+
+
 def test_a_word_that_is_cut_apart_is_no_column_of_zeros(cipin, corpus):
-    assert "--lexicon" in cipin.run("table", corpus[0], "--words", "脱贫攻坚战略", status=1).stderr
+    for word in ["脱贫攻坚战略", "*脱贫攻坚战略*"]:
+        assert "--lexicon" in cipin.run("table", corpus[0], "--words", word, status=1).stderr
     assert "--words" in cipin.run("table", corpus[0], status=2).stderr
 
 
@@ -94,7 +111,7 @@ def test_a_table_too_large_for_a_workbook_names_other_formats(cipin):
 
 @pytest.mark.parametrize("by", ["month", "source", "day", "source,month"])
 def test_a_charts_texts_are_whole_and_apart(cipin, browser, corpus, by):
-    words = WORDS[:1] if "," in by else [*WORDS, "*<b>*"]
+    words = WORDS[:1] if "," in by else [*WORDS, "*<*"]
     cipin.run("table", corpus[0], "--words", ",".join(words), "--by", by, "--per", "10000", "-o", "chart.svg")
     page = browser.new_page()
     page.goto((cipin.folder / "chart.svg").as_uri())

@@ -80,6 +80,7 @@ impl InputArgs {
             timezone: self.timezone,
             keep: self.keep,
             path: self.path,
+            precedent: Default::default(),
             columns: self.columns,
             delimiter: self.delimiter,
             records: self.records,

@@ -122,6 +122,26 @@ pub struct Options {
     pub exclude: Vec<String>,
     /// Go on after a bad record or file, with a [`Notice`](crate::Notice).
     pub skip_bad: bool,
+    /// What to prefer where the other options say nothing.
+    #[serde(skip_serializing_if = "Precedent::is_empty")]
+    pub precedent: Precedent,
+}
+
+/// What was found out about a corpus's earlier files. A later file, however small, is read in the same way if it can be.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Precedent {
+    /// [`Format::Lines`] or [`Format::Text`].
+    pub plain_text: Option<Format>,
+    /// The body's column.
+    pub body: Option<String>,
+    /// The date's column.
+    pub date: Option<String>,
+}
+
+impl Precedent {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 impl Options {

@@ -65,13 +65,16 @@ pub fn read_text(location: &Location, encoding: Option<&str>) -> Result<(String,
     Ok((text, repairs))
 }
 
-/// A small table's rows, each with its number, if the file's name says that it is a workbook.
-pub fn read_workbook(location: &Location) -> Result<Option<Vec<(u64, Vec<String>)>>> {
+/// A sheet's name, and its rows, each with its number.
+pub type Sheet = (String, Vec<(u64, Vec<String>)>);
+
+/// The sheets of a small workbook that are shown and have any rows, if the file's name says that it is one.
+pub fn read_workbook(location: &Location) -> Result<Option<Vec<Sheet>>> {
     let origin = Origin::new(0, &location.to_string(), true);
     match extension(&origin.name).parse() {
         Ok(format @ (Format::Xlsx | Format::Xls | Format::Ods)) => {
             Workbook::open(location.open()?, format, &origin)?
-                .first_table()
+                .visible_sheets()
                 .map(Some)
         }
         _ => Ok(None),

@@ -170,7 +170,7 @@ pub enum Mismatch {
     NoSuchLabel(String, Names),
     /// {0} has documents from an earlier cipin, which did not store {1}: count them again
     OldFormat(Location, &'static str),
-    /// nothing was added, since {0} already holds these files unchanged: {1}
+    /// nothing was added, since {0} already holds these files, or the rows that they begin with: {1}. Add only what is new, or count everything again
     AlreadyHeld(Location, Names),
     /// the result has no column {0:?}: its columns are {1}
     NoSuchColumn(String, Names),
@@ -178,6 +178,8 @@ pub enum Mismatch {
     NoDates(String),
     /// no document has the {0} {1:?}: the values are {2}
     NoSuchValue(String, String, Names),
+    /// a document has the {0} {1:?}, which cannot be compared with a number
+    NotANumber(String, String),
     /// {0} is not a term here: the analyzer cuts it into {1}
     CutApart(String, String),
     /// {0} is not a term here: the analyzer or the count's filters drop it
@@ -243,6 +245,11 @@ impl Error {
             Self::Incompatible(Mismatch::NoSuchColumn(name, _)) => {
                 Advice::new("To store a column, count again with", "keep", &**name)
             }
+            Self::Incompatible(Mismatch::NotANumber(column, value)) => Advice::new(
+                "To leave such documents out, add",
+                "where",
+                &*format!("{column}!={value}"),
+            ),
             Self::Incompatible(Mismatch::NoDates(_)) => {
                 Advice::new("Count again with", "date", "COLUMN")
             }

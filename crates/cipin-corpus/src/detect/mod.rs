@@ -148,11 +148,12 @@ impl Sample<'_, '_> {
         {
             return Ok(dialect);
         }
-        self.of_format(if is_named {
+        let usual = if is_named {
             Format::Lines
         } else {
             Format::Text
-        })
+        };
+        self.of_format(options.precedent.plain_text.unwrap_or(usual))
     }
 
     fn of_format(&mut self, format: Format) -> Result<Dialect, Problem> {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::format::{Cell, Value};
 use crate::record::columns::{Columns, Mapping, Role};
-use crate::record::date::is_date_name;
+use crate::record::date::DateName;
 use crate::{Date, Findings, Names, Options, Problem, Timezone};
 
 /// So many of a file's first records are looked at.
@@ -120,7 +120,12 @@ impl Survey {
             .map(|column| (self.prose(column), column))
             .collect();
         free.sort_by_key(|&(prose, _)| std::cmp::Reverse(prose));
+        let earlier_body = self.column(columns.precedent.body.as_ref());
         let body = match columns.require(&self.names) {
+            Err(Problem::NoBody(_)) if earlier_body.is_some() => {
+                free.retain(|&(_, column)| Some(column) != earlier_body);
+                earlier_body
+            }
             Err(no_body @ Problem::NoBody(_)) => {
                 let titles = (0..self.names.len())
                     .filter(|&column| role(column) == Some(Role::Field(Options::TITLE)));
@@ -150,7 +155,8 @@ impl Survey {
         free.into_iter()
             .for_each(|(_, column)| findings.leave_out_column(&self.names[column]));
         let date = self
-            .date()
+            .column(columns.precedent.date.as_ref())
+            .or_else(|| self.date())
             .filter(|&column| columns.needs_date && body != Some(column));
         findings.date = date.map(name);
         let named = (0..self.names.len()).filter_map(|column| Some((role(column)?, column)));
@@ -165,28 +171,31 @@ impl Survey {
         Ok(findings)
     }
 
-    /// The first column that has a date's name, and mostly dates.
+    fn column(&self, name: Option<&String>) -> Option<usize> {
+        self.names.iter().position(|own| Some(own) == name)
+    }
+
+    /// The likeliest of the columns that have a date's name, and mostly dates.
     fn date(&self) -> Option<usize> {
-        let has_dates = |&column: &usize| {
+        let ranked = |column: usize| {
+            let name = DateName::of(&self.names[column])?;
             let filled = || self.values(column).filter(|value| !value.trim().is_empty());
-            is_date_name(&self.names[column])
-                && 2 * filled()
-                    .filter_map(|value| Date::read(value, Timezone::default()))
-                    .count()
-                    > filled().count()
-        };
-        // When a text was written matters more than when it was fetched or changed.
-        let is_secondary = |&column: &usize| {
-            let name = self.names[column].to_lowercase();
-            [
-                "crawl", "scrap", "update", "modif", "爬取", "抓取", "采集", "更新", "注册",
-            ]
-            .iter()
-            .any(|word| name.contains(word))
+            let dates: Vec<_> = filled()
+                .filter_map(|value| Date::read(value, Timezone::default()))
+                .collect();
+            // A bare 2015 under `playtime` is more likely a number than a year.
+            let lacks_days = !dates.iter().any(Date::has_day);
+            (2 * dates.len() > filled().count()).then_some((
+                name == DateName::Secondary,
+                lacks_days,
+                name,
+                column,
+            ))
         };
         (0..self.names.len())
-            .filter(has_dates)
-            .min_by_key(is_secondary)
+            .filter_map(ranked)
+            .min()
+            .map(|(.., column)| column)
     }
 
     fn compete(&self, a: usize, b: usize) -> Problem {

@@ -47,6 +47,7 @@ pub(crate) struct Columns {
     pub kept: usize,
     /// Whether the date is still to be found.
     pub needs_date: bool,
+    pub precedent: crate::Precedent,
 }
 
 fn lowercase(name: &str) -> impl Iterator<Item = char> {
@@ -124,6 +125,7 @@ impl Columns {
             longest,
             fields: names.len(),
             kept: kept.len(),
+            precedent: options.precedent.clone(),
             needs_date: options.date.is_none() && !parts.contains(&"date"),
         }
     }

@@ -145,10 +145,35 @@ impl Date {
             }
             _ => {}
         }
-        let with_day = (0..numbers.len()).find_map(|at| Self::with_day(&numbers[at..], zone));
-        with_day
+        let with_day = (0..numbers.len()).find_map(|at| Self::with_day(&numbers[at..]));
+        let date = with_day
             .or_else(|| Self::with_named_month(text, &numbers))
-            .unwrap_or_else(|| Self::without_day(&numbers))
+            .unwrap_or_else(|| Self::without_day(&numbers))?;
+        // Programs store times in UTC wherever they were written. Any other offset is the writer's own clock.
+        let is_utc = ["Z", "UTC", "GMT", "+00"]
+            .iter()
+            .any(|end| text.ends_with(end))
+            || ["+00:00", "+0000"]
+                .iter()
+                .any(|offset| text.contains(offset));
+        let in_zone = || date.in_zone(&numbers, zone);
+        Some(is_utc.then(in_zone).flatten().unwrap_or(date))
+    }
+
+    pub(crate) fn has_day(&self) -> bool {
+        self.day.is_some()
+    }
+
+    /// The day in `zone`, at the UTC time that stands among the numbers.
+    fn in_zone(self, numbers: &[Number], zone: Timezone) -> Option<Self> {
+        let time = numbers.windows(2).find(|pair| pair[0].after == ":")?;
+        let day = NaiveDate::from_ymd_opt(self.year as i32, self.month?, self.day?)?;
+        let instant = day.and_hms_opt(
+            time[0].value.try_into().ok()?,
+            time[1].value.try_into().ok()?,
+            0,
+        )?;
+        Self::of_instant(instant.and_utc().timestamp(), zone)
     }
 
     fn new(year: u64, month: Option<u64>, day: Option<u64>) -> Option<Self> {
@@ -186,6 +211,8 @@ impl Date {
         let Number { value, digits, .. } = number;
         match digits {
             4 => Self::new(value, None, None),
+            // 200102 may as well be the second of January 2020.
+            6 if (1..=12).contains(&(value / 100 % 100)) => None,
             6 => Self::new(value / 100, Some(value % 100), None).filter(|date| date.year >= 1900),
             8 | 12 | 14 | 17 => Self::of_digits(number),
             // As a Unix time, 2020010215 would be in 2034.
@@ -199,31 +226,16 @@ impl Date {
     }
 
     /// `Some` if the numbers begin with the shape of a whole date, which may still be no date.
-    fn with_day(numbers: &[Number], zone: Timezone) -> Option<Option<Self>> {
+    fn with_day(numbers: &[Number]) -> Option<Option<Self>> {
         match *numbers {
-            [year, month, day, ref time @ ..]
+            [year, month, day, ..]
                 if year.is_year()
                     && year.is_joined("年")
                     && month.is_joined("月")
                     && month.digits <= 2
                     && day.digits <= 2 =>
             {
-                let date = Self::new(year.value, Some(month.value), Some(day.value));
-                Some(match (date, time) {
-                    (Some(date), [hour, minute, .., last])
-                        if day.after == "T" && last.after == "Z" =>
-                    {
-                        let midnight =
-                            NaiveDate::from_ymd_opt(date.year as i32, date.month?, date.day?)?
-                                .and_hms_opt(0, 0, 0)?;
-                        Self::of_instant(
-                            midnight.and_utc().timestamp()
-                                + (3600 * hour.value.min(24) + 60 * minute.value.min(60)) as i64,
-                            zone,
-                        )
-                    }
-                    _ => date,
-                })
+                Some(Self::new(year.value, Some(month.value), Some(day.value)))
             }
             [a, b, year, ..]
                 if year.is_year()
@@ -267,6 +279,11 @@ impl Date {
     fn without_day(numbers: &[Number]) -> Option<Self> {
         let at = numbers.iter().position(|number| number.is_year())?;
         match numbers[at..] {
+            // A spreadsheet stores 2020.10 as 2020.1.
+            [year, month] if year.after == "." && (month.digits, month.value) == (1, 1) => None,
+            // These are a span of years, and a day that has run into its hour.
+            [_, month, ..] if month.after.starts_with(['学', '年', '赛', '财']) => None,
+            [_, month, _, ..] if month.is_joined("-") => None,
             [year, month, ..]
                 if year.is_joined("年")
                     && month.digits <= 2
@@ -292,20 +309,40 @@ impl fmt::Display for Date {
     }
 }
 
-/// Whether a column's name is or ends in a usual one for dates.
-pub(crate) fn is_date_name(name: &str) -> bool {
-    let name = name.trim().to_lowercase();
-    [
-        "date",
-        "time",
-        "timestamp",
-        "created_at",
-        "日期",
-        "时间",
-        "時間",
-    ]
-    .iter()
-    .any(|usual| name.ends_with(usual))
+/// How well a column's name suits the day on which a text was written. The best comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum DateName {
+    Usual,
+    EndsInUsual,
+    /// It is about something else, such as when the text was fetched or its writer joined.
+    Secondary,
+}
+
+impl DateName {
+    pub fn of(name: &str) -> Option<Self> {
+        const USUAL: [&str; 9] = [
+            "date",
+            "time",
+            "timestamp",
+            "createdat",
+            "publishedat",
+            "postedat",
+            "日期",
+            "时间",
+            "時間",
+        ];
+        const SECONDARY: [&str; 14] = [
+            "crawl", "scrap", "update", "modif", "user", "birth", "爬取", "抓取", "采集", "更新",
+            "注册", "出生", "上映", "上市",
+        ];
+        let name = name.to_lowercase().replace(['_', ' ', '-'], "");
+        let usual = USUAL.into_iter().find(|usual| name.ends_with(usual))?;
+        Some(match name == usual {
+            true => Self::Usual,
+            false if SECONDARY.iter().any(|word| name.contains(word)) => Self::Secondary,
+            false => Self::EndsInUsual,
+        })
+    }
 }
 
 #[test]
@@ -319,6 +356,9 @@ fn dates_are_read_as_they_were_meant() {
         "2020.1.2 23:59",
         "2020-01-02T03:04:05+08:00",
         "2020-01-01T16:00:00.000Z",
+        "2020-01-01 16:00:00.000+00:00",
+        "Wed Jan 01 20:19:24 +0000 2020",
+        "2020-01-02T23:00:00-05:00",
         "发布于 2020年 1月 2日 08:00 来源：2019网",
         "20200102-01-03",
         "20200102235959",
@@ -356,6 +396,10 @@ fn dates_are_read_as_they_were_meant() {
         "1/2/2020",
         "2020-02-30",
         "2020-13",
+        "200102",
+        "2020.1",
+        "2010-11学年",
+        "2020-01-0215:04",
         "03-12",
         "今天 11:43",
         "302.308",

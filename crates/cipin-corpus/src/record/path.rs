@@ -83,9 +83,15 @@ impl PathPattern {
 
     /// Each part's name and value.
     pub fn parts(&self, path: &str) -> Result<Vec<(String, String)>, Problem> {
+        // A pattern that has no extension does not mean it to be in its last part.
+        let plain = without_compression(path);
+        let stem = plain
+            .rsplit_once('.')
+            .filter(|(_, extension)| !extension.contains('/') && !self.pattern.contains('.'));
         let values = |regex: &Regex| {
-            let groups = regex
-                .captures(without_compression(path))
+            let groups = stem
+                .and_then(|(stem, _)| regex.captures(stem))
+                .or_else(|| regex.captures(plain))
                 .or_else(|| regex.captures(path))?;
             Some(
                 groups

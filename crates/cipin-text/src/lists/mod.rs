@@ -98,6 +98,8 @@ pub struct WordList {
     pub entries: Vec<ListEntry>,
     /// The number of each line that can have no effect, and why.
     pub unusable: Vec<(usize, String)>,
+    /// Whether a header names the column of the words.
+    pub has_header: bool,
 }
 
 /// A line's number, and its cells.
@@ -137,6 +139,7 @@ impl WordList {
             kind,
             entries: Vec::new(),
             unusable: Vec::new(),
+            has_header: false,
         }
     }
 
@@ -144,6 +147,7 @@ impl WordList {
         let mut list = Self::new(kind);
         rows.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
         table::drop_row_numbers(&mut rows);
+        list.has_header = table::has_header(&rows, is_table);
         if kind == ListKind::Synonyms {
             for (number, cells) in &rows[usize::from(table::has_header(&rows, true))..] {
                 list.add_group(

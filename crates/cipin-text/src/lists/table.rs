@@ -242,11 +242,14 @@ impl Layout {
                 .iter()
                 .any(|known| name.to_lowercase().starts_with(known))
         });
+        // Among four words, some would share a category.
+        let has_no_categories =
+            rows.len() > 3 && all().all(|column| columns[column].distinct == rows.len());
         let has_categories_on_top = are_opposites
             || is_all_words
                 && (is_table || is_ragged)
                 && rows.len() > 1
-                && (columns.len() > 2 || is_ragged || rows.len() > 20);
+                && (columns.len() > 2 || is_ragged || has_no_categories || rows.len() > 20);
         let other = texts().find(|&column| column != word);
         match kind {
             ListKind::Lexicon if has_categories_on_top && rows[0].1.len() == columns.len() => {

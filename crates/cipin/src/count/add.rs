@@ -1,6 +1,8 @@
 //! Adding documents to a result.
 
-use cipin_corpus::{Names, Options, Source};
+use std::collections::BTreeMap;
+
+use cipin_corpus::{Format, Names, Options, Precedent, Source};
 use cipin_mapreduce::Runner;
 
 use crate::{
@@ -25,12 +27,12 @@ pub fn add(
     input: &Options,
     runner: &Runner,
 ) -> Result<Added> {
-    let new = TemporaryResult::count_like(
-        result,
-        sources,
-        input.or(&result.manifest().input_options),
-        runner,
-    )?;
+    let manifest = result.manifest();
+    let input = Options {
+        precedent: precedent(&manifest.inputs),
+        ..input.or(&manifest.input_options)
+    };
+    let new = TemporaryResult::count_like(result, sources, input, runner)?;
     let shared = shared_files(&[result, &new])?;
     if !shared.is_empty() {
         let names = Names::of(
@@ -46,4 +48,29 @@ pub fn add(
         inputs: new.manifest().inputs.clone(),
         notices: new.manifest().notices.clone(),
     })
+}
+
+/// What all the earlier inputs agree on.
+fn precedent(inputs: &[InputSummary]) -> Precedent {
+    let column = |role: &str| {
+        let columns = inputs.iter().filter_map(|input| input.columns.get(role));
+        let mut names = columns.flat_map(BTreeMap::keys);
+        let first = names.next()?;
+        names.all(|name| name == first).then(|| first.clone())
+    };
+    let was_read = |format: Format| {
+        inputs
+            .iter()
+            .any(|input| input.formats.contains_key(&format.to_string()))
+    };
+    let plain_text = match (was_read(Format::Lines), was_read(Format::Text)) {
+        (true, false) => Some(Format::Lines),
+        (false, true) => Some(Format::Text),
+        _ => None,
+    };
+    Precedent {
+        plain_text,
+        body: column("body"),
+        date: column("date"),
+    }
 }

@@ -1,81 +1,87 @@
 //! Finding the files that several results hold, so that none is counted twice by mistake.
 //!
 //! A result does not keep its text. But a file with the same name, the same documents and the same terms is the same file
-//! for every count that can be made.
+//! for every count that can be made. If it goes on after those documents, it is that file with rows added.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use crate::{Result, ResultFolder};
 
-/// The documents of one file.
+/// The documents of one file, or its first ones.
+#[derive(Clone)]
 struct File {
+    /// The place of the result that holds it.
+    holder: usize,
     source: String,
     docs: Range<u64>,
-    /// At first of its name and its documents, and later of its terms too.
+    /// Of its name and its documents, without their terms.
     hash: u64,
 }
 
-/// The files that an earlier one of `results` holds too, unchanged, under the later one's names for them.
+/// The files that an earlier one of `results` holds too, as they are or before they grew, under the later one's names for them.
 pub fn shared_files(results: &[&ResultFolder]) -> Result<Vec<String>> {
     let with_dates = results.iter().all(|result| result.manifest().format > 1);
-    let mut files: Vec<_> = results
-        .iter()
-        .map(|result| files(result, with_dates))
-        .collect::<Result<_>>()?;
-    // Reading the postings takes time, and nearly always the documents alone show that no file is shared.
-    let holders = first_and_last_holders(&files);
-    for (result, files) in results.iter().zip(&mut files) {
-        files.retain(|file| holders[&file.hash].0 != holders[&file.hash].1);
-        if !files.is_empty() {
-            add_terms(result, files)?;
+    let (mut earlier, mut alike) = (HashMap::<u64, Vec<File>>::default(), Vec::new());
+    for (holder, result) in results.iter().enumerate() {
+        let own = files(result, holder, with_dates, |beginning| {
+            let held = earlier.get(&beginning.hash).into_iter().flatten();
+            alike.extend(held.map(|held| [held.clone(), beginning.clone()]));
+        })?;
+        for file in own {
+            earlier.entry(file.hash).or_default().push(file);
         }
     }
-    let holders = first_and_last_holders(&files);
-    let later = files
-        .into_iter()
-        .enumerate()
-        .flat_map(|(number, files)| files.into_iter().map(move |file| (number, file)));
-    Ok(later
-        .filter(|(number, file)| holders[&file.hash].0 < *number)
-        .map(|(_, file)| file.source)
-        .collect())
-}
+    // Reading the postings takes time, and nearly always the documents alone show that no file is shared.
+    let holders: HashSet<_> = alike.iter().flatten().map(|file| file.holder).collect();
+    let read = |holder: usize| Ok((holder, hashes_of_terms(results[holder])?));
+    let hashes: HashMap<_, _> = holders.into_iter().map(read).collect::<Result<_>>()?;
+    let terms =
+        |file: &File| &hashes[&file.holder][file.docs.start as usize..file.docs.end as usize];
 
-fn first_and_last_holders(files: &[Vec<File>]) -> HashMap<u64, (usize, usize)> {
-    let mut holders = HashMap::default();
-    for (number, own) in files.iter().enumerate() {
-        own.iter()
-            .for_each(|file| holders.entry(file.hash).or_insert((number, number)).1 = number);
-    }
-    holders
+    alike.retain(|[held, later]| terms(held) == terms(later));
+    alike.dedup_by_key(|[_, later]| (later.holder, later.docs.start));
+    Ok(alike.into_iter().map(|[_, later]| later.source).collect())
 }
 
 fn hash(value: impl Hash) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    value.hash(&mut hasher);
-    hasher.finish()
+    FixedState::default().hash_one(value)
 }
 
-fn files(result: &ResultFolder, with_dates: bool) -> Result<Vec<File>> {
+/// `on_document` is given each file as far as it has been read.
+fn files(
+    result: &ResultFolder,
+    holder: usize,
+    with_dates: bool,
+    mut on_document: impl FnMut(&File),
+) -> Result<Vec<File>> {
+    // Two files in a row have one name if a scraper writes each day's rows to the same place.
+    let mut end = 0;
+    let input_ends: HashSet<u64> = (result.manifest().inputs.iter())
+        .map(|input| {
+            end += input.documents;
+            end
+        })
+        .collect();
     let mut files: Vec<File> = Vec::new();
     result.each_document(|row| {
         // Standard input and a program's memory are no files.
         if row.source.starts_with('<') {
             return Ok(());
         }
-        if files
-            .last()
-            .is_none_or(|last| last.source != row.source || last.docs.end != row.doc)
+        if input_ends.contains(&row.doc)
+            || files.last().is_none_or(|last| last.source != row.source)
         {
             // The way to a file depends on the working folder, so only its own name counts.
+            let hash = hash(row.source.rsplit('/').next());
             files.push(File {
+                holder,
                 source: row.source.into(),
                 docs: row.doc..row.doc,
-                hash: hash(row.source.rsplit('/').next()),
+                hash,
             });
         }
         let file = files.last_mut().expect("one was just added");
@@ -89,22 +95,23 @@ fn files(result: &ResultFolder, with_dates: bool) -> Result<Vec<File>> {
             row.date.filter(|_| with_dates),
         ));
         file.docs.end += 1;
+        on_document(file);
         Ok(())
     })?;
     Ok(files)
 }
 
-fn add_terms(result: &ResultFolder, files: &mut [File]) -> Result {
+/// For each document, a hash of its terms and their tfs.
+fn hashes_of_terms(result: &ResultFolder) -> Result<Vec<u64>> {
+    let mut hashes = vec![0u64; result.manifest().documents as usize];
     result.each_postings_row(|row| {
         let term = hash(row.term);
-        for (doc, tf) in row.docs.iter().map(|&doc| doc as u64).zip(row.tfs) {
-            let place = files.partition_point(|file| file.docs.end <= doc);
-            if let Some(file) = files.get_mut(place).filter(|file| file.docs.contains(&doc)) {
-                file.hash = file
-                    .hash
-                    .wrapping_add(hash((term, doc - file.docs.start, tf)));
+        for (&doc, tf) in row.docs.iter().zip(row.tfs) {
+            if let Some(sum) = hashes.get_mut(doc as usize) {
+                *sum = sum.wrapping_add(hash((term, tf)));
             }
         }
         Ok(())
-    })
+    })?;
+    Ok(hashes)
 }

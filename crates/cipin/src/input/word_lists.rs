@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cipin_corpus::{read_text, read_workbook};
+use cipin_corpus::{Sheet, read_text, read_workbook};
 use cipin_storage::Kind;
 use cipin_text::{
     LexiconWord, ListEntry, ListKind, Settings, UserWord, WordList, built_in_stop_words,
@@ -148,12 +148,8 @@ impl WordLists {
             }
             error => error.into(),
         };
-        if let Some(rows) = read_workbook(file).map_err(unreadable)? {
-            let rows = rows
-                .into_iter()
-                .map(|(number, cells)| (number as usize, cells))
-                .collect();
-            return Ok(self.usable(&name, WordList::of_table(rows, kind)));
+        if let Some(sheets) = read_workbook(file).map_err(unreadable)? {
+            return Ok(self.read_sheets(kind, &name, sheets));
         }
         let (text, repairs) = read_text(file, encoding).map_err(unreadable)?;
         if repairs.invalid > 0 {
@@ -168,6 +164,34 @@ impl WordLists {
         let list = WordList::parse(&text, kind, is_table)
             .map_err(|error| Error::BadList(name.clone(), error))?;
         Ok(self.usable(&name, list))
+    }
+
+    /// Where a lexicon is several sheets, a word without a category gets its sheet's name as one.
+    fn read_sheets(&mut self, kind: ListKind, file: &str, sheets: Vec<Sheet>) -> Vec<ListEntry> {
+        let parse = |(name, rows): Sheet| {
+            let rows = rows
+                .into_iter()
+                .map(|(number, cells)| (number as usize, cells));
+            (name, WordList::of_table(rows.collect(), kind))
+        };
+        let lists: Vec<_> = sheets.into_iter().map(parse).collect();
+        // Beside a sheet that names its column of words, one that does not is more likely notes.
+        let any_has_header = lists.iter().any(|(_, list)| list.has_header);
+        let (lists, notes): (Vec<_>, Vec<_>) = lists
+            .into_iter()
+            .partition(|(_, list)| list.has_header == any_has_header);
+        for (sheet, _) in notes {
+            self.warnings.push(format!("{file}: the sheet {sheet:?} was not read, since no header there names a column of words"));
+        }
+        let (are_categories, mut entries) =
+            (kind == ListKind::Lexicon && lists.len() > 1, Vec::new());
+        for (sheet, list) in lists {
+            for mut entry in self.usable(&format!("{file}/{sheet}"), list) {
+                entry.category = entry.category.or(are_categories.then(|| sheet.clone()));
+                entries.push(entry);
+            }
+        }
+        entries
     }
 
     fn usable(

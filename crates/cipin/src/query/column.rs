@@ -121,8 +121,33 @@ impl Period {
     }
 }
 
+/// Sites give their likes and views as `1,024`, `1.2万` or `10万+`.
 fn number(value: &str) -> Option<f64> {
-    value.parse().ok().filter(|number: &f64| number.is_finite())
+    const UNITS: [(&str, &str); 5] = [
+        ("万", "e4"),
+        ("萬", "e4"),
+        ("亿", "e8"),
+        ("億", "e8"),
+        ("w", "e4"),
+    ];
+    let spelled_out = || {
+        let is_grouped = value
+            .split(',')
+            .skip(1)
+            .all(|group| group.bytes().take_while(u8::is_ascii_digit).count() == 3);
+        let may_be_number = value.starts_with(|c: char| c.is_ascii_digit()) && is_grouped;
+        let plain = may_be_number.then(|| value.trim_end_matches('+').replace(',', ""))?;
+        UNITS
+            .iter()
+            .fold(plain, |text, (unit, power)| text.replace(unit, power))
+            .parse()
+            .ok()
+    };
+    value
+        .parse()
+        .ok()
+        .or_else(spelled_out)
+        .filter(|number: &f64| number.is_finite())
 }
 
 /// How two values compare if both are numbers. An id of 19 digits is too long for a float.

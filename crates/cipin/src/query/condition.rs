@@ -88,19 +88,55 @@ impl Selection {
             };
             tests.push(test);
         }
-        Ok(Self(tests))
+        let selection = Self(tests);
+        if selection.0.iter().any(Test::needs_numbers) {
+            result.each_document(|row| selection.check_numbers(&row))?;
+        }
+        Ok(selection)
     }
 
     pub fn takes(&self, row: &DocumentRow) -> bool {
-        self.0.iter().all(|test| {
-            let own = test.column.of(row).unwrap_or_default();
-            test.values.iter().any(|value| test.holds(&own, value))
-                != (test.condition.operator == "!=")
-        })
+        self.0.iter().all(|test| test.takes(row))
+    }
+
+    /// A value that is no number is neither above a bound nor below it, so its document would vanish from both sides.
+    fn check_numbers(&self, row: &DocumentRow) -> Result {
+        let odd_value = |test: &Test| {
+            let own = test
+                .column
+                .of(row)
+                .filter(|own| test.needs_numbers() && !is_number(own));
+            own.map(String::from)
+        };
+        let odd = self
+            .0
+            .iter()
+            .find_map(|test| Some((test, odd_value(test)?)));
+        match odd {
+            Some((test, value))
+                if self
+                    .0
+                    .iter()
+                    .all(|other| odd_value(other).is_some() || other.takes(row)) =>
+            {
+                Err(Mismatch::NotANumber(test.condition.column.clone(), value).into())
+            }
+            _ => Ok(()),
+        }
     }
 }
 
 impl Test {
+    fn takes(&self, row: &DocumentRow) -> bool {
+        let own = self.column.of(row).unwrap_or_default();
+        self.values.iter().any(|value| self.holds(&own, value)) != (self.condition.operator == "!=")
+    }
+
+    fn needs_numbers(&self) -> bool {
+        self.condition.accepted != [Equal]
+            && !self.is_of_dates()
+            && is_number(&self.condition.value)
+    }
     fn is_of_dates(&self) -> bool {
         matches!(self.column, Column::Date | Column::Period(_))
     }

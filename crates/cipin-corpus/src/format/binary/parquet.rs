@@ -16,7 +16,7 @@ use parquet::file::reader::{ChunkReader, Length};
 
 use crate::detect::prose::{SURVEYED, Survey};
 use crate::list::origin::Origin;
-use crate::record::date::is_date_name;
+use crate::record::date::DateName;
 use crate::record::rows::Rows;
 use crate::{Findings, Problem, Result};
 
@@ -115,7 +115,7 @@ pub(crate) fn read_batches(mut batches: impl RecordBatchReader, out: &mut Rows) 
 }
 
 fn is_surveyed(column: &Field) -> bool {
-    is_text(column.data_type()) || is_date_name(column.name())
+    is_text(column.data_type()) || DateName::of(column.name()).is_some()
 }
 
 fn is_text(kind: &DataType) -> bool {

@@ -106,17 +106,18 @@ impl<'a> Workbook<'a> {
         Ok(())
     }
 
-    /// The rows of the first sheet that is shown and has any.
-    pub fn first_table(mut self) -> Result<Vec<Row>> {
+    /// Empty ones are left out.
+    pub fn visible_sheets(mut self) -> Result<Vec<crate::Sheet>> {
+        let mut visible = Vec::new();
         for sheet in self.sheets.sheets_metadata().to_vec() {
             if sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible {
                 let rows: Vec<_> = self.rows(&sheet.name)?.collect::<Result<_>>()?;
                 if !rows.is_empty() {
-                    return Ok(rows);
+                    visible.push((sheet.name, rows));
                 }
             }
         }
-        Ok(Vec::new())
+        Ok(visible)
     }
 
     fn read_sheet(&mut self, sheet: &str, header: Header, out: &mut Rows) -> Result {

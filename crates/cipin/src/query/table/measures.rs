@@ -87,8 +87,9 @@ fn of_lexicon(result: &ResultFolder, each_word: bool, dropped: &mut Vec<String>)
 fn of_words(result: &ResultFolder, words: &[String]) -> Result<Pairs> {
     let (lookup, mut pairs, mut unseen) = (Lookup(result), Pairs::new(), Vec::new());
     for (word, terms) in words.iter().zip(lookup.terms(words)?) {
-        if terms.is_empty() && !word.contains('*') {
-            unseen.push(word);
+        if terms.is_empty() {
+            let parts = word.split('*').filter(|part| !part.is_empty());
+            unseen.extend(parts.map(|part| (part, part == word)));
         }
         pairs.push((word.clone(), None));
         pairs.extend(
@@ -98,13 +99,14 @@ fn of_words(result: &ResultFolder, words: &[String]) -> Result<Pairs> {
         );
     }
     // A column of zeros would say that the word is not in the text.
-    for (word, absence) in unseen.iter().zip(lookup.absences(&unseen)?) {
+    let absences = lookup.absences(&Vec::from_iter(unseen.iter().map(|&(word, _)| word)))?;
+    for ((word, is_whole), absence) in unseen.into_iter().zip(absences) {
         match absence {
             Absence::CutApart(terms) => {
                 return Err(Mismatch::CutApart(word.to_string(), terms.join(" / ")).into());
             }
-            Absence::Dropped => return Err(Mismatch::Dropped(word.to_string()).into()),
-            Absence::Unseen => {}
+            Absence::Dropped if is_whole => return Err(Mismatch::Dropped(word.to_string()).into()),
+            Absence::Dropped | Absence::Unseen => {}
         }
     }
     Ok(pairs)
