@@ -192,8 +192,9 @@ def commands(bench: Bench) -> None:
 
 def columns(bench: Bench) -> None:
     def write_dated(path: Path) -> None:
+        rows = documents(bench.corpus(240))
         with path.open("w") as file:
-            for number, row in enumerate(documents(bench.corpus(240))):
+            for number, row in enumerate(rows):
                 dated = row | {"date": f"2020-{number % 12 + 1:02}-{number % 28 + 1:02}", "source": f"s{number % 4}"}
                 print(json.dumps(dated, ensure_ascii=False), file=file)
 

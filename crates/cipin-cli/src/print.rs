@@ -182,7 +182,7 @@ fn for_terminal(cell: &Value) -> String {
     match (cell, cell.as_u64(), cell.as_f64()) {
         (Value::String(text), ..) => truncate_str(&printable(text), WIDEST, "…").into(),
         (_, Some(whole), _) => whole.to_string(),
-        (_, _, Some(small)) if small.abs() < 1.0 => format!("{small:.6}"),
+        (_, _, Some(small)) if small != 0.0 && small.abs() < 1.0 => format!("{small:.6}"),
         (_, _, Some(number)) => format!("{number:.2}"),
         _ => String::new(),
     }
