@@ -30,7 +30,7 @@ def _files_and_text(kind: str, words: WordList | Groups) -> tuple[str, list[Path
     if isinstance(words, Mapping):
         return kind, [], json.dumps(dict(words), default=list)
     items: list[Any] = [] if words is None else list(words)
-    files = [item for item in items if isinstance(item, os.PathLike)]
+    files: list[Path] = [item for item in items if isinstance(item, os.PathLike)]
     given = [item for item in items if not isinstance(item, os.PathLike)]
     are_lines = kind in {"dict", "synonyms"} and all(isinstance(item, str) for item in given)
     return kind, files, "\n".join(given) if are_lines else json.dumps(given, default=list)

@@ -128,7 +128,7 @@ def _export(table: Any, encoding: str) -> object:
     return table.__arrow_c_stream__()
 
 
-def as_list(value: str | Sequence[str]) -> list[str]:
+def as_list(value: str | Iterable[str]) -> list[str]:
     return [value] if isinstance(value, str) else list(value)
 
 

@@ -83,7 +83,7 @@ impl fmt::Display for Notice {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Note {
     /// This split's share of a file.
-    Read(FileRead),
+    Read(Box<FileRead>),
     /// A notice, and the `splits_before` that make its line a [`Line`](crate::Line).
     Notice(Notice, u32),
 }

@@ -376,7 +376,7 @@ impl Out<'_> {
     fn end_file(&mut self) -> Result {
         self.file
             .take()
-            .map_or(Ok(()), |file| self.note(Note::Read(file)))
+            .map_or(Ok(()), |file| self.note(Note::Read(file.into())))
     }
 
     fn note(&mut self, note: Note) -> Result {

@@ -43,7 +43,7 @@ pub(super) fn sum_up(
         }
         for json in BufReader::new(folder.join(name).open()?).lines() {
             match serde_json::from_str(&json?).map_err(Error::other)? {
-                Note::Read(share) => sums.add(share)?,
+                Note::Read(share) => sums.add(*share)?,
                 Note::Notice(mut notice, splits_before) => {
                     if let Notice::Skipped {
                         line: Some(number), ..

@@ -162,15 +162,13 @@ impl<F: Feed<Document>> Consumer for Feeder<'_, F> {
                 serde_json::to_writer(&mut *file, &note)?;
                 file.write_all(b"\n")?;
             }
-            (
-                None,
-                Note::Read(FileRead {
+            (None, Note::Read(read)) => {
+                let FileRead {
                     file,
                     encoding,
                     repairs,
                     ..
-                }),
-            ) => {
+                } = *read;
                 repairs.check(&file, &encoding.unwrap_or_default())?;
                 task.count("invalid byte sequences", repairs.invalid);
             }

@@ -110,6 +110,9 @@ pub(crate) fn each_counted_row(
     Ok(())
 }
 
+/// Each field's place, with the counts in it.
+type FieldCounts = Vec<(usize, Int32Array)>;
+
 /// Where the wanted lists come from.
 struct Sources {
     columns: Vec<usize>,
@@ -161,7 +164,7 @@ impl Sources {
         &self,
         part: &Part,
         batch: &RecordBatch,
-    ) -> Result<(Int32Array, Int32Array, Vec<(usize, Int32Array)>)> {
+    ) -> Result<(Int32Array, Int32Array, FieldCounts)> {
         let mut columns = batch.columns()[TFS..].iter();
         let mut next = |is_wanted: bool| -> Result<Int32Array> {
             if !is_wanted {

@@ -301,9 +301,11 @@ impl Transposition<'_> {
     }
 }
 
+/// Tells of each term of a part, in order, whether it is wanted and as what.
+type Describe<'a> = Box<dyn FnMut(&str) -> Option<BandTerm> + 'a>;
+
 impl<'a> Wanted<'a> {
-    /// Tells of each term of a part, in order, whether it is wanted and as what.
-    fn of_part(self, part: usize) -> Box<dyn FnMut(&str) -> Option<BandTerm> + 'a> {
+    fn of_part(self, part: usize) -> Describe<'a> {
         match self {
             Self::Tfs {
                 columns,
