@@ -63,7 +63,7 @@ def test_markup_stays_text(show, cipin):
     markup = "</script><!--<img/src=x/onerror=alert(1)>{{1}}\"'&"
     records = [{"label": markup, "title": markup, "body": markup}, {"label": "b", "title": markup, "body": "plain"}]
     corpus = cipin.write("<img src=x>.jsonl", jsonl(records) + "<img src=x>\n")
-    page = show(cipin.count(corpus, "--analyzer", "whitespace", "--skip-bad"))
+    page = show(cipin.count(corpus, "--analyzer", "whitespace", "--keep-markup", "--skip-bad"))
     assert page.locator("img").count() == 0
     assert (first_row(page)[0], page.inner_text("h1")) == (markup, corpus)
     assert markup in page.inner_text(".labels")

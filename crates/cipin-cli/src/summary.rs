@@ -163,11 +163,7 @@ pub fn show_lists(result: &ResultFolder, settings: &Settings, lists: &[ListSourc
         };
         words.sort_unstable();
         words.dedup();
-        let occurring = Lookup(result)
-            .terms(&words)?
-            .iter()
-            .filter(|terms| !terms.is_empty())
-            .count();
+        let occurring = Lookup(result).count_present(words.iter().copied())?;
         let categories = if *kind == ListKind::Lexicon {
             categories(&settings.lexicon[entries.clone()])
         } else {
@@ -178,7 +174,7 @@ pub fn show_lists(result: &ResultFolder, settings: &Settings, lists: &[ListSourc
             format!(
                 "{name}: {}{categories}, of which {} occurred",
                 plural(words.len() as u64, noun),
-                grouped(occurring as u64)
+                grouped(occurring)
             ),
         );
     }

@@ -7,4 +7,5 @@ pub(crate) mod new_file;
 pub(crate) mod report;
 pub(crate) mod separated;
 pub(crate) mod table;
+mod table_parquet;
 pub(crate) mod wording;

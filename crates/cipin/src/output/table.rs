@@ -1,4 +1,4 @@
-//! A table of words as a workbook, CSV, Parquet or a chart.
+//! A table of words as a workbook, CSV, Arrow or a chart.
 
 use std::io::Write;
 use std::sync::Arc;
@@ -7,13 +7,13 @@ use arrow_array::builder::{ArrayBuilder, Float64Builder, Int64Builder, StringBui
 use arrow_array::{ArrayRef, RecordBatch};
 use arrow_schema::{DataType, Field, Schema, SchemaRef};
 use cipin_mapreduce::Location;
-use parquet::arrow::ArrowWriter;
+
 use rust_xlsxwriter::{Format, Workbook};
 
 use super::chart::{Chart, Series};
 use super::new_file::NewFile;
 use crate::query::column::{Column, is_number, listing_order};
-use crate::result::properties;
+
 use crate::{Cell, CellValue, Error, Result, Separated, Separator, TableRows, Usage, grouped};
 
 /// Excel's limits.
@@ -34,7 +34,7 @@ impl TableRows<'_> {
             "xlsx" => Self::write_workbook,
             "csv" => |rows: &Self, file: &mut NewFile| rows.write_separated(file, Separator::Comma),
             "tsv" => |rows: &Self, file: &mut NewFile| rows.write_separated(file, Separator::Tab),
-            "parquet" => Self::write_parquet,
+            "parquet" => |rows: &Self, file: &mut NewFile| super::table_parquet::write(rows, file),
             "svg" => Self::write_chart,
             _ => {
                 return Err(Usage::Extension(output, ".xlsx, .csv, .tsv, .parquet or .svg").into());
@@ -152,7 +152,7 @@ impl TableRows<'_> {
             .iter()
             .map(|field| Builder::new(field.data_type()))
             .collect();
-        let (most_rows, mut rows) = (((1 << 20) / columns.len()).clamp(16, 8192), 0);
+        let (most_rows, mut rows) = (((256 << 10) / columns.len()).clamp(16, 8192), 0);
         let mut flush = |columns: &mut [Builder]| {
             each(RecordBatch::try_new(
                 schema.clone(),
@@ -172,27 +172,6 @@ impl TableRows<'_> {
             }
         })?;
         flush(&mut columns)
-    }
-
-    fn write_parquet(&self, file: &mut NewFile) -> Result<u64> {
-        // Most cells are 0 and the rest are small, which a dictionary stores in a few bits.
-        let properties = properties("")
-            .set_dictionary_enabled(true)
-            .set_data_page_row_count_limit(2048);
-        let properties = properties
-            .set_max_row_group_row_count(Some(
-                ((32 << 20) / self.header().len()).clamp(1024, 1 << 17),
-            ))
-            .set_offset_index_disabled(true);
-        let (mut writer, mut rows) = (
-            ArrowWriter::try_new(file, self.schema(), Some(properties.build()))?,
-            0,
-        );
-        self.each_batch(|batch| {
-            rows += batch.num_rows() as u64;
-            Ok(writer.write(&batch)?)
-        })?;
-        Ok(writer.close().map(|_| rows)?)
     }
 
     /// Time runs along the chart, or else the first column does. The other columns make a series for each value.
@@ -291,7 +270,7 @@ fn or_none(key: &str) -> &str {
 }
 
 impl Cell<'_> {
-    fn number(self) -> Option<f64> {
+    pub(super) fn number(self) -> Option<f64> {
         match self {
             Self::Whole(number) => Some(number as f64),
             Self::Rate(number) => Some(number),

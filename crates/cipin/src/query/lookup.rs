@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 
 use cipin_text::Kind;
+use cipin_writable::Text;
 
 use crate::result::{DocumentCursor, Lists, TermCursor, each_counted_row};
 use crate::{DocumentRow, Result, ResultFolder, TermCounts};
@@ -104,7 +105,22 @@ impl Lookup<'_> {
         Ok(found)
     }
 
-    /// The same for one word, which without `*` is quicker.
+    /// How many different terms of the result are among `words`. It holds little, since a list may have a million.
+    pub fn count_present<'w>(&self, words: impl IntoIterator<Item = &'w str>) -> Result<u64> {
+        let speller = self.0.speller()?;
+        let spell = |word| Text::from(speller.counts_as(word));
+        let (wanted, mut present): (foldhash::HashSet<_>, _) =
+            (words.into_iter().map(spell).collect(), 0);
+        for part in 0..self.0.parts() {
+            let mut cursor = TermCursor::open(self.0, part, None)?;
+            while let Some(row) = cursor.next()? {
+                present += u64::from(wanted.contains(&Text::from(row.term)));
+            }
+        }
+        Ok(present)
+    }
+
+    /// [`terms`](Self::terms) for one word, which without `*` is quicker.
     pub fn matches(&self, word: &str) -> Result<Vec<TermCounts>> {
         match word.contains('*') {
             true => Ok(self.terms(&[word])?.concat()),

@@ -15,7 +15,7 @@ use super::postings::{ROW_POSTINGS, TABLE};
 use crate::{Field, Result};
 
 /// A writer and a reader each hold one row group, and looking up a term decodes one.
-const GROUP_POSTINGS: usize = 256 << 10;
+const GROUP_POSTINGS: usize = 128 << 10;
 const GROUP_TERM_BYTES: usize = 512 << 10;
 
 /// A term's count in one field of one document. Few postings have any outside the body, so only those are listed.
