@@ -124,6 +124,7 @@ class Hadoop(Daemons):
                 "hadoop", [*self.java, ROOT / "tests/hadoop/MiniCluster.java", self.folder], os.environ | self.env
             )
             wait_for((conf / "core-site.xml").exists, "HDFS and YARN")
+            assert "Virtual memory check enabled: true" in self.log("hadoop")
             undo.pop_all()
         return self
 

@@ -1,16 +1,18 @@
 """The same job on one machine, on Spark and on Hadoop."""
 
 import contextlib
+import gzip
 import os
 import shlex
 import signal
 import subprocess
+import sys
 from urllib.parse import quote
 
 import psutil
 import pyarrow.parquet as pq
 import pytest
-from engines import Hadoop, Spark, kill_tree, wait_for
+from engines import SPARK_HOME, Hadoop, Spark, kill_tree, wait_for
 from office_files import pdf, word
 from support import BUILT, ROOT, Cipin, Result, articles, dated_articles, jsonl, sogou
 
@@ -60,6 +62,7 @@ def expected(cipin):
 
 
 @pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.slow
 def test_pdf_and_word_files(cipin, hadoop, request, name):
     texts = [record["body"] for record in articles(100)]
     cipin.write(f"{name}-reports/a.pdf", pdf(texts, header="年度报告"))
@@ -71,6 +74,7 @@ def test_pdf_and_word_files(cipin, hadoop, request, name):
 
 
 @pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.slow
 def test_columns_and_word_lists_travel(cipin, hadoop, request, name):
     cipin.write(f"{name}-dated/000001_2020.jsonl", jsonl(dated_articles(3000)))
     hadoop.shell("-put", quote(str(cipin.folder / f"{name}-dated")), f"/{ODD}")
@@ -168,6 +172,7 @@ def test_ctrl_c_cancels_the_job(request, cipin, hadoop, name):
 
 
 @pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.slow
 def test_the_examples_run_on_a_cluster(request, cipin, name):
     tagged = cipin.write(f"{ODD}.txt", "#北京/ns 大雪/n\n北京/ns 下/v 了/u 大雪/n\n" * 500, "gbk")
     for example, corpus, table in [("headline_words", tagged, "."), ("term_vectors", ROOT / "samples/news.csv", "df")]:
@@ -180,6 +185,102 @@ def test_the_examples_run_on_a_cluster(request, cipin, name):
             outputs.append({part.name: part.read_text() for part in (output / table).glob("part-*")})
         assert outputs[0] == outputs[1]
         assert len(outputs[0]) == 2
+
+
+def test_tasks_act_as_the_submitter(cipin, hadoop):
+    """In a namespace of its own the client is `nobody`, while the NodeManager stays who it is."""
+    hadoop.shell("-mkdir", "-p", "/home", "/staging")
+    hadoop.shell("-chmod", "-R", "777", "/staging")
+    hadoop.shell("-put", ROOT / "samples/news.csv", "/home")
+    hadoop.shell("-chown", "-R", "nobody", "/home")
+    other = Cipin(cipin.folder, prefix=["unshare", "--map-user=65534"], env=cipin.env)
+    other.run("count", "hdfs:///home/news.csv", "-o", "hdfs:///home/result", *hadoop.options)
+    listing = hadoop.shell("-ls", "-R", "/home").splitlines()
+    assert {line.split()[2] for line in listing if "/home/result" in line} == {"nobody"}
+
+
+@pytest.mark.slow
+def test_spark_on_yarn(cipin, hadoop, expected):
+    # The workers have Spark's files where the client has them, so they need not be sent.
+    settings = [f"spark.yarn.jars=local:{SPARK_HOME}/jars/*", "spark.executor.instances=1"]
+    options = ["--engine", "spark", "--master", "yarn", "--memory", "256M", *(f"--conf={own}" for own in settings)]
+    cipin.run("count", CORPUS, "-o", f"hdfs:///{ODD}/on-yarn", *WORDS, *options)
+    assert download(cipin, hadoop, "on-yarn").content == expected
+
+
+@pytest.mark.slow
+def test_yarn_kills_a_task_that_reserves_too_much(cipin, hadoop):
+    """This shows that the other tests pass checks that are at work."""
+    settings = ["java.opts=-Xmx4g", "maxattempts=1"]
+    assert "virtual memory" in cipin.refuse(
+        CORPUS, *hadoop.options, *(f"--conf=mapreduce.map.{own}" for own in settings)
+    )
+
+
+@pytest.mark.slow
+def test_a_task_on_one_large_file_outlives_the_timeout(cipin, hadoop):
+    # Blank lines take little room in a result, and about a second for each hundred megabytes.
+    member = gzip.compress((jsonl(articles(100)) + "\n" * 20_000_000).encode())
+    cipin.write("large.jsonl.gz", member * 100)
+    settings = ["mapreduce.task.timeout=8000", "mapreduce.task.timeout.check-interval-ms=1000"]
+    result = cipin.count("large.jsonl.gz", *hadoop.options, *(f"--conf={setting}" for setting in settings))
+    assert result.manifest["documents"] == 10_000
+
+
+def test_a_lost_block_is_no_bad_record(cipin, hadoop):
+    content = gzip.compress(jsonl(articles(777)).encode())
+    cipin.write("lost/a.jsonl.gz", content)
+    cipin.write("lost/b.txt", "猫")
+    hadoop.shell("-put", quote(str(cipin.folder / "lost")), "/")
+    [block] = [file for file in hadoop.folder.rglob("blk_*") if file.stat().st_size == len(content)]
+    block.unlink()
+    assert "a.jsonl.gz: cannot read it" in cipin.refuse("hdfs:///lost", "--skip-bad")
+
+
+def test_the_name_node_is_found_as_hadoop_finds_it(cipin, hadoop):
+    def with_settings(xml):
+        cipin.write(
+            "site/core-site.xml", f'<configuration xmlns:xi="http://www.w3.org/2001/XInclude">{xml}</configuration>'
+        )
+        return Cipin(cipin.folder, env=cipin.env | {"HADOOP_CONF_DIR": "site", "NODE": "localhost"})
+
+    setting, path = "<property><name>{}</name><value>{}</value></property>".format, f"/{ODD}/news 1.dat"
+    first = cipin.run("read", CORPUS, "-n", "1").stdout.split('"body"')[1]
+    assert cipin.run("read", f"hdfs://localhost{path}", "-n", "1").stdout.endswith(first)
+    variables = with_settings(setting("fs.defaultFS", "hdfs://${node}") + setting("node", "${env.NODE}"))
+    assert variables.run("read", CORPUS, "-n", "1").stdout.endswith(first)
+    assert "xi:include" in with_settings('<xi:include href="other.xml"/>').refuse(CORPUS)
+
+
+def test_a_forked_process_reads_hdfs(cipin, hadoop):
+    script = f"""
+import multiprocessing, cipin
+def first(path):
+    return cipin.read(path, 1)
+own = first({CORPUS!r})
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(first, [{CORPUS!r}]).get(60) == own
+"""
+    subprocess.run([sys.executable, "-c", script], env=cipin.env, check=True)
+
+
+@pytest.mark.parametrize("is_alike", [True, False])
+def test_attempts_of_a_map_task_must_agree(tmp_path, is_alike):
+    """No real engine can be made to mix attempts, so a script does. One attempt may be unable to open a file."""
+    engine = tmp_path / "bin/spark-submit"
+    engine.parent.mkdir()
+    engine.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{ROOT}/tests/cluster/mix_attempts.py" "$@"\n')
+    engine.chmod(0o755)
+    env = os.environ | {"SPARK_HOME": str(tmp_path), "HIDDEN": "" if is_alike else "c/a.txt"}
+    # Root could read the file whatever its mode.
+    cipin = Cipin(tmp_path, prefix=["unshare", "--map-user=65534"], env=env)
+    cipin.write("c/a.txt", "熊猫 竹子")
+    cipin.write("c/b.txt", "高铁 熊猫")
+    args = ["c", "--skip-bad", "--engine", "spark"]
+    if is_alike:
+        assert cipin.count(*args).content == cipin.count("c").content
+    else:
+        assert "ran twice" in cipin.refuse(*args)
 
 
 def test_every_command_reads_and_writes_hdfs(cipin, hadoop):

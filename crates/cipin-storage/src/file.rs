@@ -1,7 +1,7 @@
 use std::io::{self, BufWriter, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,8 @@ struct SharedFile {
     /// As it was when the file was opened.
     stamp: Stamp,
     bytes_read: AtomicU64,
+    /// Why the first read that failed did.
+    failure: OnceLock<String>,
 }
 
 /// An open file. Clones share the file, and each has its own position.
@@ -46,6 +48,7 @@ impl FileReader {
             handle,
             stamp,
             bytes_read: 0.into(),
+            failure: OnceLock::new(),
         };
         Ok(Self {
             file: Arc::new(file),
@@ -86,6 +89,18 @@ impl FileReader {
             "read",
             handle.stamp().and_then(|now| now.check_against(*stamp)),
         )
+    }
+
+    /// An error if any read by this reader or its clones has failed. A decoder may have taken that for damage.
+    pub fn check_reads(&self) -> io::Result<()> {
+        let failure = self
+            .file
+            .failure
+            .get()
+            .map(|cause| io::Error::other(cause.as_str()));
+        self.file
+            .location
+            .context("read", failure.map_or(Ok(()), Err))
     }
 
     /// The bytes that this reader and its clones have read.
@@ -138,9 +153,13 @@ impl Read for FileReader {
             location,
             handle,
             bytes_read,
+            failure,
             ..
         } = &*self.file;
         let done = handle.read_exact_at(&mut buffer[..len], self.position);
+        if let Err(cause) = &done {
+            failure.get_or_init(|| cause.to_string());
+        }
         // Checking after the read shows that these very bytes came before any change.
         self.check_unchanged()?;
         location.context("read", done)?;

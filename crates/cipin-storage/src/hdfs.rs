@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
+use hadoop_native::config::Configuration;
 use hdfs_native::HdfsError;
 use hdfs_native::client::FileStatus;
 use hdfs_native::sync::{Client, ClientBuilder, FileReader, FileWriter};
@@ -12,24 +13,77 @@ use hdfs_native::sync::{Client, ClientBuilder, FileReader, FileWriter};
 use crate::file_system::{CreatedFile, FileSystem, Lock, OpenFile, Status};
 use crate::{Entry, Kind, Stamp};
 
-/// Each client owns threads and sockets, so a process keeps one for each server.
-static CLIENTS: Mutex<BTreeMap<String, Client>> = Mutex::new(BTreeMap::new());
+/// Each client owns threads and sockets, so a process keeps one for each server. A forked process has none of its
+/// parent's threads and must not use its clients, so the key has the process's id too.
+static CLIENTS: Mutex<BTreeMap<(u32, String), Client>> = Mutex::new(BTreeMap::new());
+
+const DEFAULT_PORT: u16 = 8020;
 
 pub(crate) struct Hdfs(Client);
 
 impl Hdfs {
     pub fn connect(server: &str) -> io::Result<Self> {
         let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
-        if !clients.contains_key(server) {
-            let builder = if server == "hdfs://" {
-                ClientBuilder::new()
-            } else {
-                ClientBuilder::new().with_url(server)
-            };
-            clients.insert(server.into(), builder.build().map_err(error)?);
+        let key = (std::process::id(), server.to_owned());
+        if !clients.contains_key(&key) {
+            let settings = settings()?;
+            let builder = ClientBuilder::new()
+                .with_url(url(server, &settings)?)
+                .with_config(settings);
+            clients.insert(key.clone(), builder.build().map_err(error)?);
         }
-        Ok(Self(clients[server].clone()))
+        Ok(Self(clients[&key].clone()))
     }
+}
+
+/// Hadoop's settings, with each `${name}` or `${env.NAME}` filled in as Hadoop does. The library leaves them.
+fn settings() -> io::Result<BTreeMap<String, String>> {
+    const MOST_SUBSTITUTIONS: usize = 20;
+    let written = Configuration::new(None, None).map_err(|cause| error(cause.into()))?;
+    let substitute = |value: &String| {
+        let (before, rest) = value.split_once("${")?;
+        let (name, after) = rest.split_once('}')?;
+        let filled = match name.strip_prefix("env.") {
+            Some(variable) => std::env::var(variable).ok()?,
+            None => written.get(name)?.trim().into(),
+        };
+        Some(format!("{before}{filled}{after}"))
+    };
+    let expand = |(name, value): (&str, &str)| {
+        let steps = std::iter::successors(Some(value.trim().to_owned()), substitute);
+        (
+            name.into(),
+            steps
+                .take(MOST_SUBSTITUTIONS + 1)
+                .last()
+                .unwrap_or_default(),
+        )
+    };
+    Ok(written.iter().map(expand).collect())
+}
+
+/// The library takes every host without a port for a group of name nodes. Hadoop does so only if the settings have one.
+fn url(server: &str, settings: &BTreeMap<String, String>) -> io::Result<String> {
+    let no_default = || {
+        io::Error::other(
+            "no fs.defaultFS is set in the files of HADOOP_CONF_DIR, in which cipin does not follow xi:include: \
+             name the name node, as in hdfs://host:8020/path",
+        )
+    };
+    let url = match server {
+        "hdfs://" => settings
+            .get("fs.defaultFS")
+            .ok_or_else(no_default)?
+            .trim_end_matches('/'),
+        named => named,
+    };
+    let is_name_node = |host: &str| {
+        !host.contains(':') && !settings.contains_key(&format!("dfs.ha.namenodes.{host}"))
+    };
+    Ok(match url.strip_prefix("hdfs://") {
+        Some(host) if is_name_node(host) => format!("{url}:{DEFAULT_PORT}"),
+        _ => url.into(),
+    })
 }
 
 fn status(file: &FileStatus) -> Status {
@@ -173,9 +227,38 @@ fn error(error: HdfsError) -> io::Error {
             io::Error::new(ErrorKind::AlreadyExists, "it already exists")
         }
         // The lines after the first are the name node's stack trace.
-        HdfsError::RPCError(_, message) => {
-            io::Error::other(message.lines().next().unwrap_or_default())
+        HdfsError::PermissionDenied(message) => {
+            io::Error::new(ErrorKind::PermissionDenied, first_line(&message))
         }
-        other => io::Error::other(format!("{other:?}")),
+        HdfsError::RPCError(_, message) | HdfsError::FatalRPCError(_, message) => {
+            io::Error::other(first_line(&message))
+        }
+        other => io::Error::other(other.to_string()),
     }
+}
+
+fn first_line(message: &str) -> &str {
+    message.lines().next().unwrap_or_default()
+}
+
+#[test]
+fn only_a_lone_name_node_gets_the_default_port() {
+    let settings = [
+        ("fs.defaultFS", "hdfs://main/"),
+        ("dfs.ha.namenodes.group", "a,b"),
+    ];
+    let settings = settings
+        .map(|(name, value)| (name.into(), value.into()))
+        .into();
+    let urls = ["hdfs://", "hdfs://host", "hdfs://host:9000", "hdfs://group"]
+        .map(|server| url(server, &settings).unwrap());
+    assert_eq!(
+        urls,
+        [
+            "hdfs://main:8020",
+            "hdfs://host:8020",
+            "hdfs://host:9000",
+            "hdfs://group"
+        ]
+    );
 }

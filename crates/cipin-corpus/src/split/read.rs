@@ -72,7 +72,7 @@ impl Split {
             } = item
             {
                 let file = location.open().and_then(|file| file.unchanged_since(stamp));
-                let file = file.map_err(|error| range_failed(&origin, error))?;
+                let file = file.map_err(|error| storage_failed(&origin, error))?;
                 lines = reading.range(&origin, &file, &dialect, range, splits_before)?;
             } else {
                 reading.item(item)?;
@@ -84,8 +84,8 @@ impl Split {
     }
 }
 
-/// A file that is read in ranges is never skipped: which part of it got counted would depend on the splits.
-fn range_failed(origin: &Origin, error: io::Error) -> Error {
+/// Such a file is never skipped. Another attempt might read it, so what got counted would be chance.
+fn storage_failed(origin: &Origin, error: io::Error) -> Error {
     origin.unsuitable(stream_problem(&error))
 }
 
@@ -106,9 +106,10 @@ impl Reading<'_> {
                 stamp,
             } => match location.open().and_then(|file| file.unchanged_since(stamp)) {
                 Ok(file) => self.unpack(|unpacker| unpacker.unpack_file(&origin, &file)),
-                Err(error) => {
+                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
                     self.unpack(|unpacker| unpacker.skip(&origin, origin.unreadable(error)))
                 }
+                Err(error) => Err(storage_failed(&origin, error)),
             },
             SplitItem::Member { origin, bytes } => {
                 self.unpack(|unpacker| unpacker.unpack(&origin, Box::new(&bytes[..]), None))
@@ -172,7 +173,11 @@ impl Reading<'_> {
         work(&mut Unpacker {
             reader,
             block_size: BLOCK,
-            each: &mut |item| self.item(item),
+            each: &mut |item| {
+                self.item(item)?;
+                // A large file's size counts when it ends. Until then, a cluster must hear that the task is alive.
+                self.out.consumer.advance(0).map_err(Error::Stopped)
+            },
         })
     }
 
@@ -184,7 +189,7 @@ impl Reading<'_> {
         range: Range<u64>,
         splits_before: u32,
     ) -> Result<u64> {
-        let failed = |error| range_failed(origin, error);
+        let failed = |error| storage_failed(origin, error);
         let mut blocks = Blocks::new(Box::new(file.range(range.clone())));
         while let Some(mut block) = blocks
             .next(|bytes, from| dialect.layout.boundary(bytes, from))

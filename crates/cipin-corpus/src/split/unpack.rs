@@ -27,11 +27,14 @@ pub(super) struct Unpacker<'a, 'e> {
 }
 
 impl Unpacker<'_, '_> {
-    /// A file that changes half-way through is never skipped, since how much of it got counted would be chance.
+    /// A file that changes or fails half-way through is never skipped, since how much of it got counted would be chance.
     pub fn unpack_file(&mut self, origin: &Origin, file: &FileReader) -> Result {
         let done = self.unpack(origin, Box::new(file.clone()), Some(file.clone()));
-        let changed = |error| origin.unsuitable(crate::list::origin::stream_problem(&error));
-        file.check_unchanged().map_err(changed).and(done)
+        let failed = |error| origin.unsuitable(crate::list::origin::stream_problem(&error));
+        file.check_unchanged()
+            .and(file.check_reads())
+            .map_err(failed)
+            .and(done)
     }
 
     /// Unpacks a stream. `file` is the same bytes as `stream`, if they are on a disk.

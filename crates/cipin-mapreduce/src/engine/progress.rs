@@ -12,6 +12,8 @@ pub struct Progress(Arc<State>);
 struct State {
     reducing: AtomicBool,
     done: AtomicU64,
+    /// The calls of `advance`, even those that added no bytes.
+    steps: AtomicU64,
     total: AtomicU64,
     cancelled: AtomicBool,
 }
@@ -68,5 +70,10 @@ impl Progress {
 
     pub(crate) fn advance(&self, bytes: u64) {
         self.0.done.fetch_add(bytes, Relaxed);
+        self.0.steps.fetch_add(1, Relaxed);
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.0.steps.load(Relaxed)
     }
 }

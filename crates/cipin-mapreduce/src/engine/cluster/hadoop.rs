@@ -11,6 +11,12 @@ use crate::{Location, Stage};
 /// A container holds the task's JVM and the program as well as the task's budget.
 const OVERHEAD_MB: usize = 640;
 
+/// The JVM only passes frames on. YARN may limit virtual memory too, of which a JVM reserves gigabytes unless told not to.
+const JAVA_OPTIONS: &str = "-Xmx400m -Xss512k -XX:+UseSerialGC -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m";
+
+/// The same holds for the allocators of the JVM and of the program.
+const ENVIRONMENT: [&str; 2] = ["MALLOC_ARENA_MAX=1", "MIMALLOC_ARENA_RESERVE=32M"];
+
 /// The job's output folder, which gets the reduce tasks' lines.
 const OUTCOMES: &str = "outcomes";
 
@@ -44,10 +50,15 @@ impl<'a> Hadoop<'a> {
     /// A later setting wins, so the user may change our defaults but cannot break the protocol.
     fn settings(&self, Submission { spec, .. }: &Submission) -> Vec<String> {
         let megabytes = (spec.memory >> 20) + OVERHEAD_MB;
-        let mut settings = vec![format!("mapreduce.job.name={}", spec.recipe)];
+        // A site's sort buffer suits the site's heap, and may not fit in ours.
+        let mut settings = vec![
+            format!("mapreduce.job.name={}", spec.recipe),
+            "mapreduce.task.io.sort.mb=100".into(),
+        ];
         for kind in ["map", "reduce"] {
             settings.push(format!("mapreduce.{kind}.memory.mb={megabytes}"));
-            settings.push(format!("mapreduce.{kind}.java.opts=-Xmx400m"));
+            settings.push(format!("mapreduce.{kind}.java.opts={JAVA_OPTIONS}"));
+            settings.extend(ENVIRONMENT.map(|variable| format!("mapreduce.{kind}.env.{variable}")));
         }
         settings.extend_from_slice(self.users_settings);
         settings.extend(PROTOCOL.map(String::from));

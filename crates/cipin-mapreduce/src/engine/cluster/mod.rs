@@ -9,7 +9,7 @@ mod worker;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use self::protocol::{MAX_PARTITIONS, Spec, TASK};
+use self::protocol::{Answer, MAX_PARTITIONS, Spec, TASK};
 use self::submit::{Follower, shell_line};
 pub use self::worker::Recipe;
 use crate::task::Outcome;
@@ -93,17 +93,21 @@ enum EngineError {
         command: &'static str,
         cause: std::io::Error,
     },
-    #[error("{command} failed ({status}). It ended with:\n{log}{}", if *has_local_paths { format!("\n{SHARE_PATHS}.") } else { String::new() })]
+    #[error("{command} failed ({status}). It ended with:\n{log}{}", if *misses_local_path { format!("\n{SHARE_PATHS}.") } else { String::new() })]
     Failed {
         command: &'static str,
         status: std::process::ExitStatus,
         log: String,
-        has_local_paths: bool,
+        misses_local_path: bool,
     },
     #[error("a reduce task wrote something of its own to standard output: {0}")]
     ForeignOutput(serde_json::Error),
     #[error("the engine said that the job was done, but did not give one outcome for each task")]
     MissingOutcome,
+    #[error(
+        "a map task ran twice and read something else the second time, so nothing was written: run the job again"
+    )]
+    AttemptsDiffer,
 }
 
 impl From<EngineError> for Error {
@@ -225,12 +229,23 @@ fn hadoop_environment() -> Vec<(String, String)> {
             "HADOOP_CONF_DIR",
             configuration.and_then(|folder| folder.to_str().map(String::from)),
         ),
-        ("HADOOP_USER_NAME", std::env::var("HADOOP_USER_NAME").ok()),
+        // Without Kerberos, YARN runs tasks as a user of its own, who may not touch the submitter's files.
+        (
+            "HADOOP_USER_NAME",
+            std::env::var("HADOOP_USER_NAME").ok().or_else(login_name),
+        ),
     ];
     variables
         .into_iter()
         .filter_map(|(name, value)| Some((name.into(), value?)))
         .collect()
+}
+
+fn login_name() -> Option<String> {
+    #[cfg(feature = "hdfs")]
+    return whoami::username().ok();
+    #[cfg(not(feature = "hdfs"))]
+    None
 }
 
 /// A line for each split.
@@ -269,11 +284,21 @@ fn commit(
     reduces: bool,
     folder: &Location,
 ) -> Result<Vec<Outcome>, Error> {
-    let outcomes = lines
-        .iter()
-        .map(|line| serde_json::from_str::<Vec<Outcome>>(line))
-        .collect::<Result<Vec<_>, _>>();
-    let mut outcomes = outcomes.map_err(EngineError::ForeignOutput)?.concat();
+    let answers = lines.iter().map(|line| serde_json::from_str(line));
+    let answers: Vec<Answer> = answers
+        .collect::<Result<_, _>>()
+        .map_err(EngineError::ForeignOutput)?;
+    if reduces
+        && answers
+            .iter()
+            .any(|answer| answer.maps_digest != answers[0].maps_digest)
+    {
+        return Err(EngineError::AttemptsDiffer.into());
+    }
+    let mut outcomes: Vec<_> = answers
+        .into_iter()
+        .flat_map(|answer| answer.outcomes)
+        .collect();
     outcomes.sort_by_key(|outcome| outcome.task);
     let tasks = (0..spec.splits)
         .map(TaskId::Map)

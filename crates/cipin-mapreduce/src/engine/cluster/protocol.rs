@@ -5,6 +5,7 @@
 //! one partition's frames, and writes a line of JSON with what it made. A frame is Hadoop Streaming's `rawbytes`: a
 //! key and then a value, each after its length in four bytes.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufRead, Read, Write};
 
 use cipin_writable::Writable;
@@ -12,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::shuffle::run::{Run, Spill};
 use crate::task::Outcome;
-use crate::{Location, Result, TaskId};
+use crate::{Counters, Location, Result, TaskId};
 
 /// The first argument of a task's process.
 pub(super) const TASK: &str = "cipin-task";
@@ -41,6 +42,34 @@ pub(super) struct Spec {
     pub inputs: Vec<Location>,
     /// The driver's settings for HDFS, for a worker that has none.
     pub environment: Vec<(String, String)>,
+}
+
+/// What a reduce task tells the driver.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Answer {
+    /// A map task may run twice, and the engine may give each reducer another attempt. They must have been alike.
+    pub maps_digest: u64,
+    pub outcomes: Vec<Outcome>,
+}
+
+impl Answer {
+    /// Leaves out what differs between attempts that read the same: their folders, and when they spilled.
+    pub fn digest(maps: &[Outcome]) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let by_spills = [Counters::MAP_OUTPUT_RECORDS, Counters::SHUFFLE_BYTES];
+        for map in maps {
+            let counters = map
+                .counters
+                .iter()
+                .filter(|(name, _)| !by_spills.contains(name));
+            let files = map
+                .files
+                .iter()
+                .map(|(name, digest)| (name.as_str(), digest.size));
+            Vec::from_iter(counters.chain(files)).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
 }
 
 /// Fixed-width numbers that are never negative, so that the bytes sort as the numbers do.

@@ -3,7 +3,11 @@
 Spark moves the frames that `protocol.rs` describes, and knows nothing of what they hold.
 """
 
+# Spark 3.5 runs on Python 3.8, which cannot evaluate these annotations.
+from __future__ import annotations
+
 import contextlib
+import json
 import os
 import subprocess
 import sys
@@ -12,13 +16,17 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
-from pyspark import SparkContext, SparkFiles
+from pyspark import SparkConf, SparkContext, SparkFiles
 
-Frame = tuple[bytes, bytes]
+if TYPE_CHECKING:
+    Frame = tuple[bytes, bytes]
 
 PROGRAM, SPEC, SPLITS, PARTITIONS, OUTCOMES = sys.argv[1:]
+
+# Spark's own least overhead, and what PySpark's sorter holds before it spills.
+JVM_MB, SORTER_MB = 384, 640
 
 
 @contextlib.contextmanager
@@ -73,9 +81,21 @@ def report_progress(spark: SparkContext) -> None:
             time.sleep(0.5)
 
 
+def settings() -> SparkConf:
+    """The user's, with room beside an executor's heap for its tasks. YARN and Kubernetes kill one that takes more."""
+    # This starts the JVM, without which SparkConf does not see what spark-submit was given.
+    SparkContext.setSystemProperty("spark.ui.showConsoleProgress", "false")
+    conf = SparkConf()
+    budget_mb = json.loads(Path(SPLITS).with_name(SPEC).read_bytes())["memory"] >> 20
+    tasks = int(conf.get("spark.executor.cores", "1"))
+    conf.setIfMissing("spark.executor.memoryOverhead", f"{JVM_MB + tasks * (budget_mb + SORTER_MB)}m")
+    # YARN may limit virtual memory too, and Spark's own default is then too small for any JVM.
+    return conf.setIfMissing("spark.yarn.am.memoryOverhead", "1g")
+
+
 def main() -> None:
     splits = Path(SPLITS).read_bytes().splitlines(keepends=True)
-    with SparkContext() as spark:
+    with SparkContext(conf=settings()) as spark:
         threading.Thread(target=report_progress, args=[spark], daemon=True).start()
         frames = spark.parallelize(splits, len(splits)).flatMap(map_task)
         shuffled = frames.repartitionAndSortWithinPartitions(int(PARTITIONS), partition)

@@ -148,11 +148,14 @@ impl Submission<'_> {
         let mut locations = self.spec.inputs.iter().chain([&self.spec.folder]);
         let has_local_paths = locations.any(|location| location.local().is_some());
         let log = Vec::from(log.last_lines).join("\n");
+        let misses_file = ["FileNotFound", "does not exist"]
+            .iter()
+            .any(|words| log.contains(words));
         Err(EngineError::Failed {
             command: F::COMMAND,
             status,
             log,
-            has_local_paths,
+            misses_local_path: has_local_paths && misses_file,
         }
         .into())
     }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{ERROR, Shuffled, Spec, TASK, read_runs, write_runs};
+use super::protocol::{Answer, ERROR, Shuffled, Spec, TASK, read_runs, write_runs};
 use crate::error::guard;
 use crate::shuffle::run::Spill;
 use crate::task::{Maps, TaskEnv};
@@ -118,7 +118,7 @@ fn prepare_process(spec: &Spec) -> io::Result<()> {
         Some(own) if name == "HADOOP_CONF_DIR" => {
             own != **value && !Path::new(&own).join("core-site.xml").exists()
         }
-        own => own.is_none(),
+        own => own.is_none_or(|own| own != **value),
     };
     let lacking: Vec<_> = spec
         .environment
@@ -166,6 +166,7 @@ fn reduce(job: &Job, splits: usize, mut env: TaskEnv, id: &mut Option<TaskId>) -
         mut maps,
     } = read_runs(&mut input, splits, &mut Spill::new(&env.temp)?)?;
     env.maps = Maps::new(&maps).into();
+    let maps_digest = Answer::digest(&maps);
     // One reducer is enough to tell the driver which map attempts won.
     let mut outcomes = if partition == 0 {
         std::mem::take(&mut maps)
@@ -183,7 +184,10 @@ fn reduce(job: &Job, splits: usize, mut env: TaskEnv, id: &mut Option<TaskId>) -
     Ok(writeln!(
         io::stdout(),
         "{}",
-        serde_json::to_string(&outcomes)?
+        serde_json::to_string(&Answer {
+            maps_digest,
+            outcomes
+        })?
     )?)
 }
 
@@ -194,9 +198,10 @@ fn report_progress() -> Progress {
     std::thread::spawn(move || {
         let mut reported = 0;
         loop {
-            std::thread::sleep(Duration::from_secs(10));
-            if std::mem::replace(&mut reported, watched.done()) != watched.done() {
-                eprintln!("reporter:status:{reported} bytes read");
+            std::thread::sleep(Duration::from_secs(1));
+            let steps = watched.steps();
+            if std::mem::replace(&mut reported, steps) != steps {
+                eprintln!("reporter:status:{steps} blocks read");
             }
         }
     });
