@@ -211,7 +211,7 @@ def test_spark_on_yarn(cipin, hadoop, expected):
 @pytest.mark.slow
 def test_yarn_kills_a_task_that_reserves_too_much(cipin, hadoop):
     """This shows that the other tests pass checks that are at work."""
-    settings = ["java.opts=-Xmx4g", "maxattempts=1"]
+    settings = ["java.opts=-Xmx4g", "maxattempts=2"]
     assert "virtual memory" in cipin.refuse(
         CORPUS, *hadoop.options, *(f"--conf=mapreduce.map.{own}" for own in settings)
     )

@@ -18,6 +18,7 @@ public class MiniCluster {
     conf.set("fs.defaultFS", dfs.getURI().toString());
     conf.set("yarn.app.mapreduce.am.staging-dir", "/staging");
     conf.set("yarn.nodemanager.disk-health-checker.enable", "false");
+    conf.set("yarn.nodemanager.disk-health-checker.max-disk-utilization-per-disk-percentage", "100");
     conf.set("yarn.scheduler.capacity.maximum-am-resource-percent", "1");
     conf.set("yarn.scheduler.minimum-allocation-mb", "256");
     conf.set("yarn.app.mapreduce.am.resource.mb", "1536");

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io;
+use std::io::ErrorKind::{NotFound, PermissionDenied};
 use std::ops::Range;
 
 use cipin_storage::FileReader;
@@ -104,13 +105,19 @@ impl Reading<'_> {
                 origin,
                 location,
                 stamp,
-            } => match location.open().and_then(|file| file.unchanged_since(stamp)) {
-                Ok(file) => self.unpack(|unpacker| unpacker.unpack_file(&origin, &file)),
-                Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                    self.unpack(|unpacker| unpacker.skip(&origin, origin.unreadable(error)))
-                }
-                Err(error) => Err(storage_failed(&origin, error)),
-            },
+            } => {
+                // A file that is gone, forbidden or changed will stay so. Any other failure may pass.
+                let opened = match location.open() {
+                    Err(error) if !matches!(error.kind(), NotFound | PermissionDenied) => {
+                        return Err(storage_failed(&origin, error));
+                    }
+                    opened => opened.and_then(|file| file.unchanged_since(stamp)),
+                };
+                self.unpack(|unpacker| match opened {
+                    Ok(file) => unpacker.unpack_file(&origin, &file),
+                    Err(error) => unpacker.skip(&origin, origin.unreadable(error)),
+                })
+            }
             SplitItem::Member { origin, bytes } => {
                 self.unpack(|unpacker| unpacker.unpack(&origin, Box::new(&bytes[..]), None))
             }

@@ -89,7 +89,9 @@ def settings() -> SparkConf:
     budget_mb = json.loads(Path(SPLITS).with_name(SPEC).read_bytes())["memory"] >> 20
     tasks = int(conf.get("spark.executor.cores", "1"))
     conf.setIfMissing("spark.executor.memoryOverhead", f"{JVM_MB + tasks * (budget_mb + SORTER_MB)}m")
-    # YARN may limit virtual memory too, and Spark's own default is then too small for any JVM.
+    # YARN may limit virtual memory too. Allocators reserve gigabytes of it unless they are told not to.
+    conf.setIfMissing("spark.executorEnv.MALLOC_ARENA_MAX", "2")
+    conf.setIfMissing("spark.executorEnv.MIMALLOC_ARENA_RESERVE", "32M")
     return conf.setIfMissing("spark.yarn.am.memoryOverhead", "1g")
 
 

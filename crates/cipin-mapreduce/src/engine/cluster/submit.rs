@@ -66,6 +66,13 @@ impl Log {
         if let Some((_, message)) = line.split_once(ERROR) {
             self.task_error = Some(message.into());
         }
+        // Hadoop says why it killed a task long before its last lines.
+        if ["memory limit. Current usage", "Timed out after"]
+            .iter()
+            .any(|words| line.contains(words))
+        {
+            self.task_error = Some(format!("the cluster killed a task: {}", line.trim()));
+        }
         if self.last_lines.len() == LINES {
             self.last_lines.pop_front();
         }
