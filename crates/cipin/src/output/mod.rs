@@ -9,3 +9,9 @@ pub(crate) mod separated;
 pub(crate) mod table;
 mod table_parquet;
 pub(crate) mod wording;
+
+/// An output's extension, which chooses its format, in lower case.
+fn extension(output: &crate::Location) -> String {
+    let extension = output.path().extension().unwrap_or_default();
+    extension.to_string_lossy().to_lowercase()
+}

@@ -24,13 +24,7 @@ impl TableRows<'_> {
     /// Writes a `.xlsx`, `.csv`, `.tsv` or `.parquet` file, or an `.svg` chart, and returns how many rows it had.
     pub fn write(&self, output: impl Into<Location>, overwrite: bool) -> Result<u64> {
         let output = output.into();
-        let write = match &*output
-            .path()
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-        {
+        let write = match &*crate::output::extension(&output) {
             "xlsx" => Self::write_workbook,
             "csv" => |rows: &Self, file: &mut NewFile| rows.write_separated(file, Separator::Comma),
             "tsv" => |rows: &Self, file: &mut NewFile| rows.write_separated(file, Separator::Tab),

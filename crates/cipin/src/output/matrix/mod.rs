@@ -22,13 +22,7 @@ impl Vectors<'_> {
         overwrite: bool,
     ) -> Result<Shape> {
         let output = output.into();
-        let write = match &*output
-            .path()
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase()
-        {
+        let write = match &*crate::output::extension(&output) {
             "npz" => npz::write,
             "libsvm" | "svm" => libsvm::write,
             "parquet" => parquet::write,
