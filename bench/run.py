@@ -9,6 +9,7 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
 import timeit
 from collections.abc import Callable, Iterable
@@ -321,6 +322,17 @@ def spark(bench: Bench) -> None:
     print(f"  the largest of 32 partitions: {32 * largest / total:.2f}x the mean")
 
 
+def s3(bench: Bench) -> None:
+    """It needs `weed`, and a network namespace like that of `scripts/test --cluster`."""
+    sys.path += [str(ROOT / "tests"), str(ROOT / "tests/cluster")]
+    with tempfile.TemporaryDirectory(dir=bench.work) as folder, __import__("engines").S3(Path(folder)) as server:
+        for mb in [1, 340]:
+            remote = server.put(f"{mb}.txt", bench.corpus(mb).read_bytes())
+            runs = {"disk": bench.count(bench.corpus(mb)), "S3": bench.count(remote, "s3")}
+            bench.compare(f"Reading {mb} MB from a local S3 server", runs, env=server.env)
+            check(len({(bench.out(n) / "body.tsv").read_bytes() for n in ["s3", "cipin"]}) == 1, "both give one table")
+
+
 def within_budgets(bench: Bench, title: str, commands: Callable[[str], dict[str, Command]]) -> None:
     """`commands` takes a budget, and the first of them counts."""
     tables = set()
@@ -346,7 +358,7 @@ def memory(bench: Bench) -> None:
 
 
 def main() -> None:
-    all_parts = [count, formats, files, commands, columns, library, python, spark, size, memory]
+    all_parts = [count, formats, files, commands, columns, library, python, spark, s3, size, memory]
     parts = {part.__name__: part for part in all_parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

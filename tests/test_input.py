@@ -219,8 +219,8 @@ def test_column_options_on_plain_text_get_a_warning(cipin):
 def test_urls_are_never_taken_for_folders(cipin):
     corpus = f"file:{cipin.folder / cipin.write('a.txt', '猫')}"
     assert list(cipin.count(corpus).terms) == ["猫"]
-    assert "hdfs://" in cipin.run("count", corpus, "-o", "s3a://bucket/out", status=1).stderr
-    assert not (cipin.folder / "s3a:").exists()
+    assert "hdfs://" in cipin.run("count", corpus, "-o", "gs://bucket/out", status=1).stderr
+    assert not (cipin.folder / "gs:").exists()
 
 
 def test_globs_reach_into_archives(cipin):
@@ -400,3 +400,17 @@ def test_limits_are_named_with_the_way_round(cipin):
     assert "limit of 4096" in cipin.refuse(cipin.write("deep.tar", tar({"a/" * 15_000 + "b": b"text"})))
     wide = "".join(f"<c{n}>1</c{n}>" for n in range(30_000))
     assert "limit of 1024" in cipin.refuse(cipin.write("wide.xml", f"<doc><text>猫</text>{wide}</doc>"))
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_row_groups_are_split_without_a_trace(cipin, is_damaged):
+    path, records = cipin.folder / "a.parquet", [{"文字": record["body"]} for record in articles(6000)]
+    pq.write_table(pa.Table.from_pylist(records), path, row_group_size=1200)
+    if is_damaged:
+        content, column = bytearray(path.read_bytes()), pq.read_metadata(path).row_group(2).column(0)
+        content[column.dictionary_page_offset : column.dictionary_page_offset + 8] = b"\xff" * 8
+        path.write_bytes(content)
+    whole, split = (cipin.count(path, "--skip-bad", "--split-size", size) for size in ["64M", "100K"])
+    assert whole.content == split.content
+    assert whole.manifest["documents"] == (4800 if is_damaged else 6000)
+    assert whole.column("id")[-1].endswith(":6000")

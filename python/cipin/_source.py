@@ -142,7 +142,7 @@ def _are_paths(items: list[Any], may_be_names: bool) -> bool:
             may_be_names
             and len(item) < 4096
             and bool(item.strip("./"))
-            and (item.startswith("hdfs://") or os.path.exists(item))
+            and (item.startswith(("hdfs://", "s3://", "s3a://")) or os.path.exists(item))
         )
 
     paths = [item for item in items if is_path(item)]

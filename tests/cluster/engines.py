@@ -1,6 +1,7 @@
-"""Real HDFS, YARN and Spark on this machine, for the tests and the benchmark."""
+"""Real HDFS, YARN, Spark and an S3 server on this machine, for the tests and the benchmark."""
 
 import contextlib
+import json
 import os
 import socket
 import subprocess
@@ -9,6 +10,7 @@ import time
 from pathlib import Path
 
 import psutil
+import pyarrow.fs
 import pyspark
 from support import ROOT, hadoop_class_path
 
@@ -35,6 +37,11 @@ def kill_tree(process):
         for member in [process, *process.children(recursive=True)]:
             with contextlib.suppress(psutil.NoSuchProcess):
                 member.kill()
+
+
+def check_only_loopback():
+    interfaces = [name for _, name in socket.if_nameindex() if psutil.net_if_addrs().get(name)]
+    assert interfaces == ["lo"], "these servers listen on fixed ports: run this through `scripts/test --cluster`"
 
 
 class Daemons:
@@ -105,8 +112,7 @@ class Hadoop(Daemons):
     options = ["--engine", "hadoop", "--memory", "256M"]
 
     def __enter__(self):
-        interfaces = [name for _, name in socket.if_nameindex() if psutil.net_if_addrs().get(name)]
-        assert interfaces == ["lo"], "MapReduce listens on every address: run this through `scripts/test --cluster`"
+        check_only_loopback()
         conf, script = self.folder / "conf", self.folder / "bin/mapred"
         properties = subprocess.run(["java", "-XshowSettings:properties", "-version"], capture_output=True, text=True)
         java_home = properties.stderr.split("java.home = ")[1].splitlines()[0]
@@ -131,3 +137,65 @@ class Hadoop(Daemons):
     def shell(self, *args):
         command = [*self.java, "org.apache.hadoop.fs.FsShell", *args]
         return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+class S3(Daemons):
+    """SeaweedFS, with one bucket."""
+
+    port, key, secret = 8333, "KEYOFTHETESTS", "secret-of-the-tests"
+    env = {
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}",
+        "AWS_ACCESS_KEY_ID": key,
+        "AWS_SECRET_ACCESS_KEY": secret,
+        "AWS_REGION": "us-east-1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+
+    def __enter__(self):
+        check_only_loopback()
+        user = {"name": "tests", "credentials": [{"accessKey": self.key, "secretKey": self.secret}]}
+        (self.folder / "users.json").write_text(json.dumps({"identities": [user | {"actions": ["Admin"]}]}))
+        options = ["-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-dir=.", "-volume.max=100", "-master.volumeSizeLimitMB=256"]
+        options += [
+            "-volume.port=8380",
+            "-master.raftHashicorp",
+            "-master.telemetry=false",
+            "-s3",
+            "-s3.config=users.json",
+        ]
+        os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+        self.files = pyarrow.fs.S3FileSystem(
+            access_key=self.key,
+            secret_key=self.secret,
+            region="us-east-1",
+            endpoint_override=self.env["AWS_ENDPOINT_URL"],
+            allow_bucket_creation=True,
+        )
+        with contextlib.ExitStack() as undo:
+            undo.push(self)
+            self.start("weed", ["weed", "server", *options], os.environ)
+            wait_for(self.make_bucket, "SeaweedFS", 60)
+            undo.pop_all()
+        return self
+
+    def make_bucket(self):
+        with contextlib.suppress(OSError):
+            self.files.create_dir("bucket")
+            self.put("ready", b"yes")
+            return True
+
+    def put(self, key, content):
+        with self.files.open_output_stream(f"bucket/{key}", compression=None) as file:
+            file.write(content)
+        return f"s3://bucket/{key}"
+
+    def keys(self, folder=""):
+        found = self.files.get_file_info(pyarrow.fs.FileSelector(f"bucket/{folder}", True, recursive=True))
+        return sorted(file.path.removeprefix("bucket/") for file in found if file.is_file)
+
+    def download(self, folder, target):
+        for key in self.keys(folder):
+            path = target / key.removeprefix(f"{folder}/")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(self.files.open_input_file(f"bucket/{key}").read())
+        return target

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -10,9 +11,10 @@ import sys
 from urllib.parse import quote
 
 import psutil
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from engines import SPARK_HOME, Hadoop, Spark, kill_tree, wait_for
+from engines import SPARK_HOME, kill_tree, wait_for
 from office_files import pdf, word
 from support import BUILT, ROOT, Cipin, Result, articles, dated_articles, jsonl, sogou
 
@@ -20,18 +22,6 @@ ODD = 'it\'s "a" 语料, too'
 CORPUS = f"hdfs:///{ODD}/news 1.dat"
 WORDS = ["--dict", "words.txt", "--stop-words", "en"]
 ENGINES = ["spark", "hadoop"]
-
-
-@pytest.fixture(scope="module")
-def hadoop(tmp_path_factory):
-    with Hadoop(tmp_path_factory.mktemp("hadoop")) as hadoop:
-        yield hadoop
-
-
-@pytest.fixture(scope="module")
-def spark(tmp_path_factory):
-    with Spark(tmp_path_factory.mktemp("spark")) as spark:
-        yield spark
 
 
 @pytest.fixture(scope="module")
@@ -187,6 +177,37 @@ def test_the_examples_run_on_a_cluster(request, cipin, name):
         assert len(outputs[0]) == 2
 
 
+@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.slow
+def test_a_programs_own_segmenter(request, cipin, name):
+    texts = [cipin.write("own.txt", "熊猫吃竹子啊\n"), cipin.write("new.txt", "猫吃竹子\n")]
+    command = [BUILT / "examples/own_segmenter", *texts, "-o", f"own-{name}", *request.getfixturevalue(name).options]
+    assert subprocess.check_output(command, cwd=cipin.folder, env=cipin.env, text=True).split() == ["猫吃", "竹子"]
+    assert set(Result(cipin.folder / f"own-{name}").terms) == {"熊猫", "吃竹", "子啊"}
+
+
+@pytest.mark.slow
+def test_a_worker_that_cannot_write_says_so(cipin, hadoop):
+    """The client gives the job's folder away once it has submitted, so that its tasks are kept out."""
+    hadoop.shell("-mkdir", "-p", "/closed", "/staging")
+    hadoop.shell("-chmod", "-R", "777", "/closed", "/staging")
+    other = Cipin(cipin.folder, prefix=["unshare", "--map-user=65534"], env=cipin.env)
+    job = other.start("count", CORPUS, "-o", "hdfs:///closed/r", *hadoop.options, "--conf=mapreduce.map.maxattempts=2")
+    wait_for(psutil.Process(job.pid).children, "the job to be submitted")
+    desk = "/closed/.cipin-staging-*/*/draft/_cluster"
+    wait_for(lambda: "outcomes" in hadoop.shell("-ls", desk), "the job to begin")
+    hadoop.shell("-chmod", "555", desk)
+    assert "a worker cannot write beside the output" in job.communicate(timeout=300)[1].decode()
+
+
+def test_a_parquet_file_is_split_by_row_group(cipin, spark):
+    records = [{"正文": record["body"]} for record in articles(9000)]
+    pq.write_table(pa.Table.from_pylist(records), cipin.folder / "groups.parquet", row_group_size=1000)
+    result = cipin.count("groups.parquet", *spark.options, "--split-size", "100K")
+    assert result.content == cipin.count("groups.parquet").content
+    assert int(re.search(r"(\d+) map tasks", result.summary)[1]) > 1
+
+
 def test_tasks_act_as_the_submitter(cipin, hadoop):
     """In a namespace of its own the client is `nobody`, while the NodeManager stays who it is."""
     hadoop.shell("-mkdir", "-p", "/home", "/staging")
@@ -304,7 +325,7 @@ def test_a_path_that_workers_cannot_see_is_explained(cipin, spark):
     job = cipin.start("count", corpus, "-o", "unseen", "--skip-bad", *spark.options)
     wait_for(psutil.Process(job.pid).children, "the job to be submitted")
     corpus.unlink()
-    assert "use hdfs:// paths" in job.communicate(timeout=300)[1].decode()
+    assert "use hdfs:// or s3:// paths" in job.communicate(timeout=300)[1].decode()
 
 
 @pytest.mark.parametrize(("name", "command"), [("spark", "spark-submit"), ("hadoop", "mapred")])

@@ -1,5 +1,6 @@
 //! Errors as the command words them.
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use cipin::{Error, OptionValue, Usage, printable};
@@ -50,6 +51,10 @@ pub fn report(error: Error) -> ExitCode {
     // Whoever read our output has had enough. Any other broken pipe, as to HDFS, is not the system's bare error.
     if matches!(&error, Error::Io(error) if error.raw_os_error() == Some(libc::EPIPE)) {
         return ExitCode::SUCCESS;
+    }
+    if let Error::DryRun(command) = error {
+        return writeln!(std::io::stdout(), "{command}")
+            .map_or_else(|error| report(error.into()), |()| ExitCode::SUCCESS);
     }
     let message = describe(&error);
     let lines: Vec<_> = message.lines().map(printable).collect();

@@ -29,7 +29,11 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    cipin::Count::serve_with(errors::describe);
+    cipin::Worker {
+        describe: errors::describe,
+        ..Default::default()
+    }
+    .serve();
     // Reading a result in order opens all its parts, and a cluster may have written hundreds.
     let files = getrlimit(Resource::Nofile);
     let _ = setrlimit(

@@ -8,7 +8,7 @@ use cipin::text::{Analyzer, Kind, ListKind, Match, Settings, TermFilter, TermKin
 use cipin::{
     Bound, Condition, ListSource, Pruning, Result, ResultFolder, Runner, TemporaryResult, WordLists,
 };
-use cipin_mapreduce::RunnerArgs;
+use cipin_mapreduce::{EngineArgs, RunnerArgs};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -370,6 +370,10 @@ pub struct RunArgs {
 impl RunArgs {
     pub fn resolve(&self) -> Runner {
         self.runner.runner()
+    }
+
+    pub fn resolve_on(&self, engine: EngineArgs) -> Result<Runner> {
+        engine.apply(self.resolve()).map_err(crate::errors::usage)
     }
 }
 

@@ -10,13 +10,16 @@ const OTHERS_READ: u32 = 0o004;
 
 /// Closes `folder` to all but its owner, if any part of `old` is not open to everyone. The new output is built in that folder.
 pub(crate) fn hide_while_building(old: &Location, folder: &Location) {
+    // Workers on a cluster must get in, and on HDFS they may be other users.
+    if old.local().is_none() {
+        return;
+    }
     let mut is_private = false;
     let _ = Walk::each_under(old, |part| {
         part.status()
             .map(|part| is_private |= part.mode & OTHERS_READ == 0)
     });
-    // Workers on a cluster must get in, and on HDFS they may be other users.
-    if is_private && old.local().is_some() {
+    if is_private {
         set_mode(folder, OWNER);
     }
 }

@@ -156,7 +156,7 @@ impl Read for FileReader {
             failure,
             ..
         } = &*self.file;
-        let done = handle.read_exact_at(&mut buffer[..len], self.position);
+        let done = handle.read_exact_at(&mut buffer[..len], self.position, self.end);
         if let Err(cause) = &done {
             failure.get_or_init(|| cause.to_string());
         }

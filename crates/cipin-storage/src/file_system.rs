@@ -87,7 +87,8 @@ pub(crate) trait FileSystem {
 pub(crate) type Lock = Box<dyn Send + Sync>;
 
 pub(crate) trait OpenFile: Send + Sync {
-    fn read_exact_at(&self, buffer: &mut [u8], position: u64) -> io::Result<()>;
+    /// The reader will want nothing from `limit` on, so there is no use in reading further ahead.
+    fn read_exact_at(&self, buffer: &mut [u8], position: u64, limit: u64) -> io::Result<()>;
     fn stamp(&self) -> io::Result<Stamp>;
 }
 

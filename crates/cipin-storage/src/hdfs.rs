@@ -199,7 +199,7 @@ struct HdfsFile {
 }
 
 impl OpenFile for HdfsFile {
-    fn read_exact_at(&self, buffer: &mut [u8], position: u64) -> io::Result<()> {
+    fn read_exact_at(&self, buffer: &mut [u8], position: u64, _: u64) -> io::Result<()> {
         if position + buffer.len() as u64 > self.stamp.size {
             return Err(ErrorKind::UnexpectedEof.into());
         }

@@ -1,4 +1,4 @@
-//! Files on a local disk or on HDFS, and outputs that appear whole or not at all.
+//! Files on a local disk, HDFS or S3, and outputs that appear whole or not at all.
 //!
 //! A [`Location`] names a file or folder. It opens as a [`FileReader`] and is created as a [`FileWriter`].
 //! A [`Staging`] is the hidden place where an output is built before it takes its name.
@@ -28,6 +28,8 @@ mod file_system;
 mod hdfs;
 mod local;
 mod location;
+#[cfg(feature = "s3")]
+mod s3;
 mod staging;
 mod walk;
 

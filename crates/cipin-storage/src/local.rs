@@ -123,7 +123,7 @@ fn another_users() -> io::Error {
 }
 
 impl OpenFile for File {
-    fn read_exact_at(&self, buffer: &mut [u8], position: u64) -> io::Result<()> {
+    fn read_exact_at(&self, buffer: &mut [u8], position: u64, _: u64) -> io::Result<()> {
         FileExt::read_exact_at(self, buffer, position)
     }
 

@@ -8,7 +8,7 @@ use crate::file_system::{FileSystem, Status};
 use crate::local::Local;
 use crate::{Entry, Failure, FileReader, FileWriter, Kind, Stamp};
 
-/// A local path or an `hdfs://` URL.
+/// A local path, or an `hdfs://` or `s3://` URL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Location {
     /// A path on this machine.
@@ -16,6 +16,13 @@ pub enum Location {
     /// A path on HDFS, which needs the `hdfs` feature.
     Hdfs {
         /// `hdfs://host:port`, or `hdfs://` for the default file system.
+        server: String,
+        /// It begins with `/`.
+        path: PathBuf,
+    },
+    /// A key on S3, which needs the `s3` feature.
+    S3 {
+        /// `s3://bucket` or `s3a://bucket`.
         server: String,
         /// It begins with `/`.
         path: PathBuf,
@@ -31,16 +38,22 @@ impl<P: AsRef<Path>> From<P> for Location {
             text.strip_prefix(scheme)
                 .filter(|rest: &&str| rest.starts_with('/'))
         };
-        if let Some(rest) = after("hdfs:") {
+        let on_server = |scheme| {
+            let rest = after(scheme)?;
             let (host, path) = match rest.strip_prefix("//") {
                 Some(rest) => rest.split_once('/').unwrap_or((rest, "")),
                 None => ("", rest),
             };
-            let path = Path::new("/").join(path).components().collect();
-            return Self::Hdfs {
-                server: format!("hdfs://{host}"),
-                path,
-            };
+            Some((
+                format!("{scheme}//{host}"),
+                Path::new("/").join(path).components().collect(),
+            ))
+        };
+        if let Some((server, path)) = on_server("hdfs:") {
+            return Self::Hdfs { server, path };
+        }
+        if let Some((server, path)) = on_server("s3:").or_else(|| on_server("s3a:")) {
+            return Self::S3 { server, path };
         }
         match ["file://localhost", "file://", "file:"]
             .into_iter()
@@ -61,7 +74,9 @@ impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Local(path) => path.display().fmt(f),
-            Self::Hdfs { server, path } => write!(f, "{server}{}", path.display()),
+            Self::Hdfs { server, path } | Self::S3 { server, path } => {
+                write!(f, "{server}{}", path.display())
+            }
         }
     }
 }
@@ -69,7 +84,7 @@ impl fmt::Display for Location {
 impl Location {
     /// The path, without any server.
     pub fn path(&self) -> &Path {
-        let (Self::Local(path) | Self::Hdfs { path, .. }) = self;
+        let (Self::Local(path) | Self::Hdfs { path, .. } | Self::S3 { path, .. }) = self;
         path
     }
 
@@ -78,11 +93,20 @@ impl Location {
         matches!(self, Self::Local(_)).then(|| self.path())
     }
 
+    /// Whether it is on S3, where folders are only the starts of names, and moving a file copies it.
+    pub fn is_on_s3(&self) -> bool {
+        matches!(self, Self::S3 { .. })
+    }
+
     /// Another path on the same file system.
     pub fn with_path(&self, path: impl Into<PathBuf>) -> Self {
         match self {
             Self::Local(_) => Self::Local(path.into()),
             Self::Hdfs { server, .. } => Self::Hdfs {
+                server: server.clone(),
+                path: path.into(),
+            },
+            Self::S3 { server, .. } => Self::S3 {
                 server: server.clone(),
                 path: path.into(),
             },
@@ -137,9 +161,9 @@ impl Location {
     ) -> io::Result<T> {
         let unsupported = |why| Err(io::Error::new(ErrorKind::Unsupported, why));
         let done = match self {
-            // Otherwise `s3a://bucket/out` would become a local folder named `s3a:`.
+            // Otherwise `gs://bucket/out` would become a local folder named `gs:`.
             Self::Local(path) if is_url(path) => {
-                unsupported("only local paths and hdfs:// URLs are supported")
+                unsupported("only local paths, hdfs:// and s3:// URLs are supported")
             }
             Self::Local(path) => work(&Local, path),
             #[cfg(feature = "hdfs")]
@@ -150,6 +174,12 @@ impl Location {
             Self::Hdfs { .. } => {
                 unsupported("this program was built without cipin's `hdfs` feature")
             }
+            #[cfg(feature = "s3")]
+            Self::S3 { server, path } => {
+                crate::s3::S3::connect(server).and_then(|s3| work(&s3, path))
+            }
+            #[cfg(not(feature = "s3"))]
+            Self::S3 { .. } => unsupported("this program was built without cipin's `s3` feature"),
         };
         self.context(action, done)
     }
@@ -216,6 +246,11 @@ impl Location {
     /// Creates a folder and those above it, unless they exist.
     pub fn create_folder(&self) -> io::Result<()> {
         self.call("create", |files, path| files.create_folder(path))
+    }
+
+    /// Closes a folder to all but its owner.
+    pub fn make_private(&self) -> io::Result<()> {
+        self.call("write", |files, path| files.set_mode(path, 0o700))
     }
 
     pub(crate) fn parent(&self) -> Option<Self> {

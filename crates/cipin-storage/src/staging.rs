@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 
 use crate::claim::Claim;
-use crate::{Kind, Location, Walk, access, local};
+use crate::{Entry, Kind, Location, Walk, access, local};
 
 /// A hidden folder where a target is built. Dropping it removes whatever was not published.
 ///
@@ -130,13 +130,16 @@ impl Staging {
         }
         self.sync()?;
         let old_kind = target.kind().ok();
-        if self.model.exists()? {
+        if !target.is_on_s3() && self.model.exists()? {
             access::copy(&self.model, &draft)?;
         }
-        if old_kind != Some(Kind::Folder) || draft.kind()? != Kind::Folder {
+        let is_folder = draft.kind()? == Kind::Folder;
+        if is_folder && target.is_on_s3() {
+            self.replace_contents(marker, &target.with_ending(&aside_ending()))?;
+        } else if old_kind != Some(Kind::Folder) || !is_folder {
             draft.rename(target)?;
         } else if self.is_in_place {
-            self.replace_contents(marker)?;
+            self.replace_contents(marker, &target.join(format!("old{}", aside_ending())))?;
         } else {
             self.replace_folder()?;
         }
@@ -163,9 +166,8 @@ impl Staging {
         }
     }
 
-    fn replace_contents(&self, marker: &str) -> io::Result<()> {
+    fn replace_contents(&self, marker: &str, aside: &Location) -> io::Result<()> {
         let (draft, target) = (self.draft(), &self.target);
-        let aside = target.join(format!("old{}", aside_ending()));
         let mut old = names_in(target)?;
         old.sort_by_key(|name| **name != *marker);
         let mut new = names_in(&draft)?;
@@ -210,7 +212,17 @@ fn must_stay(target: &Location) -> bool {
 
 /// The names in a folder, without litter.
 fn names_in(folder: &Location) -> io::Result<Vec<Box<OsStr>>> {
-    let names = folder.list()?.into_iter().map(|entry| entry.name);
+    // Some stores go on listing a folder for a while after its last file has gone.
+    let is_there = |entry: &Entry| {
+        !folder.is_on_s3()
+            || !entry.is_folder()
+            || folder.join(&*entry.name).exists().unwrap_or(true)
+    };
+    let names = folder
+        .list()?
+        .into_iter()
+        .filter(is_there)
+        .map(|entry| entry.name);
     Ok(names.filter(|name| !Staging::is_litter(name)).collect())
 }
 

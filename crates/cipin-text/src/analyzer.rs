@@ -52,6 +52,17 @@ impl Analyzer {
         )
     }
 
+    /// An analyzer with other settings. They may name this one's own segmenter, and then it has that too.
+    pub fn with_settings(&self, settings: &Settings) -> Result<Self, Error> {
+        if settings == self.settings() {
+            Ok(self.clone())
+        } else if settings.name == self.settings().name {
+            Self::build(settings.clone(), self.0.custom.clone())
+        } else {
+            Self::new(settings.clone())
+        }
+    }
+
     fn build(mut settings: Settings, custom: Option<Arc<dyn Segmenter>>) -> Result<Self, Error> {
         settings.check()?;
         // Equal settings must compare equal, however the lists were ordered.

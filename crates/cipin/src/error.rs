@@ -44,6 +44,9 @@ pub enum Error {
     /// [`Progress::cancel`](crate::Progress::cancel) was called.
     #[error("cancelled")]
     Cancelled,
+    /// The runner asked for a dry run, so the work stopped before this command was given to the engine.
+    #[error("a dry run stopped before: {0}")]
+    DryRun(String),
     /// A file could not be read or written.
     #[error(transparent)]
     Io(#[from] std::io::Error),
@@ -124,6 +127,8 @@ pub enum Obstacle {
     NotAResult,
     /// , and is not a part of the result, so replacing the result would lose it: move it out
     UsersFile,
+    /// , and is not a folder of a matrix's parts, so it is never replaced: choose another name
+    NotParts,
     /// , and is not a file: choose another name
     NotAFile,
     /// , and a job's folder is never replaced: choose another name, or remove it

@@ -17,6 +17,7 @@
 //! ```
 
 mod budget;
+mod cluster;
 mod count;
 mod error;
 mod input;
@@ -31,6 +32,7 @@ pub use cipin_corpus as corpus;
 pub use cipin_corpus::{Advice, Notice, OptionValue};
 pub use cipin_mapreduce::{Engine, Location, Progress, Runner, Stage};
 pub use cipin_text as text;
+pub use cluster::Worker;
 pub use count::Count;
 pub use count::add::{Added, add};
 pub use count::merge::merge;

@@ -40,10 +40,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let start = Instant::now();
-        let runner = self
-            .engine
-            .apply(self.run.resolve())
-            .map_err(crate::errors::usage)?;
+        let runner = self.run.resolve_on(self.engine)?;
         let Self {
             weights, overwrite, ..
         } = self;

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use cipin::{Norm, Result, Scheme, Vectors, Weighting, plural};
+use cipin_mapreduce::EngineArgs;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::options::{NewTextArgs, PruningArgs, ResultArgs, RunArgs};
@@ -15,7 +16,7 @@ use crate::{progress, warn};
 pub struct Args {
     #[command(flatten)]
     result: ResultArgs,
-    /// A .npz, .libsvm or .parquet file; FILE.terms.txt names its columns, and FILE.rows.tsv its rows
+    /// A .npz, .libsvm or .parquet file, or on a cluster a folder of parts; FILE.terms.txt names its columns, and FILE.rows.tsv its rows
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Replace earlier files of those names
@@ -29,6 +30,8 @@ pub struct Args {
     text: NewTextArgs,
     #[command(flatten)]
     run: RunArgs,
+    #[command(flatten)]
+    engine: EngineArgs,
 }
 
 #[derive(clap::Args)]
@@ -57,7 +60,7 @@ struct WeightingArgs {
 
 impl Args {
     pub fn run(self) -> Result {
-        let runner = self.run.resolve();
+        let runner = self.run.resolve_on(self.engine)?;
         let result = self.result.open(&runner)?;
         let WeightingArgs {
             weighting: scheme,

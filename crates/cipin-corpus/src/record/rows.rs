@@ -12,6 +12,7 @@ use crate::{Document, Findings, Format, Line, Notice, Problem, Reader, Repairs, 
 pub(crate) struct Rows<'a, 'p> {
     pub origin: &'a Origin,
     pub columns: &'a Columns,
+    reader: &'a Reader,
     pub builder: Builder<'a>,
     /// For a format whose values are bytes.
     pub encoding: Option<&'static str>,
@@ -37,6 +38,7 @@ impl<'a, 'p> Rows<'a, 'p> {
         let mut rows = Self {
             origin,
             columns: &reader.columns,
+            reader,
             builder: Builder::new(&reader.columns),
             known: Vec::new(),
             findings: Findings::default(),
@@ -112,6 +114,11 @@ impl<'a, 'p> Rows<'a, 'p> {
         self.builder.set_findings(&findings);
         self.findings = findings;
         Ok(())
+    }
+
+    /// Under `skip_bad`, notes that a part of the file could not be read. Otherwise it gives the error back.
+    pub fn skip(&mut self, error: crate::Error) -> Result {
+        self.notice(self.reader.skip_file(self.origin, error)?)
     }
 
     pub fn notice(&mut self, notice: Notice) -> Result {

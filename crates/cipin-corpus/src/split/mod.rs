@@ -31,7 +31,7 @@ impl Split {
     }
 }
 
-/// A part of a split. The first three kinds say where data is, so they can travel to another machine. The others
+/// A part of a split. The first four kinds say where data is, so they can travel to another machine. The others
 /// carry data that only one reader could get at.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum SplitItem {
@@ -50,6 +50,13 @@ pub(crate) enum SplitItem {
         dialect: Arc<Dialect>,
         range: Range<u64>,
         splits_before: u32,
+    },
+    /// Some row groups of a Parquet file.
+    RowGroups {
+        origin: Origin,
+        location: Location,
+        stamp: Stamp,
+        groups: Range<usize>,
     },
     Notice(Notice),
     /// A small file from an archive.
@@ -88,7 +95,7 @@ impl SplitItem {
     pub fn carries_data(&self) -> bool {
         !matches!(
             self,
-            Self::File { .. } | Self::Range { .. } | Self::Notice(_)
+            Self::File { .. } | Self::Range { .. } | Self::RowGroups { .. } | Self::Notice(_)
         )
     }
 

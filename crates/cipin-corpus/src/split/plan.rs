@@ -171,6 +171,12 @@ impl Planner<'_> {
         if may_fill_split
             && let Ok(file) = location.open().and_then(|file| file.unchanged_since(stamp))
         {
+            // One thread can share out row groups that are larger than a split, but only on this machine.
+            if let Some(sizes) = self.row_group_sizes(&origin, &file)
+                && (!is_local || sizes.iter().all(|&size| size <= split_size))
+            {
+                return self.row_groups(&origin, &location, stamp, &sizes);
+            }
             match self.probe(&origin, &file) {
                 Some((dialect, start)) if size > split_size => {
                     return self.ranges(&origin, &location, &file, dialect, start);
@@ -188,6 +194,43 @@ impl Planner<'_> {
             size,
             cost(size, is_document),
         )
+    }
+
+    /// The bytes of each row group, if the file is Parquet with several, and its columns can be read.
+    fn row_group_sizes(&self, origin: &Origin, file: &FileReader) -> Option<Vec<u64>> {
+        if !matches!(
+            Container::of(&mut Blocks::new(Box::new(file.clone()))),
+            Some(Container::Parquet)
+        ) {
+            return None;
+        }
+        let table = parquet::Table::open(file.clone(), origin, &self.reader.columns).ok()?;
+        Some(table.group_sizes()).filter(|sizes| sizes.len() > 1)
+    }
+
+    /// Gives each split some neighbouring row groups.
+    fn row_groups(
+        &mut self,
+        origin: &Origin,
+        location: &Location,
+        stamp: Stamp,
+        sizes: &[u64],
+    ) -> Result {
+        let (mut first, mut size) = (0, 0);
+        for (end, group_size) in (1..).zip(sizes) {
+            size += group_size;
+            if end == sizes.len() || self.open.cost + size >= self.plan.split_size(self.remaining) {
+                let item = SplitItem::RowGroups {
+                    origin: origin.clone(),
+                    location: location.clone(),
+                    stamp,
+                    groups: first..end,
+                };
+                self.add(item, size, size)?;
+                (first, size) = (end, 0);
+            }
+        }
+        Ok(())
     }
 
     /// The dialect of a file that can be cut by position, and where its first record is.

@@ -118,6 +118,16 @@ impl Reading<'_> {
                     Err(error) => unpacker.skip(&origin, origin.unreadable(error)),
                 })
             }
+            SplitItem::RowGroups {
+                origin,
+                location,
+                stamp,
+                groups,
+            } => {
+                let file = location.open().and_then(|file| file.unchanged_since(stamp));
+                let file = file.map_err(|error| storage_failed(&origin, error))?;
+                self.unpack(|unpacker| unpacker.unpack_row_groups(&origin, &file, groups))
+            }
             SplitItem::Member { origin, bytes } => {
                 self.unpack(|unpacker| unpacker.unpack(&origin, Box::new(&bytes[..]), None))
             }

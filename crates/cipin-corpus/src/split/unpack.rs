@@ -1,6 +1,7 @@
 //! From a file's bytes to a split's items: through compression and archives, down to blocks of text or rows.
 
 use std::io::{BufReader, Read};
+use std::ops::Range;
 use std::sync::Arc;
 
 use cipin_storage::FileReader;
@@ -27,14 +28,21 @@ pub(super) struct Unpacker<'a, 'e> {
 }
 
 impl Unpacker<'_, '_> {
-    /// A file that changes or fails half-way through is never skipped, since how much of it got counted would be chance.
     pub fn unpack_file(&mut self, origin: &Origin, file: &FileReader) -> Result {
         let done = self.unpack(origin, Box::new(file.clone()), Some(file.clone()));
-        let failed = |error| origin.unsuitable(crate::list::origin::stream_problem(&error));
-        file.check_unchanged()
-            .and(file.check_reads())
-            .map_err(failed)
-            .and(done)
+        check_storage(origin, file).and(done)
+    }
+
+    pub fn unpack_row_groups(
+        &mut self,
+        origin: &Origin,
+        file: &FileReader,
+        groups: Range<usize>,
+    ) -> Result {
+        let done = self.rows(origin, Format::Parquet, |rows| {
+            parquet::read(file.clone(), groups, rows)
+        });
+        check_storage(origin, file).and(done)
     }
 
     /// Unpacks a stream. `file` is the same bytes as `stream`, if they are on a disk.
@@ -80,7 +88,9 @@ impl Unpacker<'_, '_> {
             Some(Container::Zip) => self.unpack_zip(origin, seekable(blocks)?),
             Some(Container::Parquet) => {
                 let file = seekable(blocks)?;
-                self.rows(origin, Format::Parquet, |rows| parquet::read(file, rows))
+                self.rows(origin, Format::Parquet, |rows| {
+                    parquet::read(file, 0..usize::MAX, rows)
+                })
             }
             Some(Container::Seq) => self.rows(origin, Format::Seq, |rows| {
                 seq::read(blocks.into_stream(), reader, rows)
@@ -224,4 +234,10 @@ impl Unpacker<'_, '_> {
         }
         (self.each)(SplitItem::Notice(origin.passed_over(kind.name())))
     }
+}
+
+/// A file that changes or fails half-way through is never skipped, since how much of it got counted would be chance.
+fn check_storage(origin: &Origin, file: &FileReader) -> Result {
+    let checked = file.check_unchanged().and(file.check_reads());
+    checked.map_err(|error| origin.unsuitable(crate::list::origin::stream_problem(&error)))
 }

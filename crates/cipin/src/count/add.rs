@@ -42,7 +42,8 @@ pub fn add(
         );
         return Err(Mismatch::AlreadyHeld(result.location().clone(), names).into());
     }
-    let result = merge(&[result, &new], result.location().clone(), true, runner)?;
+    let result = merge(&[result, &new], result.location().clone(), true, runner)?
+        .with_segmenter_of(&result.analyzer()?);
     Ok(Added {
         result,
         inputs: new.manifest().inputs.clone(),

@@ -16,15 +16,16 @@ pub(crate) mod temporary;
 
 use cipin_corpus::{Format, Options, Source};
 use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Report, Runner};
-use cipin_text::{Analyzer, Kind, Settings};
+use cipin_text::{Analyzer, Kind};
 use serde::{Deserialize, Serialize};
 
 use self::mapper::{Analyzers, CountMapper};
 use self::records::Key;
 use self::reducer::{CountReducer, Numbering};
 use crate::budget::job_runner;
+use crate::cluster::SentAnalyzer;
 use crate::result::{Draft, Layout};
-use crate::{Documents, Error, Field, Manifest, Result, ResultFolder, Usage};
+use crate::{Documents, Field, Manifest, Result, ResultFolder, Usage, Worker};
 
 /// The main job. Set the fields you need, and take the rest from `Count::default()`.
 #[derive(Clone, Default)]
@@ -51,14 +52,9 @@ struct Ran {
 }
 
 impl Count {
-    /// A program that counts on a cluster calls this first in `main`. See [`Recipe::serve`].
+    /// Short for [`Worker::serve`], which a program that counts on a cluster calls first in `main`.
     pub fn serve() {
-        RECIPE.serve();
-    }
-
-    /// Like [`serve`](Self::serve), for a program that words its errors itself, as with [`Error::describe`].
-    pub fn serve_with(describe: impl Fn(&Error) -> String) {
-        RECIPE.serve_with(|cause| describe(&cause.into()));
+        Worker::default().serve();
     }
 
     /// Counts `sources`, which may be paths, into the folder `output`.
@@ -98,7 +94,7 @@ impl Count {
         notes::sum_up(&draft.folder(), &report, names, &mut manifest)?;
         let mut result = draft.publish(manifest, &runner)?;
         result.cluster_report = (runner.engine != Engine::Local).then_some(report);
-        Ok(result)
+        Ok(result.with_segmenter_of(&self.analyzer))
     }
 
     /// The command that [`run`](Self::run) would give to Spark or Hadoop. Nothing is counted.
@@ -146,7 +142,7 @@ impl Count {
                 inputs: inputs.collect::<Result<_, _>>()?,
                 output: output.clone(),
                 options,
-                settings: self.analyzer.settings().clone(),
+                analyzer: SentAnalyzer::new(&self.analyzer),
                 fields: fields.clone(),
             };
             (RECIPE.job(side_data)?, 0)
@@ -164,32 +160,28 @@ impl Count {
     }
 }
 
-/// What a cluster's workers build the job from. The settings hold the word lists.
+/// What a cluster's workers build the job from.
 #[derive(Serialize, Deserialize)]
-struct SideData {
+pub(crate) struct SideData {
     inputs: Vec<Location>,
     output: Location,
     options: Options,
-    settings: Settings,
+    pub analyzer: SentAnalyzer,
     fields: Vec<Field>,
 }
 
-const RECIPE: Recipe<SideData> = Recipe::new(
+pub(crate) const RECIPE: Recipe<SideData> = Recipe::new(
     "cipin count",
     |SideData {
          inputs,
          output,
          options,
-         settings,
+         analyzer,
          fields,
      }| {
         let documents =
             Documents::new(inputs.into_iter().map(Source::Path), options)?.for_result(&output);
-        Ok(job(
-            documents,
-            Analyzers::new(&Analyzer::new(settings)?)?,
-            fields,
-        ))
+        Ok(job(documents, Analyzers::new(&analyzer.get()?)?, fields))
     },
 );
 

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use cipin_corpus::{Names, Options, Source};
-use cipin_mapreduce::{Location, Runner};
+use cipin_mapreduce::{Engine, Location, Runner};
 use cipin_storage::Staging;
 
 use super::merge::{LEFT_OUT, Share, write_tables};
@@ -41,7 +41,7 @@ impl TemporaryResult {
             analyzer: model.analyzer()?,
             weights,
             overwrite: false,
-            runner: runner.clone(),
+            runner: on_this_machine(runner),
         };
         // A staging that is never published is a temporary folder that the next run removes if this one is killed.
         let staging = Staging::new(&temporary_name(runner))?;
@@ -66,7 +66,7 @@ impl TemporaryResult {
             Ok(runner.progress.check()?)
         })?;
         let runner = job_runner(
-            runner,
+            &on_this_machine(runner),
             whole.manifest().settings().bytes() + size_of_val(&numbers[..]),
         )?;
         let draft = Draft::begin(&temporary_name(&runner), false)?;
@@ -89,10 +89,20 @@ impl TemporaryResult {
             .collect();
         let (mut result, staging) = draft.into_temporary(manifest);
         result.location = whole.location().clone();
+        result.own_analyzer = whole.own_analyzer.clone();
         Ok(Self {
             result,
             _staging: staging,
         })
+    }
+}
+
+/// A cluster's workers cannot see this machine's temporary folder.
+fn on_this_machine(runner: &Runner) -> Runner {
+    Runner {
+        engine: Engine::Local,
+        dry_run: false,
+        ..runner.clone()
     }
 }
 

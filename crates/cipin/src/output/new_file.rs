@@ -33,13 +33,9 @@ impl NewFile {
         })
     }
 
-    /// Another file, whose name is this one's and then `ending`.
-    pub fn beside(&self, ending: &str) -> Result<Self> {
-        Self::begin_like(
-            &self.output.with_ending(ending),
-            self.overwrite,
-            &self.output,
-        )
+    /// A file that goes with `main`, and whose name is that one's and then `ending`.
+    pub fn beside(main: &Location, ending: &str, overwrite: bool) -> Result<Self> {
+        Self::begin_like(&main.with_ending(ending), overwrite, main)
     }
 
     pub fn replaces(&self) -> bool {

@@ -60,10 +60,11 @@ impl Draft {
         result.manifest.write(&mut file)?;
         file.finish()?;
         runner.progress.check()?;
-        let stamp = super::stamp(&self.folder());
+
         // Something else may have taken the name while the job ran.
         self.staging
             .publish_with_marker(must_replace(&self.output, self.overwrite)?, manifest::NAME)?;
+        let stamp = super::stamp(&self.resolved);
         Ok(ResultFolder::trusted(
             self.output,
             self.resolved,

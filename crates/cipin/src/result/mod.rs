@@ -55,6 +55,8 @@ pub struct ResultFolder {
     stamp: Option<Stamp>,
     pub(crate) cluster_report: Option<Report>,
     checked: Mutex<BTreeSet<String>>,
+    /// It has the result's segmenter, if that is not a built-in one.
+    pub(crate) own_analyzer: Analyzer,
 }
 
 impl ResultFolder {
@@ -62,15 +64,11 @@ impl ResultFolder {
     pub fn open(location: impl Into<Location>) -> Result<Self> {
         let location = location.into();
         let (resolved, stamp) = (location.resolve()?, stamp(&location));
-        let (manifest, checked) = (Manifest::read(&location)?, Mutex::default());
         let result = Self {
-            location,
-            resolved,
-            manifest,
             stamp,
-            cluster_report: None,
-            checked,
+            ..Self::with_manifest(resolved, Manifest::read(&location)?)
         };
+        let result = Self { location, ..result };
         let files: Vec<_> = result.manifest.files.iter().collect();
         for (name, digest) in &files {
             match result.location.join(name).kind() {
@@ -91,6 +89,19 @@ impl ResultFolder {
         Ok(result)
     }
 
+    /// A result whose manifest another process has read. A file is checked when it is first read.
+    pub(crate) fn with_manifest(resolved: Location, manifest: Manifest) -> Self {
+        Self {
+            location: resolved.clone(),
+            stamp: stamp(&resolved),
+            resolved,
+            manifest,
+            cluster_report: None,
+            checked: Mutex::default(),
+            own_analyzer: Analyzer::default(),
+        }
+    }
+
     /// A result that this process has just written, and so need not check.
     fn trusted(
         location: Location,
@@ -101,12 +112,22 @@ impl ResultFolder {
         let checked = Mutex::new(manifest.files.keys().cloned().collect());
         Self {
             location,
-            resolved,
-            manifest,
             stamp,
-            cluster_report: None,
             checked,
+            ..Self::with_manifest(resolved, manifest)
         }
+    }
+
+    /// For a result that was counted with a segmenter of your own: lets it cut new text with that of `analyzer`.
+    pub fn with_segmenter_of(self, analyzer: &Analyzer) -> Self {
+        Self {
+            own_analyzer: analyzer.clone(),
+            ..self
+        }
+    }
+
+    pub(crate) fn resolved(&self) -> &Location {
+        &self.resolved
     }
 
     /// The error for a question that needs what a result of format 1 does not hold.
@@ -169,7 +190,7 @@ impl ResultFolder {
         if let Some(name) = stored.unknown.keys().next() {
             return Err(Mismatch::UnknownSetting(location, name.clone()).into());
         }
-        Ok(Analyzer::new(stored.settings().clone())?)
+        Ok(self.own_analyzer.with_settings(stored.settings())?)
     }
 
     /// An analyzer that spells words as this result does. That needs no segmenter, so every result has one.

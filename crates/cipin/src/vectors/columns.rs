@@ -10,6 +10,7 @@ use crate::{Mismatch, Result, ResultFolder, TermRow};
 ///
 /// A map from terms would not fit in memory for millions of them. But a part's postings come in the order of its
 /// terms, so each part needs only a list, which takes about two bytes a term.
+#[derive(Default)]
 pub(crate) struct Columns {
     pub len: u32,
     /// The postings of the terms that have a column.
@@ -101,6 +102,21 @@ impl Columns {
             let gap = self.len - std::mem::replace(&mut self.last[row.part], self.len);
             gap.write(list);
             self.postings += row.df();
+        }
+    }
+
+    /// Each part's list, for a worker to make [`of_one_part`](Self::of_one_part) from.
+    pub fn lists(&self) -> &[Vec<u8>] {
+        &self.parts
+    }
+
+    /// Columns that know only this part's terms.
+    pub fn of_one_part(part: usize, list: Vec<u8>) -> Self {
+        let mut parts = vec![Vec::new(); part];
+        parts.push(list);
+        Self {
+            parts,
+            ..Self::default()
         }
     }
 

@@ -27,7 +27,7 @@ pub struct Vectors<'a> {
     /// Take the rows from this other text, with the result's own columns and IDF.
     /// See [`TemporaryResult::count_like`](crate::TemporaryResult::count_like).
     pub text: Option<&'a ResultFolder>,
-    /// Its `memory` is the budget of the whole process.
+    /// Its `memory` is the budget of the whole process. Only [`write`](Self::write) uses its engine.
     pub runner: Runner,
 }
 
@@ -65,8 +65,8 @@ pub(crate) struct MatrixRows<'a> {
     pub corpus: &'a ResultFolder,
     pub text: &'a ResultFolder,
     pub runner: &'a Runner,
-    columns: Columns,
-    weigher: Weigher,
+    pub columns: Columns,
+    pub weigher: Weigher,
 }
 
 impl<'a> MatrixRows<'a> {
@@ -120,20 +120,24 @@ impl<'a> MatrixRows<'a> {
             },
             runner: self.runner,
         };
-        transposition.run(|band| render(&band, self.weigh(&band)), consume)
+        transposition.run(
+            |band| render(&band, weigh(&band, &self.weigher, self.columns.len)),
+            consume,
+        )
     }
+}
 
-    fn weigh(&self, band: &Band) -> Matrix {
-        let column = |term: &BandTerm| Column {
-            index: term.column as i32,
-            idf: self.weigher.idf(term.df),
-        };
-        let columns: Vec<_> = band.terms.iter().map(column).collect();
-        let mut matrix = Matrix::new(self.columns.len as usize, band.postings());
-        for (document, row) in band.rows() {
-            let terms = row.iter().map(|&(place, tf)| (columns[place as usize], tf));
-            matrix.push_row(&self.weigher, terms, document.length);
-        }
-        matrix
+/// A band's rows, in a matrix of so many columns.
+pub(crate) fn weigh(band: &Band, weigher: &Weigher, width: u32) -> Matrix {
+    let column = |term: &BandTerm| Column {
+        index: term.column as i32,
+        idf: weigher.idf(term.df),
+    };
+    let columns: Vec<_> = band.terms.iter().map(column).collect();
+    let mut matrix = Matrix::new(width as usize, band.postings());
+    for (document, row) in band.rows() {
+        let terms = row.iter().map(|&(place, tf)| (columns[place as usize], tf));
+        matrix.push_row(weigher, terms, document.length);
     }
+    matrix
 }

@@ -69,11 +69,11 @@ impl Default for Weighting {
 }
 
 /// A [`Weighting`] for one corpus.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Weigher {
     weighting: Weighting,
-    documents: f64,
-    mean_length: f64,
+    documents: u64,
+    length: u64,
 }
 
 impl Weigher {
@@ -85,13 +85,13 @@ impl Weigher {
         }
         Ok(Self {
             weighting,
-            documents: documents as f64,
-            mean_length: length as f64 / documents as f64,
+            documents,
+            length,
         })
     }
 
     pub fn idf(&self, df: u64) -> f64 {
-        let (n, df) = (self.documents, df as f64);
+        let (n, df) = (self.documents as f64, df as f64);
         match self.weighting.scheme {
             Scheme::Sklearn => ((1.0 + n) / (1.0 + df)).ln() + 1.0,
             Scheme::SklearnUnsmoothed => (n / df).ln() + 1.0,
@@ -114,10 +114,8 @@ impl Weigher {
             k1,
             b,
         } = self.weighting;
-        let (start, saturation) = (
-            out.len(),
-            k1 * (1.0 - b + b * length as f64 / self.mean_length),
-        );
+        let mean_length = self.length as f64 / self.documents as f64;
+        let (start, saturation) = (out.len(), k1 * (1.0 - b + b * length as f64 / mean_length));
         out.extend(terms.map(|(tf, idf)| {
             let tf = if binary { 1.0 } else { f64::from(tf) };
             let tf = if sublinear && tf > 1.0 {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{BufReader, Read};
+use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, RecordBatch, RecordBatchReader, downcast_dictionary_array};
@@ -9,18 +10,21 @@ use arrow_cast::display::array_value_to_string;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, Schema};
 use cipin_storage::FileReader;
 use parquet::arrow::ProjectionMask;
-use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{
+    ArrowReaderMetadata, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
+};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::{ChunkReader, Length};
 
 use crate::detect::prose::{SURVEYED, Survey};
 use crate::list::origin::Origin;
+use crate::record::columns::Columns;
 use crate::record::date::DateName;
 use crate::record::rows::Rows;
 use crate::{Findings, Problem, Result};
 
-/// A local or HDFS file that the `parquet` crate can read.
+/// A stored file that the `parquet` crate can read.
 #[derive(Clone)]
 pub struct ParquetFile(pub FileReader);
 
@@ -63,53 +67,111 @@ fn names(schema: &Schema) -> Vec<String> {
         .collect()
 }
 
-pub(crate) fn read(file: FileReader, out: &mut Rows) -> Result {
-    let damaged = |error: ParquetError| out.origin.damaged(error);
-    let file = ParquetFile(file);
-    let metadata = ArrowReaderMetadata::load(&file, Default::default()).map_err(damaged)?;
-    // A column of repeated cells is far larger than it is stored, so no batch has many rows.
-    let groups = metadata.metadata().row_groups().iter();
-    let batch_rows = groups
-        .map(|group| rows_in_batch(group, 64))
-        .min()
-        .unwrap_or(1);
-    let open = |columns: &[usize]| {
-        let builder =
-            ParquetRecordBatchReaderBuilder::new_with_metadata(file.clone(), metadata.clone());
-        let wanted = ProjectionMask::roots(builder.parquet_schema(), columns.iter().copied());
-        builder
-            .with_projection(wanted)
-            .with_batch_size(batch_rows)
-            .build()
-            .map_err(damaged)
-    };
+/// A Parquet file whose columns' roles are known.
+pub(crate) struct Table<'a> {
+    origin: &'a Origin,
+    file: ParquetFile,
+    metadata: ArrowReaderMetadata,
+    findings: Findings,
+    /// The columns that are decoded. Others may hold pictures or vectors.
+    wanted: Vec<usize>,
+}
 
-    // Other columns may hold pictures or vectors, which need never be decoded.
-    let (schema, origin) = (metadata.schema(), out.origin);
-    let with_text: Vec<_> = (0..schema.fields().len())
-        .filter(|&column| is_surveyed(schema.field(column)))
-        .collect();
-    let first = first_batches(&mut open(&with_text)?, origin)?;
-    let findings = findings(schema, &first, out)?;
-    let mapping = findings
-        .map(&names(schema), out.columns)
-        .map_err(|problem| origin.unsuitable(problem))?;
-    let batches = open(
-        &mapping
+impl<'a> Table<'a> {
+    /// The roles come from the file's first rows, whichever of its row groups are then read.
+    pub fn open(file: FileReader, origin: &'a Origin, columns: &Columns) -> Result<Self> {
+        let file = ParquetFile(file);
+        let metadata = ArrowReaderMetadata::load(&file, Default::default())
+            .map_err(|error| origin.damaged(error))?;
+        let schema = metadata.schema().clone();
+        let with_text =
+            (0..schema.fields().len()).filter(|&column| is_surveyed(schema.field(column)));
+        let mut table = Self {
+            origin,
+            file,
+            metadata,
+            findings: Findings::default(),
+            wanted: with_text.collect(),
+        };
+
+        let first = first_batches(&mut table.batches(0..table.groups().len())?, origin)?;
+        table.findings = findings(&schema, &first, origin, columns)?;
+        let mapping = table
+            .findings
+            .map(&names(&schema), columns)
+            .map_err(|problem| origin.unsuitable(problem))?;
+        table.wanted = mapping.iter().map(|&(column, _)| column).collect();
+        Ok(table)
+    }
+
+    fn groups(&self) -> &[RowGroupMetaData] {
+        self.metadata.metadata().row_groups()
+    }
+
+    /// The bytes that each row group takes in the file.
+    pub fn group_sizes(&self) -> Vec<u64> {
+        self.groups()
             .iter()
-            .map(|&(column, _)| column)
-            .collect::<Vec<_>>(),
-    )?;
-    read_rows(&batches.schema(), batches, findings, out)
+            .map(|group| group.compressed_size().max(0) as u64)
+            .collect()
+    }
+
+    fn batches(&self, groups: Range<usize>) -> Result<ParquetRecordBatchReader> {
+        // A column of repeated cells is far larger than it is stored, so no batch has many rows.
+        let batch_rows = self.groups()[groups.clone()]
+            .iter()
+            .map(|group| rows_in_batch(group, 64))
+            .min();
+        let builder = ParquetRecordBatchReaderBuilder::new_with_metadata(
+            self.file.clone(),
+            self.metadata.clone(),
+        );
+        let wanted = ProjectionMask::roots(builder.parquet_schema(), self.wanted.iter().copied());
+        let builder = builder
+            .with_projection(wanted)
+            .with_row_groups(groups.collect());
+        builder
+            .with_batch_size(batch_rows.unwrap_or(1))
+            .build()
+            .map_err(|error| self.origin.damaged(error))
+    }
+}
+
+/// Reads those of `groups` that the file has. Damage spoils only its own row group, however the file was split.
+pub(crate) fn read(file: FileReader, groups: Range<usize>, out: &mut Rows) -> Result {
+    let table = Table::open(file, out.origin, out.columns)?;
+    out.set_findings(table.findings.clone())?;
+    let mut rows_before = 0;
+    for (number, group) in table.groups().iter().enumerate() {
+        if groups.contains(&number) {
+            let read = |batches: ParquetRecordBatchReader| {
+                read_rows(
+                    &batches.schema(),
+                    batches,
+                    &table.findings,
+                    rows_before,
+                    out,
+                )
+            };
+            table
+                .batches(number..number + 1)
+                .and_then(read)
+                .or_else(|error| out.skip(error))?;
+        }
+        rows_before += group.num_rows().max(0) as u64;
+    }
+    Ok(())
 }
 
 pub(crate) fn read_batches(mut batches: impl RecordBatchReader, out: &mut Rows) -> Result {
     let (schema, first) = (batches.schema(), first_batches(&mut batches, out.origin)?);
-    let findings = findings(&schema, &first, out)?;
+    let findings = findings(&schema, &first, out.origin, out.columns)?;
+    out.set_findings(findings.clone())?;
     read_rows(
         &schema,
         first.into_iter().map(Ok).chain(batches),
-        findings,
+        &findings,
+        0,
         out,
     )
 }
@@ -146,7 +208,12 @@ fn first_batches(
     Ok(first)
 }
 
-fn findings(schema: &Schema, first: &[RecordBatch], out: &Rows) -> Result<Findings> {
+fn findings(
+    schema: &Schema,
+    first: &[RecordBatch],
+    origin: &Origin,
+    columns: &Columns,
+) -> Result<Findings> {
     let names = names(schema);
     let cells = |(batch, row): (&RecordBatch, usize)| {
         let cell = |field: &FieldRef| {
@@ -167,21 +234,21 @@ fn findings(schema: &Schema, first: &[RecordBatch], out: &Rows) -> Result<Findin
         .flat_map(|batch| (0..batch.num_rows()).map(move |row| (batch, row)));
     let rows: Vec<Vec<String>> = rows.take(SURVEYED).map(cells).collect();
     Survey::of_rows(&names, &rows)
-        .findings(out.columns)
-        .map_err(|problem| out.origin.unsuitable(problem))
+        .findings(columns)
+        .map_err(|problem| origin.unsuitable(problem))
 }
 
 fn read_rows(
     schema: &Schema,
     batches: impl Iterator<Item = Result<RecordBatch, ArrowError>>,
-    findings: Findings,
+    findings: &Findings,
+    rows_before: u64,
     out: &mut Rows,
 ) -> Result {
     let mapping = findings
         .map(&names(schema), out.columns)
         .map_err(|problem| out.origin.unsuitable(problem))?;
-    out.set_findings(findings)?;
-    let mut number = 0;
+    let mut number = rows_before;
     for batch in batches {
         let batch = batch.map_err(|error| out.origin.damaged(error))?;
         for row in 0..batch.num_rows() {

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
+use super::environment::ALLOCATORS;
 use super::protocol::TASK;
 use super::submit::Follower;
 use super::{PROGRAM, SPEC, Submission};
@@ -13,9 +14,6 @@ const OVERHEAD_MB: usize = 640;
 
 /// The JVM only passes frames on. YARN may limit virtual memory too, of which a JVM reserves gigabytes unless told not to.
 const JAVA_OPTIONS: &str = "-Xmx400m -Xss512k -XX:+UseSerialGC -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m";
-
-/// The same holds for the allocators of the JVM and of the program.
-const ENVIRONMENT: [&str; 2] = ["MALLOC_ARENA_MAX=1", "MIMALLOC_ARENA_RESERVE=32M"];
 
 /// The job's output folder, which gets the reduce tasks' lines.
 const OUTCOMES: &str = "outcomes";
@@ -58,7 +56,7 @@ impl<'a> Hadoop<'a> {
         for kind in ["map", "reduce"] {
             settings.push(format!("mapreduce.{kind}.memory.mb={megabytes}"));
             settings.push(format!("mapreduce.{kind}.java.opts={JAVA_OPTIONS}"));
-            settings.extend(ENVIRONMENT.map(|variable| format!("mapreduce.{kind}.env.{variable}")));
+            settings.extend(ALLOCATORS.map(|variable| format!("mapreduce.{kind}.env.{variable}")));
         }
         settings.extend_from_slice(self.users_settings);
         settings.extend(PROTOCOL.map(String::from));
@@ -73,7 +71,7 @@ impl Follower for Hadoop<'_> {
 
     fn prepare(&self, submission: &Submission) -> io::Result<Command> {
         let spec = submission.spec;
-        let splits = spec.folder.join("splits.txt");
+        let splits = spec.desk.join("splits.txt");
         let mut file = splits.create()?;
         file.write_all(&std::fs::read(submission.splits())?)?;
         file.finish()?;
@@ -88,12 +86,7 @@ impl Follower for Hadoop<'_> {
                 .iter()
                 .flat_map(|setting| ["-D", setting]),
         );
-        command.args([
-            "-input",
-            &input,
-            "-output",
-            &url(&spec.folder.join(OUTCOMES)),
-        ]);
+        command.args(["-input", &input, "-output", &url(&spec.desk.join(OUTCOMES))]);
         command.args([
             "-inputformat",
             "org.apache.hadoop.mapred.lib.NLineInputFormat",
@@ -143,7 +136,7 @@ impl Follower for Hadoop<'_> {
     fn outcomes(&self, Submission { spec, .. }: &Submission) -> io::Result<Vec<String>> {
         let read = |partition| {
             let part = spec
-                .folder
+                .desk
                 .join(OUTCOMES)
                 .join(format!("part-{partition:05}"));
             Ok(String::from_utf8_lossy(&part.read()?).into_owned())

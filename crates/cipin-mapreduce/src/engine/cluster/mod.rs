@@ -1,5 +1,6 @@
 //! Running a job on Spark or Hadoop. The engine schedules, retries and shuffles. This plans, submits and commits.
 
+mod environment;
 mod hadoop;
 pub(crate) mod protocol;
 mod spark;
@@ -9,11 +10,13 @@ mod worker;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use cipin_storage::Staging;
+
 use self::protocol::{Answer, MAX_PARTITIONS, Spec, TASK};
 use self::submit::{Follower, shell_line};
 pub use self::worker::Recipe;
 use crate::task::Outcome;
-use crate::{Error, Job, Location, Plan, Report, Result, Runner, TaskId};
+use crate::{Error, Job, Location, Plan, Report, Result, Runner, TaskId, pool};
 
 /// Within the output, while the job runs.
 const FOLDER: &str = "_cluster";
@@ -22,7 +25,10 @@ const FOLDER: &str = "_cluster";
 const PROGRAM: &str = "cipin-worker";
 const SPEC: &str = "cipin-job.json";
 
-const SHARE_PATHS: &str = "Every worker must see the input and the output: use hdfs:// paths, or a disk that all mount at the same place";
+const SHARE_PATHS: &str = "Every worker must see the input and the output: use hdfs:// or s3:// paths, or a disk that all mount at the same place";
+
+/// Each move is a request to a server, so several wait at a time.
+const MOVES_AT_ONCE: usize = 8;
 
 /// What runs a job's tasks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -140,31 +146,44 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Repor
     if splits.is_empty() && !runner.dry_run {
         return runner.run_locally(job, folder);
     }
-    let spec = Spec {
+    let inputs = job.map_stage.locations();
+    let attempts = folder.join(FOLDER).resolve()?;
+    let borrowed_desk = (runner.engine == Engine::Hadoop && folder.is_on_s3())
+        .then(desk_on_hdfs)
+        .transpose()?;
+    let mut spec = Spec {
         recipe: recipe.into(),
         side_data,
         splits: splits.len(),
         partitions,
         memory: runner.memory,
-        folder: folder.join(FOLDER).resolve()?,
-        inputs: job
-            .map_stage
-            .locations()
+        desk: borrowed_desk
+            .as_ref()
+            .map_or(&attempts, Staging::scratch)
+            .clone(),
+        folder: attempts,
+        inputs: inputs
             .iter()
             .map(Location::resolve)
             .collect::<Result<_, _>>()?,
-        environment: hadoop_environment(),
+        environment: environment::for_hdfs(),
     };
+    // Hadoop keeps a shipped file where only its owner can read it. Spark does not, so there they go another way.
+    if runner.engine == Engine::Hadoop {
+        spec.environment.extend(spec.s3_environment());
+    }
     let files = tempfile::Builder::new()
         .prefix("cipin-job-")
         .tempdir_in(plain_temp_dir())?;
+    Location::from(files.path()).make_private()?;
     let submission = Submission {
         runner,
         spec: &spec,
         files: files.path(),
         size,
     };
-    spec.folder.create_folder()?;
+    // Workers check that they can see this folder, and on S3 an empty one does not exist.
+    spec.folder.join("begun").create()?.finish()?;
     std::fs::write(submission.splits(), splits.concat())?;
     std::fs::write(
         files.path().join(SPEC),
@@ -206,7 +225,7 @@ fn submit(
     }
     match submission.follow(command, &mut engine) {
         Err(error @ Error::Engine(_)) => {
-            return Err(worst_failure(&submission.spec.folder).unwrap_or(error));
+            return Err(worst_failure(&submission.spec.desk).unwrap_or(error));
         }
         done => done?,
     }
@@ -219,33 +238,11 @@ fn submit(
     .map(Report::new)
 }
 
-/// The driver's settings for HDFS.
-fn hadoop_environment() -> Vec<(String, String)> {
-    let configuration = std::env::var("HADOOP_CONF_DIR")
-        .ok()
-        .and_then(|folder| std::path::absolute(folder).ok());
-    let variables = [
-        (
-            "HADOOP_CONF_DIR",
-            configuration.and_then(|folder| folder.to_str().map(String::from)),
-        ),
-        // Without Kerberos, YARN runs tasks as a user of its own, who may not touch the submitter's files.
-        (
-            "HADOOP_USER_NAME",
-            std::env::var("HADOOP_USER_NAME").ok().or_else(login_name),
-        ),
-    ];
-    variables
-        .into_iter()
-        .filter_map(|(name, value)| Some((name.into(), value?)))
-        .collect()
-}
-
-fn login_name() -> Option<String> {
-    #[cfg(feature = "hdfs")]
-    return whoami::username().ok();
-    #[cfg(not(feature = "hdfs"))]
-    None
+/// A place for Hadoop's own files, since few sites' Hadoop can reach S3 itself.
+fn desk_on_hdfs() -> std::io::Result<Staging> {
+    let desk = Staging::new(&format!("hdfs:///tmp/cipin-job-{:016x}", fastrand::u64(..)).into())?;
+    desk.scratch().make_private()?;
+    Ok(desk)
 }
 
 /// A line for each split.
@@ -306,12 +303,12 @@ fn commit(
     if !outcomes.iter().map(|outcome| outcome.task).eq(tasks) {
         return Err(EngineError::MissingOutcome.into());
     }
-    for outcome in &outcomes {
-        outcome
-            .files
-            .keys()
-            .try_for_each(|name| outcome.folder.join(name).rename(&folder.join(name)))?;
-    }
+    pool::map(MOVES_AT_ONCE, &outcomes, |outcome| {
+        let mut names = outcome.files.keys();
+        Ok::<_, Error>(
+            names.try_for_each(|name| outcome.folder.join(name).rename(&folder.join(name)))?,
+        )
+    })?;
     spec.folder.remove_folder()?;
     Ok(outcomes)
 }

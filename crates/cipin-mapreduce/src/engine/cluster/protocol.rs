@@ -21,6 +21,9 @@ pub(super) const TASK: &str = "cipin-task";
 /// Begins the line that gives a task's error, so that it can be found among an engine's logs.
 pub(super) const ERROR: &str = "cipin-task failed: ";
 
+/// The exit status of a task that has failed and could not write down why. Hadoop shows the driver nothing else.
+pub(super) const CANNOT_REPORT: i32 = 73;
+
 /// The most partitions that two bytes can be made to choose among.
 pub(super) const MAX_PARTITIONS: usize = 4928;
 
@@ -37,11 +40,26 @@ pub(super) struct Spec {
     pub splits: usize,
     pub partitions: usize,
     pub memory: usize,
-    /// Where attempts write their files and their errors.
+    /// Where attempts write their files.
     pub folder: Location,
+    /// Where they write their errors, and where Hadoop reads and writes. It is `folder` unless that is on S3.
+    pub desk: Location,
     pub inputs: Vec<Location>,
-    /// The driver's settings for HDFS, for a worker that has none.
+    /// The driver's settings for storage, for a worker that has none.
     pub environment: Vec<(String, String)>,
+}
+
+impl Spec {
+    /// The inputs, and the folder for the output.
+    pub fn locations(&self) -> impl Iterator<Item = &Location> {
+        self.inputs.iter().chain([&self.folder])
+    }
+
+    /// A job that does not touch S3 is given no credentials.
+    pub fn s3_environment(&self) -> Vec<(String, String)> {
+        let uses_s3 = self.locations().any(Location::is_on_s3);
+        uses_s3.then(super::environment::for_s3).unwrap_or_default()
+    }
 }
 
 /// What a reduce task tells the driver.

@@ -3,6 +3,7 @@
 use std::io;
 use std::process::Command;
 
+use super::environment::ALLOCATORS;
 use super::submit::Follower;
 use super::{PROGRAM, SPEC, Submission};
 use crate::Stage;
@@ -38,10 +39,12 @@ impl Follower for Spark<'_> {
             "--files",
             &submission.shipped(),
         ]);
+        // A later setting wins, so the user may change ours.
+        let allocators = ALLOCATORS.map(|variable| format!("spark.executorEnv.{variable}"));
         command.args(
-            runner
-                .engine_settings
+            allocators
                 .iter()
+                .chain(&runner.engine_settings)
                 .flat_map(|setting| ["--conf", setting]),
         );
         command
@@ -51,6 +54,7 @@ impl Follower for Spark<'_> {
         command
             .arg(spec.partitions.to_string())
             .arg(files.join(OUTCOMES));
+        command.args(spec.s3_environment().into_iter().map(|(name, _)| name));
         Ok(command)
     }
 

@@ -1,4 +1,4 @@
-"""Runs a cipin-mapreduce job on Spark: spark_driver.py PROGRAM SPEC SPLITS PARTITIONS OUTCOMES
+"""Runs a cipin-mapreduce job on Spark: spark_driver.py PROGRAM SPEC SPLITS PARTITIONS OUTCOMES [VARIABLE...]
 
 Spark moves the frames that `protocol.rs` describes, and knows nothing of what they hold.
 """
@@ -23,7 +23,10 @@ from pyspark import SparkConf, SparkContext, SparkFiles
 if TYPE_CHECKING:
     Frame = tuple[bytes, bytes]
 
-PROGRAM, SPEC, SPLITS, PARTITIONS, OUTCOMES = sys.argv[1:]
+PROGRAM, SPEC, SPLITS, PARTITIONS, OUTCOMES, *VARIABLES = sys.argv[1:]
+
+# These may be credentials. They travel inside the tasks, because Spark shows its settings and leaves its files about.
+ENVIRONMENT = {name: os.environ[name] for name in VARIABLES}
 
 # Spark's own least overhead, and what PySpark's sorter holds before it spills.
 JVM_MB, SORTER_MB = 384, 640
@@ -37,7 +40,8 @@ def task(kind: str, chunks: Iterable[bytes]) -> Iterator[IO[bytes]]:
         os.chmod(program, 0o755)
     command = [program, "cipin-task", kind, SparkFiles.get(SPEC)]
     with tempfile.TemporaryFile() as log:
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log)
+        environment = {**os.environ, **ENVIRONMENT}
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, env=environment)
         assert process.stdin and process.stdout
         try:
             # A task that stops reading has failed, and its status says so.
@@ -89,9 +93,6 @@ def settings() -> SparkConf:
     budget_mb = json.loads(Path(SPLITS).with_name(SPEC).read_bytes())["memory"] >> 20
     tasks = int(conf.get("spark.executor.cores", "1"))
     conf.setIfMissing("spark.executor.memoryOverhead", f"{JVM_MB + tasks * (budget_mb + SORTER_MB)}m")
-    # YARN may limit virtual memory too. Allocators reserve gigabytes of it unless they are told not to.
-    conf.setIfMissing("spark.executorEnv.MALLOC_ARENA_MAX", "2")
-    conf.setIfMissing("spark.executorEnv.MIMALLOC_ARENA_RESERVE", "32M")
     return conf.setIfMissing("spark.yarn.am.memoryOverhead", "1g")
 
 

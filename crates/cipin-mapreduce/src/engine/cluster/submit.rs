@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::protocol::ERROR;
-use super::{EngineError, Submission};
+use super::protocol::{CANNOT_REPORT, ERROR};
+use super::{EngineError, SHARE_PATHS, Submission};
 use crate::{Error, Result, Stage};
 
 /// How long a cancelled job's client may take to say which job there is to kill.
@@ -53,6 +53,7 @@ pub(super) trait Follower {
 struct Log {
     last_lines: VecDeque<String>,
     task_error: Option<String>,
+    misses_file: bool,
 }
 
 impl Log {
@@ -63,16 +64,22 @@ impl Log {
         if is_java_stack_trace {
             return;
         }
+        // An engine gives the cause long before its last lines.
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| line.contains(phrase));
         if let Some((_, message)) = line.split_once(ERROR) {
             self.task_error = Some(message.into());
-        }
-        // Hadoop says why it killed a task long before its last lines.
-        if ["memory limit. Current usage", "Timed out after"]
-            .iter()
-            .any(|words| line.contains(words))
-        {
+        } else if says(&[
+            "memory limit. Current usage",
+            "Timed out after",
+            "ExecutorLostFailure",
+        ]) {
             self.task_error = Some(format!("the cluster killed a task: {}", line.trim()));
+        } else if says(&[&format!("subprocess failed with code {CANNOT_REPORT}")]) {
+            self.task_error = Some(format!(
+                "a worker cannot write beside the output. {SHARE_PATHS}, and be allowed to write there"
+            ));
         }
+        self.misses_file |= says(&["FileNotFound", "does not exist"]);
         if self.last_lines.len() == LINES {
             self.last_lines.pop_front();
         }
@@ -152,17 +159,15 @@ impl Submission<'_> {
         if let Some(message) = log.task_error {
             return Err(Error::Engine(message.into()));
         }
-        let mut locations = self.spec.inputs.iter().chain([&self.spec.folder]);
-        let has_local_paths = locations.any(|location| location.local().is_some());
-        let log = Vec::from(log.last_lines).join("\n");
-        let misses_file = ["FileNotFound", "does not exist"]
-            .iter()
-            .any(|words| log.contains(words));
+        let has_local_paths = self
+            .spec
+            .locations()
+            .any(|location| location.local().is_some());
         Err(EngineError::Failed {
             command: F::COMMAND,
             status,
-            log,
-            misses_local_path: has_local_paths && misses_file,
+            log: Vec::from(log.last_lines).join("\n"),
+            misses_local_path: has_local_paths && log.misses_file,
         }
         .into())
     }

@@ -9,11 +9,11 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::protocol::{Answer, ERROR, Shuffled, Spec, TASK, read_runs, write_runs};
+use super::protocol::{Answer, CANNOT_REPORT, ERROR, Shuffled, Spec, TASK, read_runs, write_runs};
 use crate::error::guard;
 use crate::shuffle::run::Spill;
 use crate::task::{Maps, TaskEnv};
-use crate::{Cause, Counters, Job, Progress, Result, Task, TaskId};
+use crate::{Cause, Counters, Engine, Job, Progress, Result, Runner, Task, TaskId};
 
 /// How to build a job from its side data, which is what lets it run on a cluster.
 ///
@@ -42,6 +42,15 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
         })
     }
 
+    /// The job for `runner`'s engine. On this machine the side data need not have JSON, and is not turned into it.
+    pub fn job_for(&self, runner: &Runner, side_data: D) -> Result<Job<'static>> {
+        if runner.engine == Engine::Local {
+            (self.build)(side_data)
+        } else {
+            self.job(side_data)
+        }
+    }
+
     /// Call this first in `main`. If an engine started this process for a task of this job, it runs the task and
     /// exits. Otherwise it returns at once.
     pub fn serve(&self) {
@@ -50,6 +59,11 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
 
     /// Like [`serve`](Self::serve). Only the words of a task's error reach the driver, and `describe` chooses them.
     pub fn serve_with(&self, describe: impl Fn(Cause) -> String) {
+        self.serve_completed(|_| {}, describe);
+    }
+
+    /// Like [`serve_with`](Self::serve_with). `complete` adds to the side data what cannot travel, but the program has.
+    pub fn serve_completed(&self, complete: impl Fn(&mut D), describe: impl Fn(Cause) -> String) {
         let args: Vec<_> = std::env::args_os().skip(1).collect();
         let [first, kind, spec] = &args[..] else {
             return;
@@ -57,56 +71,60 @@ impl<D: Serialize + DeserializeOwned> Recipe<D> {
         if first != TASK {
             return;
         }
-        let done = match read_spec(spec.as_ref()) {
-            Ok(spec) if spec.recipe != self.name => return,
-            Ok(spec) => match prepare_process(&spec) {
-                Ok(()) => self.run_task(&spec, kind == "map", describe),
-                Err(cause) => Err(cause.to_string()),
-            },
-            Err(cause) => Err(cause.to_string()),
-        };
-        if let Err(message) = &done {
-            eprintln!("{ERROR}{}", message.replace('\n', " "));
+        let spec = read_spec(spec.as_ref()).unwrap_or_else(|cause| fail(&cause.to_string(), 1));
+        if spec.recipe != self.name {
+            return;
         }
-        std::process::exit(done.is_err().into());
+        let (attempt, mut id) = (format!("{:016x}", fastrand::u64(..)), None);
+        let done = guard(|| {
+            prepare_process(&spec)?;
+            let mut side_data = D::deserialize(&spec.side_data)?;
+            complete(&mut side_data);
+            self.run_task(&spec, side_data, kind == "map", &attempt, &mut id)
+        });
+        let Err(message) = done.map_err(describe) else {
+            std::process::exit(0)
+        };
+        // Hadoop shows a task's output only in the cluster's own logs, so the driver looks here.
+        let recorded = super::record_failure(&spec.desk, &attempt, id, &message);
+        fail(&message, if recorded.is_ok() { 1 } else { CANNOT_REPORT })
     }
 
     fn run_task(
         &self,
         spec: &Spec,
+        side_data: D,
         is_map: bool,
-        describe: impl Fn(Cause) -> String,
-    ) -> Result<(), String> {
-        let attempt = format!("{:016x}", fastrand::u64(..));
+        attempt: &str,
+        id: &mut Option<TaskId>,
+    ) -> Result {
         let env = TaskEnv {
-            folder: spec.folder.join(&attempt),
-            temp: std::env::current_dir().map_err(|error| error.to_string())?,
+            folder: spec.folder.join(attempt),
+            temp: std::env::current_dir()?,
             memory: spec.memory,
             partitions: spec.partitions,
             progress: report_progress(),
             maps: Default::default(),
         };
-        let mut id = None;
-        let done = guard(|| {
-            for location in spec.inputs.iter().chain([&spec.folder]) {
-                if !location.exists()? {
-                    return Err(
-                        format!("a worker cannot see {location}. {}", super::SHARE_PATHS).into(),
-                    );
-                }
+        for location in spec.locations() {
+            if !location.exists()? {
+                return Err(
+                    format!("a worker cannot see {location}. {}", super::SHARE_PATHS).into(),
+                );
             }
-            let job = (self.build)(D::deserialize(&spec.side_data)?)?;
-            if is_map {
-                map(&job, env, &mut id)
-            } else {
-                reduce(&job, spec.splits, env, &mut id)
-            }
-        });
-        done.map_err(describe).inspect_err(|message| {
-            // Hadoop shows a task's output only in the cluster's own logs, so the driver looks here.
-            let _ = super::record_failure(&spec.folder, &attempt, id, message);
-        })
+        }
+        let job = (self.build)(side_data)?;
+        if is_map {
+            map(&job, env, id)
+        } else {
+            reduce(&job, spec.splits, env, id)
+        }
     }
+}
+
+fn fail(message: &str, status: i32) -> ! {
+    eprintln!("{ERROR}{}", message.replace('\n', " "));
+    std::process::exit(status)
 }
 
 fn read_spec(path: &Path) -> Result<Spec> {
@@ -127,7 +145,7 @@ fn prepare_process(spec: &Spec) -> io::Result<()> {
         .cloned()
         .collect();
     if !lacking.is_empty() {
-        // The HDFS client reads these variables itself. Changing the environment of a process that may have other
+        // The clients of HDFS and S3 read these variables themselves. Changing the environment of a process that may have other
         // threads is unsound, so the process starts afresh with them.
         return Err(Command::new(std::env::current_exe()?)
             .args(std::env::args_os().skip(1))

@@ -4,30 +4,22 @@ use std::io::Write;
 
 use foldhash::{HashMap, HashSet};
 
+use serde::{Deserialize, Serialize};
+
 use crate::output::new_file::NewFile;
 use crate::query::labels::Labels;
 use crate::vectors::MatrixRows;
 use crate::vectors::transpose::Band;
 use crate::{Matrix, Mismatch, Result};
 
-pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result<Vec<NewFile>> {
-    let labels = LabelNumbers::new(rows)?;
+pub(super) fn write(rows: &MatrixRows, labels: &LabelNumbers, file: &mut NewFile) -> Result {
     rows.stream(
-        |band, matrix| Ok(render(band, &matrix, &labels)),
+        |band, matrix| Ok(render(band, &matrix, labels)),
         |text| Ok(file.write_all(&text)?),
-    )?;
-    // An earlier matrix's list must not stay beside this one, so it is emptied even if this one needs none.
-    let mut list = file.beside(".labels.txt")?;
-    if labels.numbered.is_empty() && !list.replaces() {
-        return Ok(Vec::new());
-    }
-    for name in &labels.numbered {
-        writeln!(list, "{}", name.replace(['\n', '\r'], " "))?;
-    }
-    Ok(vec![list])
+    )
 }
 
-fn render(band: &Band, matrix: &Matrix, labels: &LabelNumbers) -> Vec<u8> {
+pub(super) fn render(band: &Band, matrix: &Matrix, labels: &LabelNumbers) -> Vec<u8> {
     let mut text = Vec::with_capacity(28 * matrix.data.len());
     let (mut whole, mut real) = (itoa::Buffer::new(), zmij::Buffer::new());
     for (document, (columns, weights)) in band.documents.iter().zip(matrix.rows()) {
@@ -44,7 +36,8 @@ fn render(band: &Band, matrix: &Matrix, labels: &LabelNumbers) -> Vec<u8> {
 }
 
 /// The number that is written for each label.
-struct LabelNumbers {
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct LabelNumbers {
     /// The labels in the order of their numbers. It is empty if they are numbers already.
     numbered: Vec<String>,
     numbers: HashMap<String, String>,
@@ -52,7 +45,16 @@ struct LabelNumbers {
 }
 
 impl LabelNumbers {
-    fn new(rows: &MatrixRows) -> Result<Self> {
+    /// Writes the labels in the order of their numbers, and gives the file back if it is to be published.
+    pub(super) fn list(&self, mut file: NewFile) -> Result<Option<NewFile>> {
+        for name in &self.numbered {
+            writeln!(file, "{}", name.replace(['\n', '\r'], " "))?;
+        }
+        // An earlier matrix's list must not stay beside this one, so it is emptied even if this one needs none.
+        Ok((!self.numbered.is_empty() || file.replaces()).then_some(file))
+    }
+
+    pub(super) fn new(rows: &MatrixRows) -> Result<Self> {
         // The corpus's labels come first, so that a test set's numbers are its training set's.
         let mut names = Labels::names(rows.corpus)?;
         let own = names.len();

@@ -3,18 +3,34 @@
 mod libsvm;
 mod npz;
 mod parquet;
+pub(crate) mod parts;
 
 use std::io::Write;
 
-use cipin_mapreduce::{Location, Runner};
+use cipin_mapreduce::{Engine, Location, Runner};
+
+use self::libsvm::LabelNumbers;
+use self::parts::Parts;
 
 use super::new_file::NewFile;
 use crate::vectors::MatrixRows;
 use crate::{Cell, Result, ResultFolder, Separated, Separator, Shape, Usage, Vectors};
 
+#[derive(PartialEq)]
+enum Format {
+    Npz,
+    Libsvm,
+    Parquet,
+}
+
+enum Target {
+    File(Box<NewFile>),
+    Parts(Box<Parts>),
+}
+
 impl Vectors<'_> {
     /// Streams the matrix to a `.npz`, `.libsvm` or `.parquet` file, its columns' terms to the same name plus
-    /// `.terms.txt`, and its rows' documents to that name plus `.rows.tsv`.
+    /// `.terms.txt`, and its rows' documents to that name plus `.rows.tsv`. On a cluster the matrix is a folder of parts.
     pub fn write(
         &self,
         result: &ResultFolder,
@@ -22,32 +38,58 @@ impl Vectors<'_> {
         overwrite: bool,
     ) -> Result<Shape> {
         let output = output.into();
-        let write = match &*crate::output::extension(&output) {
-            "npz" => npz::write,
-            "libsvm" | "svm" => libsvm::write,
-            "parquet" => parquet::write,
-            _ => return Err(Usage::Extension(output, ".npz, .libsvm or .parquet").into()),
+        let is_local = self.runner.engine == Engine::Local;
+        let format = match &*crate::output::extension(&output) {
+            "npz" if is_local => Format::Npz,
+            "libsvm" | "svm" => Format::Libsvm,
+            "parquet" => Format::Parquet,
+            _ if is_local => {
+                return Err(Usage::Extension(output, ".npz, .libsvm or .parquet").into());
+            }
+            _ => return Err(Usage::Extension(output, ".libsvm or .parquet on a cluster").into()),
         };
-        let mut file = NewFile::begin(&output, overwrite)?;
-        let mut terms = file.beside(".terms.txt")?;
-        let mut documents = file.beside(".rows.tsv")?;
+        let mut target = match is_local {
+            true => Target::File(NewFile::begin(&output, overwrite)?.into()),
+            false => Target::Parts(Parts::begin(&output, overwrite)?.into()),
+        };
+        let beside = |ending| NewFile::beside(&output, ending, overwrite);
+        let (mut terms, mut documents) = (beside(".terms.txt")?, beside(".rows.tsv")?);
         let runner = Runner {
-            temp_dir: self.runner.temp_dir.clone().or(file.scratch()),
+            temp_dir: self.runner.temp_dir.clone().or(terms.scratch()),
             ..self.runner.clone()
         };
         let vectors = Vectors {
             runner,
             ..self.clone()
         };
+
         let rows = MatrixRows::new(result, &vectors, |term| Ok(writeln!(terms, "{term}")?))?;
-        let others = write(&rows, &mut file)?;
+        let labels = (format == Format::Libsvm)
+            .then(|| LabelNumbers::new(&rows))
+            .transpose()?;
+        let label_list = labels
+            .as_ref()
+            .map(|labels| labels.list(beside(".labels.txt")?))
+            .transpose()?;
+        match (&mut target, labels) {
+            (Target::Parts(parts), labels) => parts.write(&rows, labels)?,
+            (Target::File(file), Some(labels)) => libsvm::write(&rows, &labels, file)?,
+            (Target::File(file), None) if format == Format::Npz => npz::write(&rows, file)?,
+            (Target::File(file), None) => parquet::write(&rows, file)?,
+        }
         write_documents(rows.text, &mut documents)?;
         vectors.runner.progress.check()?;
+
         // The matrix comes last. Its lock keeps other runs out until its terms and labels are in place.
-        others
+        label_list
+            .flatten()
             .into_iter()
-            .chain([terms, documents, file])
+            .chain([terms, documents])
             .try_for_each(NewFile::publish)?;
+        match target {
+            Target::File(file) => file.publish()?,
+            Target::Parts(parts) => parts.publish()?,
+        }
         Ok(rows.shape())
     }
 }

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::output::new_file::NewFile;
 use crate::vectors::{MatrixRows, Shape};
 
-pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result<Vec<NewFile>> {
+pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result {
     let Shape {
         rows: height,
         columns,
@@ -72,5 +72,5 @@ pub(super) fn write(rows: &MatrixRows, file: &mut NewFile) -> Result<Vec<NewFile
         io::copy(&mut BufReader::with_capacity(512 << 10, array), &mut zip)?;
     }
     zip.finish().map_err(io::Error::from)?;
-    Ok(Vec::new())
+    Ok(())
 }
