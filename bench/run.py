@@ -219,6 +219,30 @@ def columns(bench: Bench) -> None:
     check([sum(month[word] for month in months) for word in words] == totals, "the months add up to the whole")
 
 
+def neighbours(bench: Bench) -> None:
+    def commands(corpus: Path) -> dict[str, Command]:
+        return {
+            "count": bench.count(corpus),
+            "context": [CIPIN, "context", corpus, "--word", "疫情"],
+            "pairs --with": [CIPIN, "pairs", corpus, "--with", "疫情"],
+            "pairs": [CIPIN, "pairs", corpus],
+            "pairs --by likelihood": [CIPIN, "pairs", corpus, "--by", "likelihood"],
+            "pairs --window document": [CIPIN, "pairs", corpus, "--window", "document"],
+            "discover": [CIPIN, "discover", corpus],
+        }
+
+    for mb in [1, 34, 340]:
+        runs = commands(bench.corpus(mb))
+        bench.compare(f"Words in order, {mb} MB", runs)
+        counted = sum(table(bench.out("cipin") / f"{field}.tsv").get("疫情", 0) for field in ["title", "body"])
+        check(subprocess.check_output([*runs["context"], "-q"]).count(b"\n") == counted + 1, "context finds all")
+
+    lines = bench.file("34.jsonl", lambda p: p.write_bytes(subprocess.check_output([CIPIN, "read", bench.corpus(34)])))
+    for job in ["discover", "pairs", "context"]:
+        peer: Command = [sys.executable, ROOT / "bench/neighbours_in_python.py", job, lines]
+        bench.compare(f"{job}, 34 MB", {"cipin": commands(lines)[job], "Python": peer}, once=True)
+
+
 def library(bench: Bench) -> None:
     corpus, classes = bench.corpus(68), bench.work / "classes"
     class_path = (ROOT / "target/hadoop-class-path").read_text().strip()
@@ -358,7 +382,7 @@ def memory(bench: Bench) -> None:
 
 
 def main() -> None:
-    all_parts = [count, formats, files, commands, columns, library, python, spark, s3, size, memory]
+    all_parts = [count, formats, files, commands, columns, neighbours, library, python, spark, s3, size, memory]
     parts = {part.__name__: part for part in all_parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

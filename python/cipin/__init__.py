@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ._analyzer import Analyzer
 from ._native import VERSION as __version__
 from ._native import InputError, ResultError
+from ._neighbours import context, discover, pairs
 from ._result import Result, add, count, merge, open
 from ._source import read
 
@@ -20,9 +21,12 @@ __all__ = [
     "TfidfVectorizer",
     "__version__",
     "add",
+    "context",
     "count",
+    "discover",
     "merge",
     "open",
+    "pairs",
     "read",
 ]
 

@@ -108,3 +108,7 @@ class Analyzer:
 
     def __repr__(self) -> str:
         return f"<cipin.Analyzer {self.settings['name']}>"
+
+
+def native_analyzer(analyzer: Analyzer | str) -> _native.Analyzer:
+    return (Analyzer(analyzer) if isinstance(analyzer, str) else analyzer)._native

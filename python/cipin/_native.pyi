@@ -10,6 +10,8 @@ _Pruning = tuple[str, list[str], int, str]
 _Documents = tuple[list[str], Analyzer] | list[list[str]]
 _Csr = tuple[NDArray[np.float64], NDArray[np.int32], NDArray[np.int64], int]
 
+_Rows = tuple[list[tuple[object, ...]], list[str]]
+
 VERSION: str
 
 class InputError(ValueError): ...
@@ -73,6 +75,17 @@ def count(
     overwrite: bool,
     limits: _Limits,
 ) -> ResultFolder: ...
+def discover(
+    source: PendingInput,
+    analyzer: Analyzer,
+    bounds: tuple[int, int],
+    output: tuple[_Path, bool] | None,
+    limits: _Limits,
+) -> _Rows: ...
+def pairs(source: PendingInput, analyzer: Analyzer, args: dict[str, object], limits: _Limits) -> _Rows: ...
+def context(
+    source: PendingInput, analyzer: Analyzer, words: list[str], bounds: tuple[int, int | None], limits: _Limits
+) -> _Rows: ...
 def add(result: ResultFolder, source: PendingInput, limits: _Limits) -> ResultFolder: ...
 def merge(
     results: list[ResultFolder], output: _Path, overwrite: bool, limits: _Limits

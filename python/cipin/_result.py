@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._analyzer import Analyzer, Path, WordList, listed, read_word_lists, to_json
+from ._analyzer import Analyzer, Path, WordList, listed, native_analyzer, read_word_lists, to_json
 from ._source import Documents, InputOptions, as_list, source
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def to_csr(parts: _native._Csr) -> csr_matrix:
     return csr_matrix((data, indices, indptr), shape=(len(indptr) - 1, columns))
 
 
-def _table(types: Mapping[str, str], columns: Iterable[Iterable[Any]]) -> pa.Table:
+def to_table(types: Mapping[str, str], columns: Iterable[Iterable[Any]]) -> pa.Table:
     import pyarrow as pa
 
     return pa.table(list(map(list, columns)) or [[] for _ in types], schema=pa.schema(list(types.items())))
@@ -107,7 +107,7 @@ class Result:
     def term(self, word: str, *, where: Conditions = ()) -> pa.Table:
         """The doc, tf, id, title and count of each document that has a word. `*` stands for any characters."""
         types = {"doc": "int64", "tf": "int64", "id": "string", "title": "string", "count": "int64", "term": "string"}
-        return _table(types, zip(*self._subset(where).postings(word), strict=True))
+        return to_table(types, zip(*self._subset(where).postings(word), strict=True))
 
     def table(
         self,
@@ -160,7 +160,7 @@ class Result:
         rows = self._subset(where).top(n, [by, field, label], content_words, _pruning(stop_words, min_length, drop))
         counts = [f"count_{field['name']}" for field in self.manifest["fields"] if label is None]
         types = {"term": "string"} | dict.fromkeys(["df", "tf", *counts], "int64")
-        return _table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
+        return to_table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
 
     def vectors(
         self,
@@ -219,10 +219,10 @@ class Result:
             raise ValueError("groups are compared within a result: count the new text first")
         chosen = self._subset(where, threads, memory)
         if column is None:
-            return _table({"doc": "int64", "id": "string"} | types, chosen.keywords(n, bounds, new_text, limits))
+            return to_table({"doc": "int64", "id": "string"} | types, chosen.keywords(n, bounds, new_text, limits))
         types |= _SIDES
         group = f"kept_{column}" if column in types else column
-        return _table({group: "string"} | types, zip(*chosen.keywords_by(n, column, bounds, limits), strict=True))
+        return to_table({group: "string"} | types, zip(*chosen.keywords_by(n, column, bounds, limits), strict=True))
 
 
 def _new_text(text: Documents | None, options: InputOptions) -> _native.PendingInput | None:
@@ -267,7 +267,7 @@ def count(
 
     `documents` is a path, a list of paths, an iterable of strings or dicts, or a pandas, Polars or Arrow table.
     """
-    native = (Analyzer(analyzer) if isinstance(analyzer, str) else analyzer)._native
+    native = native_analyzer(analyzer)
     read, pairs = source(documents, options), list((weights or {}).items())
     return _write(output, lambda path: _native.count(read, path, native, pairs, overwrite, (threads, str(memory))))
 

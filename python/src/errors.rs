@@ -30,7 +30,7 @@ impl<T, E: Into<Error>> OrRaise<T> for Result<T, E> {
 }
 
 /// An option as a keyword argument.
-fn spell(option: &str, value: &OptionValue) -> Option<String> {
+pub fn spell(option: &str, value: &OptionValue) -> Option<String> {
     // Python reads JSON's strings and lists as they stand.
     let value = match value {
         // Only the command has this option. A Python program can read the list itself, and pass its words.

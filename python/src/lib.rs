@@ -2,6 +2,7 @@
 
 mod errors;
 mod job;
+mod neighbours;
 mod result;
 mod string;
 mod table;
@@ -16,6 +17,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 mod _native {
     #[pymodule_export]
     use crate::errors::{InputError, ResultError};
+    #[pymodule_export]
+    use crate::neighbours::{context, discover, pairs};
     #[pymodule_export]
     use crate::result::{PendingInput, ResultFolder, add, count, merge, read};
     #[pymodule_export]

@@ -26,7 +26,7 @@ type Sources = (Vec<corpus::Source>, Option<Feed>);
 #[pyclass(frozen, module = "cipin._native")]
 pub struct PendingInput {
     sources: Mutex<Option<Sources>>,
-    options: Options,
+    pub options: Options,
 }
 
 impl PendingInput {
@@ -37,7 +37,7 @@ impl PendingInput {
         })
     }
 
-    fn take(&self) -> PyResult<Sources> {
+    pub fn take(&self) -> PyResult<Sources> {
         self.sources
             .lock()
             .ok()

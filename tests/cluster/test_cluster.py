@@ -186,6 +186,15 @@ def test_a_programs_own_segmenter(request, cipin, name):
     assert set(Result(cipin.folder / f"own-{name}").terms) == {"熊猫", "吃竹", "子啊"}
 
 
+@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("command", [["pairs", "--window", "sentence", "--by", "log_dice"], ["discover"]])
+@pytest.mark.slow
+def test_pairs_and_new_words(request, cipin, hadoop, name, command):
+    printed = cipin.run(*command, CORPUS, *request.getfixturevalue(name).options).stdout
+    assert printed == cipin.run(*command, CORPUS).stdout and printed.count("\n") > 5
+    assert "staging" not in hadoop.shell("-ls", "/tmp")
+
+
 @pytest.mark.slow
 def test_a_worker_that_cannot_write_says_so(cipin, hadoop):
     """The client gives the job's folder away once it has submitted, so that its tasks are kept out."""

@@ -157,7 +157,7 @@ def test_clusters_read_and_write_s3(request, cipin, s3, corpus, expected, name):
     assert result.counts == expected.counts
     assert any("cipin-worker" in line for line in command_lines)
     assert s3.secret not in "".join(command_lines) + str(result.manifest)
-    # Hadoop keeps the job's own file in the submitter's private cache.
+    # Hadoop keeps the job's own file where only the submitter may read it: in a folder on HDFS, and in a local cache.
     files = [file for file in engine.folder.rglob("*") if file.is_file() and file.stat().st_size < 20 << 20]
     holders = [file for file in files if s3.secret.encode() in file.read_bytes()]
-    assert not [file for file in holders if "usercache" not in file.parts]
+    assert not [file for file in holders if not {"dfs", "usercache"} & set(file.parts)]

@@ -10,12 +10,12 @@ from support import Cipin, dated_articles, jsonl
 
 TRAIN = """
 import sys
-from pyspark.ml.classification import NaiveBayes
+from pyspark.ml.classification import LogisticRegression
 from pyspark.sql import SparkSession
 
 spark = SparkSession.builder.master("local[2]").getOrCreate()
 rows = spark.read.format("libsvm").load(sys.argv[1])
-right = NaiveBayes().fit(rows).transform(rows).where("label = prediction")
+right = LogisticRegression(maxIter=10).fit(rows).transform(rows).where("label = prediction")
 print(rows.count(), right.count())
 """
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 
-use cipin::{Error, OptionValue, Usage, printable};
+use cipin::{Absence, Error, OptionValue, Usage, printable};
 use console::style;
 
 use crate::{progress, say};
@@ -15,6 +15,18 @@ pub fn usage(message: impl ToString) -> Error {
 
 pub fn describe(error: &Error) -> String {
     error.describe(|option, value| Some(spell(option, value)))
+}
+
+pub fn warn_absent(word: &str, absence: &Absence) {
+    let (cause, advice) = absence.explain(word);
+    let advice = advice.map(|advice| {
+        format!(
+            ". {} {}",
+            advice.action,
+            spell(advice.option, &advice.value)
+        )
+    });
+    crate::warn(cause + &advice.unwrap_or_default());
 }
 
 fn spell(option: &str, value: &OptionValue) -> String {
@@ -38,7 +50,7 @@ fn for_shell(text: &str) -> String {
     let is_plain = !text.is_empty()
         && text
             .chars()
-            .all(|c| c.is_alphanumeric() || "-_.,=/".contains(c));
+            .all(|c| c.is_alphanumeric() || "-_.,=/:".contains(c));
     if is_plain {
         text.into()
     } else {

@@ -345,6 +345,36 @@ impl AnalyzerArgs {
     }
 }
 
+/// A corpus for a command that reads it and stores no result.
+#[derive(Args)]
+pub struct CorpusArgs {
+    /// Files, folders or archives; - is standard input
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    analyzer: AnalyzerArgs,
+    /// Cut the text as this result's was, with its word lists
+    #[arg(long, value_name = "DIR")]
+    analyzer_of: Option<PathBuf>,
+}
+
+impl CorpusArgs {
+    pub fn resolve(self) -> Result<(Vec<PathBuf>, Options, Analyzer)> {
+        let (mut analyzer, _) = self.analyzer.resolve()?;
+        if let Some(result) = self.analyzer_of {
+            if *analyzer.settings() != Settings::default() {
+                return Err(crate::errors::usage(
+                    "--analyzer-of gives all the options for terms, so it goes with no other",
+                ));
+            }
+            analyzer = ResultFolder::open(result)?.analyzer()?;
+        }
+        Ok((self.inputs, self.input.resolve(), analyzer))
+    }
+}
+
 /// Parses one of an enum's names.
 pub fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where

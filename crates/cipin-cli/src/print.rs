@@ -100,6 +100,11 @@ impl Table {
         }
     }
 
+    /// Passes on the rows so far, unless they are to be aligned.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.lines.out().flush()
+    }
+
     pub fn finish(mut self) -> io::Result<()> {
         match self.style {
             Style::Aligned if !self.page.is_empty() || !self.has_header => self.write_page()?,

@@ -18,6 +18,8 @@
 //! });
 //! ```
 
+mod best;
+mod chain;
 mod engine;
 mod error;
 mod io;
@@ -27,6 +29,8 @@ mod shuffle;
 mod task;
 pub mod testing;
 
+pub use best::Best;
+pub use chain::{Chain, Step};
 pub use cipin_storage::{FileWriter, Location};
 #[cfg(feature = "clap")]
 pub use engine::args::{EngineArgs, RunnerArgs, UsageError};

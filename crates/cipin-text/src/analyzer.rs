@@ -4,8 +4,8 @@ use crate::cutter::Pipeline;
 use crate::filter::Stemming;
 use crate::normalize::Normalizer;
 use crate::{
-    ContentWords, Cutter, Error, Kind, Segmenter, Settings, SettingsError, TermFilter, TermIds,
-    built_in_stop_words, lexicon,
+    ContentWords, Cutter, Error, Kind, Locator, Segmenter, Settings, SettingsError, TermFilter,
+    TermIds, built_in_stop_words, lexicon,
 };
 
 /// Turns text into terms. It is immutable, and cheap to clone.
@@ -140,6 +140,16 @@ impl Analyzer {
     /// Buffers for one thread to cut texts with.
     pub fn cutter(&self) -> Cutter {
         Cutter::new(self.clone())
+    }
+
+    /// Buffers for one thread to find where these terms are in texts.
+    pub fn locator(&self, terms: Vec<String>) -> Result<Locator, Error> {
+        Locator::new(self, terms)
+    }
+
+    /// The part of speech of a normalized word, if jieba's dictionary has it, or it is one of the user's Han words.
+    pub fn dictionary_tag(&self, word: &str) -> Option<&str> {
+        self.pipeline().ok()?.rules.dictionary.tag_of(word)
     }
 
     /// An empty numbering for [`Cutter::cut_to_ids`].

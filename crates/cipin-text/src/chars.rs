@@ -7,7 +7,8 @@ fn is_in(group: Group, c: char) -> bool {
     group.contains(CodePointMapData::<GeneralCategory>::new().get(c))
 }
 
-pub(crate) fn is_han(c: char) -> bool {
+/// Whether a character is a Chinese one.
+pub fn is_han(c: char) -> bool {
     matches!(c, '\u{4e00}'..='\u{9fff}' | '\u{3400}'..='\u{4dbf}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 

@@ -29,7 +29,8 @@ mod terms;
 mod version;
 
 pub use analyzer::Analyzer;
-pub use cutter::Cutter;
+pub use chars::is_han;
+pub use cutter::{Breaks, Cutter, Locator};
 pub use error::{Error, SettingsError};
 pub use filter::kinds::TermKind;
 pub use filter::{ContentWords, TermFilter};

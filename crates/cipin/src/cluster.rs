@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use cipin_mapreduce::{Cause, Job, Location, Report, Runner};
+use cipin_corpus::{Options, Source};
+use cipin_mapreduce::{Cause, Engine, Location, Report, Runner};
 use cipin_text::{Analyzer, Settings};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, count, output};
+use crate::input::analyzers::{Analyzers, options_for};
+use crate::{Documents, Error, Result, Usage, count, discover, neighbours, output, pairs};
 
 /// A cluster starts the submitting program again for each task. So a program that runs one of cipin's jobs there calls
 /// [`serve`](Self::serve) first in `main`.
@@ -30,38 +32,85 @@ impl Worker {
     /// If an engine started this process for a task, this runs the task and exits. Otherwise it returns at once.
     pub fn serve(&self) {
         let describe = |cause: Cause| (self.describe)(&cause.into());
-        let lend = |sent: &mut SentAnalyzer| sent.own = self.analyzer.clone();
-        count::RECIPE.serve_completed(|data| lend(&mut data.analyzer), describe);
+        let lend = |corpus: &mut SentCorpus| corpus.own_analyzer = self.analyzer.clone();
+        count::RECIPE.serve_completed(|data| lend(&mut data.corpus), describe);
+        neighbours::cut::RECIPE.serve_completed(|data| lend(&mut data.corpus), describe);
+        discover::runs::RECIPE.serve_with(describe);
+        discover::trial::RECIPE.serve_with(describe);
+        pairs::job::RECIPE.serve_with(describe);
         output::matrix::parts::RECIPE.serve_with(describe);
     }
 }
 
-/// An analyzer in a job's side data. Only its settings travel, and they hold the word lists.
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct SentAnalyzer {
+/// A corpus and its analyzer, in a job's side data.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SentCorpus {
+    paths: Vec<Location>,
+    options: Options,
+    /// It is left out of the input.
+    output: Location,
+    /// They hold the word lists.
     settings: Arc<Settings>,
     #[serde(skip)]
-    own: Analyzer,
+    own_analyzer: Analyzer,
+    /// On this machine the sources need not be paths.
+    #[serde(skip)]
+    documents: Option<Documents>,
 }
 
-impl SentAnalyzer {
-    pub fn new(analyzer: &Analyzer) -> Self {
-        Self {
-            settings: analyzer.shared_settings(),
-            own: analyzer.clone(),
-        }
+impl SentCorpus {
+    pub fn new(
+        sources: Vec<Source>,
+        options: &Options,
+        analyzer: &Analyzer,
+        output: &Location,
+        runner: &Runner,
+    ) -> Result<Self> {
+        let options = options_for(analyzer, options);
+        let (paths, documents) = if runner.engine == Engine::Local {
+            (
+                Vec::new(),
+                Some(Documents::new(sources, options.clone())?.for_result(output)),
+            )
+        } else {
+            let paths = sources
+                .iter()
+                .map(|source| source.location().cloned().ok_or(Usage::StreamOnCluster));
+            (paths.collect::<Result<_, _>>()?, None)
+        };
+        let (settings, own_analyzer) = (analyzer.shared_settings(), analyzer.clone());
+        Ok(Self {
+            paths,
+            options,
+            output: output.clone(),
+            settings,
+            own_analyzer,
+            documents,
+        })
     }
 
-    pub fn get(&self) -> Result<Analyzer> {
-        Ok(self.own.with_settings(&self.settings)?)
+    /// The memory that the list of files and the word lists take beside a job's tasks.
+    pub fn bytes(&self) -> usize {
+        self.documents.as_ref().map_or(0, Documents::listing_bytes) + self.own_analyzer.bytes()
+    }
+
+    pub fn open(self) -> Result<(Documents, Analyzers)> {
+        let documents = match self.documents {
+            Some(documents) => documents,
+            None => Documents::new(self.paths.into_iter().map(Source::Path), self.options)?
+                .for_result(&self.output),
+        };
+        Ok((
+            documents,
+            Analyzers::new(&self.own_analyzer.with_settings(&self.settings)?)?,
+        ))
     }
 }
 
-/// Runs a job into `folder`. A dry run has nothing to go on with, so it ends in [`Error::DryRun`].
-pub(crate) fn run_job(runner: &Runner, job: Job, folder: &Location) -> Result<Report> {
-    let mut report = runner.run_into(job, folder)?;
+/// A dry run has nothing to go on with, so it ends in [`Error::DryRun`].
+pub(crate) fn stop_if_dry(report: &Report) -> Result {
     report
         .command
-        .take()
-        .map_or(Ok(report), |command| Err(Error::DryRun(command)))
+        .clone()
+        .map_or(Ok(()), |command| Err(Error::DryRun(command)))
 }

@@ -111,6 +111,14 @@ pub enum Usage {
     LargeWorkbook,
     /// this chart can show {0} series at {1} places, and the table has more: choose fewer words or larger groups, or write .csv
     LargeChart(usize, usize),
+    /// a window is sentence, document, or a number of words from 1 to {0}
+    Window(u32),
+    /// so many pairs do not fit in memory: ask for fewer
+    ManyPairs,
+    /// a context needs a word, and is at most {0} characters wide
+    Context(usize),
+    /// the workers need a folder that they share, and the input's bucket is not written to unasked
+    NoSharedFolder,
     /// {0} must end in {1}, which chooses the format
     Extension(Location, &'static str),
     /// {0}
@@ -258,7 +266,10 @@ impl Error {
             Self::Incompatible(Mismatch::NoDates(_)) => {
                 Advice::new("Count again with", "date", "COLUMN")
             }
-            Self::Incompatible(Mismatch::ManyGroups(_)) => {
+            Self::Usage(Usage::NoSharedFolder) => {
+                Advice::new("Name one, as in", "temp_dir", "s3://BUCKET/tmp")
+            }
+            Self::Incompatible(Mismatch::ManyGroups(_)) | Self::Usage(Usage::ManyPairs) => {
                 Advice::new("Or give it more", "memory", Unstated)
             }
             Self::Incompatible(Mismatch::FewLabels) => Advice::new(

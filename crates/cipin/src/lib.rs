@@ -3,6 +3,7 @@
 //! [`Count`] reads a corpus once and writes a [`ResultFolder`]. Everything else is a type that takes that folder:
 //! [`Top`], [`Lookup`], [`Table`], [`Keywords`], [`Vectors`], [`HtmlReport`], [`SeqExport`] and [`IdfExport`]. [`Rows`] makes its
 //! tables the input of a job of your own, and [`TemporaryResult::subset`] gives the result of some of its documents.
+//! [`Discover`], [`Pairs`] and [`Context`] need the order of the words, so they read the corpus themselves.
 //!
 //! ```
 //! use cipin::{Count, Rank, Top};
@@ -18,11 +19,15 @@
 
 mod budget;
 mod cluster;
+mod context;
 mod count;
+mod discover;
 mod error;
 mod input;
+mod neighbours;
 mod number_lists;
 mod output;
+mod pairs;
 mod query;
 mod result;
 mod vectors;
@@ -33,22 +38,27 @@ pub use cipin_corpus::{Advice, Notice, OptionValue};
 pub use cipin_mapreduce::{Engine, Location, Progress, Runner, Stage};
 pub use cipin_text as text;
 pub use cluster::Worker;
+pub use context::{Context, Occurrence, Searched};
 pub use count::Count;
 pub use count::add::{Added, add};
 pub use count::merge::merge;
 pub use count::shared_files::shared_files;
 pub use count::temporary::TemporaryResult;
+pub use discover::{Discover, Discovered, NewWord};
 pub use error::{Damage, Error, Mismatch, Obstacle, Result, Usage};
 pub use input::documents::Documents;
+pub use input::notes::Reading;
 pub use input::rows::{Postings, Rows, StoredDocument};
 pub use input::word_lists::{ListSource, WordLists};
 pub use output::export::{IdfExport, SeqExport};
 pub use output::report::HtmlReport;
 pub use output::separated::{Separated, Separator};
 pub use output::wording::{grouped, is_invisible, may_have_invisible, plural, printable};
+pub use pairs::{Association, FoundPairs, Pair, Pairs, Window};
+pub use query::absence::Absence;
 pub use query::condition::Condition;
 pub use query::keywords::{Contrast, Keyword, Keywords, Side};
-pub use query::lookup::{Absence, Lookup};
+pub use query::lookup::Lookup;
 pub use query::table::{Cell, CellValue, Table, TableRow, TableRows};
 pub use query::top::{Rank, Top};
 pub use result::{

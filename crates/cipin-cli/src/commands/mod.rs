@@ -1,9 +1,12 @@
 mod add;
+mod context;
 mod count;
 mod cut;
+mod discover;
 mod export;
 mod keywords;
 mod merge;
+mod pairs;
 mod read;
 mod report;
 mod seq;
@@ -20,6 +23,9 @@ pub enum Command {
     Top(top::Args),
     Term(term::Args),
     Table(Box<table::Args>),
+    Discover(Box<discover::Args>),
+    Pairs(Box<pairs::Args>),
+    Context(Box<context::Args>),
     Read(Box<read::Args>),
     Cut(cut::Args),
     Vectors(Box<vectors::Args>),
@@ -43,6 +49,9 @@ impl Command {
             Self::Top(args) => args.run(),
             Self::Term(args) => args.run(),
             Self::Table(args) => args.run(),
+            Self::Discover(args) => args.run(),
+            Self::Pairs(args) => args.run(),
+            Self::Context(args) => args.run(),
             Self::Add(args) => args.run(),
             Self::Read(args) => args.run(),
             Self::Cut(args) => args.run(),

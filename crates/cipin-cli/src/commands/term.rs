@@ -1,8 +1,6 @@
 use std::io::{self, Write};
 
-use cipin::{
-    Absence, Lookup, Result, ResultFolder, Runner, TermCounts, grouped, plural, printable,
-};
+use cipin::{Lookup, Result, ResultFolder, Runner, TermCounts, grouped, plural, printable};
 use console::style;
 use serde_json::{Value, json};
 
@@ -104,17 +102,11 @@ fn list(terms: &[TermCounts]) -> Result {
 
 /// A df of 0 is an answer, not a failure. But the likeliest cause is that the word was cut otherwise.
 fn absent(result: &ResultFolder, word: &str) -> Result<TermCounts> {
-    warn(match &Lookup(result).absences(&[word])?[0] {
-        _ if word.contains('*') => format!("no term fits {word}"),
-        Absence::CutApart(terms) => format!(
-            "{word} is not a term here; the analyzer cuts it into {}. To count it, list it in a file and count again with --lexicon FILE",
-            terms.join(" / ")
-        ),
-        Absence::Dropped => {
-            format!("{word} is not a term here; the analyzer or its filters drop it")
-        }
-        Absence::Unseen => format!("{word} is in no document"),
-    });
+    if word.contains('*') {
+        warn(format!("no term fits {word}"));
+    } else {
+        crate::errors::warn_absent(word, &Lookup(result).absences(&[word])?[0]);
+    }
     Ok(TermCounts {
         term: word.into(),
         counts: vec![0; result.manifest().fields.len()],

@@ -47,37 +47,47 @@ impl Recording {
     }
 }
 
-impl Lexicon {
-    /// Gives `words` what `segment` finds in `words.text`, with the matches in place of the words that they cover.
-    pub fn overlay(&self, words: &mut Words, segment: impl FnOnce(&mut Words)) {
-        let (text, recording) = (words.text, words.record(segment));
-        let mut matches = self.matches(text, &recording).into_iter().peekable();
-        let mut taken = 0;
-        for (token, tag) in &recording.tokens {
-            if token.is_empty() && token.start >= taken {
-                words.push_stop();
+/// Gives `words` what `segment` finds in `words.text`, with any lexicon's matches in place of the words that they cover.
+/// `given` is told where each word was.
+pub(crate) fn overlay(
+    words: &mut Words,
+    segment: impl FnOnce(&mut Words),
+    mut given: impl FnMut(&mut Words, Range<usize>),
+) {
+    let (text, lexicon, recording) = (words.text, words.lexicon, words.record(segment));
+    let matches = lexicon.iter().flat_map(|lexicon| {
+        let found = lexicon.matches(text, &recording).into_iter();
+        found.map(|(range, entry)| (range, &lexicon.entries[entry]))
+    });
+    let (mut matches, mut taken) = (matches.peekable(), 0);
+    for (token, tag) in &recording.tokens {
+        if token.is_empty() && token.start >= taken {
+            words.push_stop();
+        }
+        let mut start = token.start.max(taken);
+        while let Some((found, entry)) =
+            matches.next_if(|(found, _)| found.start < token.end && !token.is_empty())
+        {
+            if start < found.start {
+                words.push_piece(start..found.start, tag);
+                given(words, start..found.start);
             }
-            let mut start = token.start.max(taken);
-            while let Some((found, entry)) =
-                matches.next_if(|(found, _)| found.start < token.end && !token.is_empty())
-            {
-                if start < found.start {
-                    words.push_piece(start..found.start, tag);
-                }
-                words.push_listed(
-                    &self.entries[entry],
-                    Some(tag.as_str()).filter(|_| found == *token),
-                );
-                (taken, start) = (found.end, start.max(found.end));
-            }
-            if start == token.start && !token.is_empty() {
+            words.push_listed(entry, Some(tag.as_str()).filter(|_| found == *token));
+            (taken, start) = (found.end, start.max(found.end));
+            given(words, found);
+        }
+        if start < token.end {
+            if start == token.start {
                 words.push_word(text, token.clone(), tag);
-            } else if start < token.end {
+            } else {
                 words.push_piece(start..token.end, tag);
             }
+            given(words, start..token.end);
         }
     }
+}
 
+impl Lexicon {
     /// Each match with its entry's number, in order.
     fn matches(&self, text: &str, recording: &Recording) -> Vec<(Range<usize>, usize)> {
         let mut found = self.han.find_all(text);

@@ -24,6 +24,13 @@ pub(crate) enum Mark {
     Term,
 }
 
+/// A range of a text, by what becomes of it. Inline markup is in no piece.
+pub(crate) enum Piece {
+    Text(Range<usize>),
+    Break(Range<usize>),
+    Term(Range<usize>),
+}
+
 /// Which markup an analyzer looks for.
 #[derive(Clone, Copy)]
 pub(crate) struct Markup {
@@ -47,8 +54,29 @@ impl Markup {
         }
     }
 
+    /// The pieces of a text, in order.
+    pub fn pieces(self, text: &str) -> impl Iterator<Item = Piece> {
+        let mut at = 0;
+        let marks = self
+            .find(text)
+            .chain([(text.len()..text.len(), Mark::Inline)]);
+        marks.flat_map(move |(range, mark)| {
+            let before = Piece::Text(at.min(range.start)..range.start);
+            at = range.end;
+            let own = match mark {
+                Mark::Inline => None,
+                Mark::Break => Some(Piece::Break(range)),
+                Mark::Term => {
+                    at = text.len() - self.after_term(&text[at..]).len();
+                    Some(Piece::Term(range))
+                }
+            };
+            std::iter::once(before).chain(own)
+        })
+    }
+
     /// The markup of a text, in order.
-    pub fn find(self, text: &str) -> impl Iterator<Item = (Range<usize>, Mark)> {
+    fn find(self, text: &str) -> impl Iterator<Item = (Range<usize>, Mark)> {
         let mut signs = Signs {
             text,
             at: 0,
@@ -71,7 +99,7 @@ impl Markup {
     }
 
     /// The text after an emoji, without its part of speech.
-    pub fn after_term(self, text: &str) -> &str {
+    fn after_term(self, text: &str) -> &str {
         let after_tag = text
             .strip_prefix('/')
             .map(|tag| tag.trim_start_matches(|c: char| c.is_ascii_alphabetic()));

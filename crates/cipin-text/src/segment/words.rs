@@ -9,7 +9,7 @@ use crate::lexicon::overlay::Recording;
 use crate::lexicon::{Entry, Lexicon};
 use crate::terms::ids::ShortText;
 use crate::terms::ngram::Ngrams;
-use crate::{Error, MAX_WORD_BYTES, TermIds, UserWord};
+use crate::{Breaks, Error, MAX_WORD_BYTES, TermIds, UserWord};
 
 /// The ids are passed on when there are so many.
 const BATCH: usize = 4 << 10;
@@ -29,6 +29,7 @@ pub(crate) struct Buffers {
     recording: Option<Recording>,
     /// The words of the text so far, before filters and n-grams.
     pub count: usize,
+    pub breaks: Breaks,
 }
 
 /// Takes a [`Segmenter`](crate::Segmenter)'s tokens.
@@ -91,10 +92,10 @@ impl Words<'_> {
         self.rules.needs_tags()
     }
 
-    /// Whether n-grams will be made, so that the places where they stop must be kept.
+    /// Whether the places that no n-gram crosses must be kept.
     #[inline]
     pub(crate) fn keeps_stops(&self) -> bool {
-        self.rules.ngram.1 > 1
+        self.rules.ngram.1 > 1 || self.buffers.breaks == Breaks::Gaps
     }
 
     /// Adds a range of `text` that is known to have a letter or a digit.
@@ -200,6 +201,22 @@ impl Words<'_> {
     #[inline]
     fn least_id(&self) -> u32 {
         if self.keeps_stops() { STOP } else { STOP + 1 }
+    }
+
+    pub(crate) fn end_sentence(&mut self) {
+        self.pass_on();
+        (self.each)(&[TermIds::BREAK], self.terms);
+    }
+
+    /// Gives the terms so far to another receiver than the usual one.
+    pub(crate) fn pass_on_to(&mut self, each: &mut dyn FnMut(&[u32], &mut TermIds)) {
+        Words {
+            each,
+            terms: self.terms,
+            buffers: self.buffers,
+            ..*self
+        }
+        .pass_on();
     }
 
     fn pass_on(&mut self) {

@@ -97,6 +97,8 @@ impl BySpelling {
 }
 
 impl TermIds {
+    /// The id of no term. A cutter gives it at its [`Breaks`](crate::Breaks).
+    pub const BREAK: u32 = STOP;
     pub(crate) fn new(dictionary: Arc<Dictionary>) -> Self {
         let (entries, spellings, by_spelling, by_parts, by_word) = Default::default();
         Self {

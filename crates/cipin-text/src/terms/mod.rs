@@ -16,10 +16,10 @@ pub struct Terms {
 }
 
 impl Terms {
-    pub(crate) fn fill(&mut self, ids: &[u32], spellings: &TermIds) {
+    pub(crate) fn fill(&mut self, ids: impl Iterator<Item = u32>, spellings: &TermIds) {
         self.text.clear();
         self.ends.clear();
-        self.ends.extend(ids.iter().map(|&id| {
+        self.ends.extend(ids.map(|id| {
             spellings.spell(id, &mut self.text);
             self.text.push(' ');
             self.text.len() as u32 - 1

@@ -4,6 +4,7 @@ use cipin_text::{Analyzer, Cutter, MAX_WORD_BYTES, TermIds};
 
 use super::records::{BatchStart, BatchedDocument, Batcher, Block, Key, Value};
 use super::tally::Tally;
+use crate::input::analyzers::{Analyzers, ByKind, reject};
 use crate::result::{FieldCount, ROW_POSTINGS};
 
 /// The counter of documents that were tagged text.
@@ -12,29 +13,8 @@ pub(super) const TAGGED: &str = "tagged documents";
 /// A tf has 32 bits in the postings table.
 const MAX_LENGTH: u64 = i32::MAX as u64;
 
-#[derive(Clone)]
-pub(super) struct Analyzers {
-    pub plain: Analyzer,
-    pub tagged: Option<Analyzer>,
-}
-
-impl Analyzers {
-    pub fn new(chosen: &Analyzer) -> crate::Result<Self> {
-        let tagged = chosen
-            .settings()
-            .for_tagged_text()
-            .map(Analyzer::new)
-            .transpose()?;
-        Ok(Self {
-            plain: chosen.clone(),
-            tagged,
-        })
-    }
-}
-
 pub(super) struct CountMapper {
-    plain: Cutter,
-    tagged: Option<Cutter>,
+    cutters: ByKind<Cutter>,
     weights: Vec<u32>,
     skip_bad: bool,
     ids: TermIds,
@@ -58,8 +38,7 @@ impl CountMapper {
         memory: usize,
     ) -> Result<Self> {
         Ok(Self {
-            plain: analyzers.plain.cutter(),
-            tagged: analyzers.tagged.as_ref().map(Analyzer::cutter),
+            cutters: analyzers.map(Analyzer::cutter),
             weights: weights.into(),
             skip_bad,
             ids: analyzers.plain.term_ids()?,
@@ -79,8 +58,6 @@ fn measure(
     weights: &[u32],
     mut cut: impl FnMut(&str, usize) -> Result<usize, cipin_text::Error>,
 ) -> Result<u64, Rejected> {
-    let reject =
-        |why, advice: Option<Advice>| Rejected(Problem::Refused(why, advice.map(Box::new)));
     let mut length = 0;
     for (field, text) in document
         .fields
@@ -88,35 +65,20 @@ fn measure(
         .enumerate()
         .filter(|(_, text)| !text.is_empty())
     {
-        let terms = cut(text, field)
-            .map_err(crate::Error::from)
-            .map_err(|error| reject(error.to_string(), error.advice().pop()))?;
+        let terms = cut(text, field).map_err(reject)?;
         length += terms as u64 * u64::from(weights[field]);
     }
     if length > MAX_LENGTH {
         let why = format!("the document's tfs sum to {length}, and the limit is {MAX_LENGTH}");
-        return Err(reject(
-            why,
-            Some(Advice::new("Lower the", "weights", OptionValue::Unstated)),
-        ));
+        let advice = Advice::new("Lower the", "weights", OptionValue::Unstated);
+        return Err(Rejected(Problem::Refused(why, Some(advice.into()))));
     }
     Ok(length)
 }
 
 impl Mapper<Document, Key, Value> for CountMapper {
     fn map(&mut self, document: &Document, out: &mut Emitter<Key, Value>) -> Result {
-        let cutter = match &mut self.tagged {
-            _ if !document.tagged => &mut self.plain,
-            Some(tagged) => tagged,
-            None => {
-                let file = document.source.to_string();
-                return Err(cipin_corpus::Error::Unsuitable {
-                    file,
-                    problem: Problem::Tagged,
-                }
-                .into());
-            }
-        };
+        let cutter = self.cutters.for_document(document)?;
         // Under `skip_bad` a document may be refused half-way, and a tally cannot be undone. So one that is large enough
         // for that is first cut without counting. Normalization can make a word longer, but not four times as long.
         if self.skip_bad

@@ -7,7 +7,7 @@ pub(crate) mod add;
 mod fields;
 mod mapper;
 pub(crate) mod merge;
-mod notes;
+
 mod records;
 mod reducer;
 pub(crate) mod shared_files;
@@ -16,15 +16,17 @@ pub(crate) mod temporary;
 
 use cipin_corpus::{Format, Options, Source};
 use cipin_mapreduce::{Counters, Engine, Job, Location, Recipe, Report, Runner};
-use cipin_text::{Analyzer, Kind};
+use cipin_text::Analyzer;
 use serde::{Deserialize, Serialize};
 
-use self::mapper::{Analyzers, CountMapper};
+use self::mapper::CountMapper;
 use self::records::Key;
 use self::reducer::{CountReducer, Numbering};
 use crate::budget::job_runner;
-use crate::cluster::SentAnalyzer;
-use crate::result::{Draft, Layout};
+use crate::cluster::SentCorpus;
+use crate::input::analyzers::Analyzers;
+use crate::input::notes::Notes;
+use crate::result::{Draft, Layout, NoticeLog};
 use crate::{Documents, Field, Manifest, Result, ResultFolder, Usage, Worker};
 
 /// The main job. Set the fields you need, and take the rest from `Count::default()`.
@@ -91,7 +93,12 @@ impl Count {
             &report,
         );
         manifest.input_options = self.input.clone();
-        notes::sum_up(&draft.folder(), &report, names, &mut manifest)?;
+        let mut notes = Notes::new(names, &self.input, NoticeLog::new(&draft.folder()));
+        notes.add_job(&draft.folder(), &report)?;
+        manifest
+            .files
+            .retain(|name, _| !name.starts_with(Documents::NOTES));
+        notes.finish_into(&mut manifest)?;
         let mut result = draft.publish(manifest, &runner)?;
         result.cluster_report = (runner.engine != Engine::Local).then_some(report);
         Ok(result.with_segmenter_of(&self.analyzer))
@@ -121,33 +128,15 @@ impl Count {
     fn run_job(&self, sources: Vec<Source>, output: Location, runner: &Runner) -> Result<Ran> {
         let fields = fields::with_weights(self.input.field_names(), &self.weights)?;
         let analyzers = Analyzers::new(&self.analyzer)?;
-        // To these analyzers, spaces and line ends are the cuts that someone has made.
-        let is_cut = matches!(
-            self.analyzer.settings().name,
-            Kind::Whitespace | Kind::Tagged
-        );
-        let options = Options {
-            keep_lines: self.input.keep_lines || is_cut,
-            ..self.input.clone()
-        };
-        let (job, held) = if runner.engine == Engine::Local {
-            let documents = Documents::new(sources, options)?.for_result(&output);
-            let held = documents.listing_bytes();
-            (job(documents, analyzers.clone(), fields.clone()), held)
-        } else {
-            let inputs = sources
-                .iter()
-                .map(|source| source.location().cloned().ok_or(Usage::StreamOnCluster));
-            let side_data = SideData {
-                inputs: inputs.collect::<Result<_, _>>()?,
-                output: output.clone(),
-                options,
-                analyzer: SentAnalyzer::new(&self.analyzer),
+        let corpus = SentCorpus::new(sources, &self.input, &self.analyzer, &output, runner)?;
+        let runner = job_runner(runner, corpus.bytes())?;
+        let job = RECIPE.job_for(
+            &runner,
+            SideData {
+                corpus,
                 fields: fields.clone(),
-            };
-            (RECIPE.job(side_data)?, 0)
-        };
-        let runner = job_runner(runner, held + self.analyzer.bytes())?;
+            },
+        )?;
         let draft = Draft::begin(&output, self.overwrite)?;
         let report = runner.run_into(job, &draft.folder())?;
         Ok(Ran {
@@ -163,27 +152,15 @@ impl Count {
 /// What a cluster's workers build the job from.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SideData {
-    inputs: Vec<Location>,
-    output: Location,
-    options: Options,
-    pub analyzer: SentAnalyzer,
+    pub corpus: SentCorpus,
     fields: Vec<Field>,
 }
 
-pub(crate) const RECIPE: Recipe<SideData> = Recipe::new(
-    "cipin count",
-    |SideData {
-         inputs,
-         output,
-         options,
-         analyzer,
-         fields,
-     }| {
-        let documents =
-            Documents::new(inputs.into_iter().map(Source::Path), options)?.for_result(&output);
-        Ok(job(documents, Analyzers::new(&analyzer.get()?)?, fields))
-    },
-);
+pub(crate) const RECIPE: Recipe<SideData> =
+    Recipe::new("cipin count", |SideData { corpus, fields }| {
+        let (documents, analyzers) = corpus.open()?;
+        Ok(job(documents, analyzers, fields))
+    });
 
 fn job(documents: Documents, analyzers: Analyzers, fields: Vec<Field>) -> Job<'static> {
     let weights: Vec<_> = fields.iter().map(|field| field.weight).collect();

@@ -185,15 +185,24 @@ impl<F: Feed<Document>> Consumer for Feeder<'_, F> {
 
 /// Turns a [`Line`] of a split into the line of its file.
 pub(crate) struct LineNumbers {
-    /// For each split, the sum of the earlier splits' lines.
+    /// For each split, and for the one after the last, the sum of the earlier splits' lines.
     before: Vec<u64>,
 }
 
 impl LineNumbers {
     pub fn new(maps: &[Counters]) -> Self {
-        Self {
-            before: Counters::sums_before(maps, LINES),
-        }
+        let mut numbers = Self { before: vec![0] };
+        maps.iter().for_each(|map| numbers.push(map.get(LINES)));
+        numbers
+    }
+
+    /// Adds the next split, which has so many lines.
+    pub fn push(&mut self, lines: u64) {
+        self.before.push(self.before[self.splits()] + lines);
+    }
+
+    pub fn splits(&self) -> usize {
+        self.before.len() - 1
     }
 
     pub fn of(&self, split: usize, line: Line) -> u64 {

@@ -2,26 +2,14 @@
 
 use std::ops::RangeInclusive;
 
-use cipin_text::Kind;
 use cipin_writable::Text;
 
 use crate::result::{DocumentCursor, Lists, TermCursor, each_counted_row};
-use crate::{DocumentRow, Result, ResultFolder, TermCounts};
+use crate::{Absence, DocumentRow, Result, ResultFolder, TermCounts};
 
 /// Finds single terms in a result, and reads only the row groups that may hold them.
 #[derive(Clone, Copy)]
 pub struct Lookup<'a>(pub &'a ResultFolder);
-
-/// Why a word is no term of a result.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Absence {
-    /// It would be a term, but is in no document.
-    Unseen,
-    /// The analyzer cuts it into these. A lexicon would keep it whole.
-    CutApart(Vec<String>),
-    /// The analyzer makes no term of it, as of a stop word.
-    Dropped,
-}
 
 impl Lookup<'_> {
     /// Why each of `words` would be missing, if it is. A result that cannot cut text knows no reason.
@@ -32,22 +20,10 @@ impl Lookup<'_> {
         else {
             return Ok(vec![Absence::Unseen; words.len()]);
         };
-        let mut cutter = analyzer.cutter();
-        let mut absence = |word: &str| {
-            let mut terms = Vec::new();
-            cutter.cut(word, |own| terms.extend(own.iter().map(String::from)))?;
-            // A word's part of speech depends on the text around it, which tagged text does not even have here.
-            let may_be_term = terms.contains(&analyzer.counts_as(word))
-                || cutter.words() == 1
-                    && analyzer.settings().name == Kind::Tagged
-                    && !analyzer.settings().tags.is_empty();
-            Ok(match cutter.words() {
-                _ if may_be_term => Absence::Unseen,
-                2.. if !terms.is_empty() => Absence::CutApart(terms),
-                _ => Absence::Dropped,
-            })
-        };
-        words.iter().map(|word| absence(word.as_ref())).collect()
+        Ok(Absence::of_each(&analyzer, words.iter())?
+            .into_iter()
+            .map(|(_, absence)| absence)
+            .collect())
     }
 
     /// The terms that each of `words` stands for. A word is one term or none, as in [`term`](Self::term). But unless it is

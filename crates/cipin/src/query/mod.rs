@@ -1,5 +1,6 @@
 //! Questions about a result. Each is a type of its own, which takes the result.
 
+pub(crate) mod absence;
 pub(crate) mod column;
 pub(crate) mod condition;
 pub(crate) mod keywords;

@@ -81,8 +81,10 @@ impl Notices {
     }
 }
 
+/// The default writes no file, and keeps only the totals and the first notices.
+#[derive(Default)]
 pub(crate) struct NoticeLog {
-    location: Location,
+    location: Option<Location>,
     file: Option<FileWriter>,
     notices: Notices,
 }
@@ -90,22 +92,26 @@ pub(crate) struct NoticeLog {
 impl NoticeLog {
     pub fn new(folder: &Location) -> Self {
         Self {
-            location: folder.join(NAME),
-            file: None,
-            notices: Notices::default(),
+            location: Some(folder.join(NAME)),
+            ..Self::default()
         }
     }
 
+    pub fn into_notices(self) -> Notices {
+        self.notices
+    }
+
     pub fn add(&mut self, notice: Notice) -> Result {
-        let file = match &mut self.file {
-            Some(file) => file,
-            None => self.file.insert(self.location.create()?),
-        };
-        writeln!(
-            file,
-            "{}",
-            serde_json::to_string(&notice).expect("a notice is plain data")
-        )?;
+        if let Some(location) = self.location.take() {
+            self.file = Some(location.create()?);
+        }
+        if let Some(file) = &mut self.file {
+            writeln!(
+                file,
+                "{}",
+                serde_json::to_string(&notice).expect("a notice is plain data")
+            )?;
+        }
         let notices = &mut self.notices;
         let (total, listed) = match notice {
             Notice::Repaired { invalid, .. } => {

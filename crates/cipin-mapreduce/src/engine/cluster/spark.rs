@@ -11,6 +11,9 @@ use crate::Stage;
 /// Where the driver writes the reduce tasks' lines.
 const OUTCOMES: &str = "outcomes.txt";
 
+/// The JVMs only pass bytes on. Their optimizing compiler would take more of the cores than it gave back.
+const QUICK_START: &str = "-XX:TieredStopAtLevel=1";
+
 pub(super) struct Spark<'a> {
     pub master: Option<&'a str>,
 }
@@ -30,6 +33,11 @@ impl Follower for Spark<'_> {
         let driver = files.join("cipin_driver.py");
         std::fs::write(&driver, include_str!("spark_driver.py"))?;
         let mut command = Self::command();
+        let users_options = std::env::var("SPARK_SUBMIT_OPTS").unwrap_or_default();
+        command.env(
+            "SPARK_SUBMIT_OPTS",
+            format!("{QUICK_START} {users_options}"),
+        );
         command.args(self.master.iter().flat_map(|master| ["--master", master]));
         command.args([
             "--deploy-mode",

@@ -93,6 +93,7 @@ def settings() -> SparkConf:
     budget_mb = json.loads(Path(SPLITS).with_name(SPEC).read_bytes())["memory"] >> 20
     tasks = int(conf.get("spark.executor.cores", "1"))
     conf.setIfMissing("spark.executor.memoryOverhead", f"{JVM_MB + tasks * (budget_mb + SORTER_MB)}m")
+    conf.setIfMissing("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1")  # As in `spark.rs`.
     return conf.setIfMissing("spark.yarn.am.memoryOverhead", "1g")
 
 

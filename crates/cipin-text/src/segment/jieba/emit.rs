@@ -1,6 +1,6 @@
 //! Following the route through a batch, and giving its words in order.
 
-use super::codes::{Code, FIRST_HAN, FIRST_MIXED, FIRST_PLAIN, GUESSED, NOTHING, RARE, STOP};
+use super::codes::{Code, FIRST_HAN, FIRST_MIXED, FIRST_PLAIN, GAP, GUESSED, NOTHING, RARE, STOP};
 use super::dictionary::Dictionary;
 use super::encode::{Token, TokenKind};
 use super::hmm::Hmm;
@@ -8,9 +8,9 @@ use super::lattice::Step;
 use super::listed::Overlay;
 use super::tables;
 use super::tagger::Guesses;
-use crate::Words;
 use crate::chars::is_letter;
 use crate::lexicon::Lexicon;
+use crate::{Breaks, Words};
 
 /// The route is followed for so many places at a time.
 const STRIDE: usize = 1024;
@@ -190,8 +190,16 @@ impl Walker {
             FIRST_MIXED.. => routed.steps[at].len(),
             _ if id == u32::from(RARE) => 1,
             _ => {
+                let waiting = routed.tokens.len();
                 while let Some(token) = routed.take_token_before(at + 1) {
                     give_token(token, text, words);
+                }
+                // A wide space has a code of its own, and so no token.
+                if words.buffers.breaks == Breaks::Gaps
+                    && id == u32::from(GAP)
+                    && routed.tokens.len() == waiting
+                {
+                    words.push_stop();
                 }
                 return;
             }

@@ -49,8 +49,10 @@ pub(super) struct Encoder<'a> {
     pub batch: &'a mut Batch,
     pub dictionary: &'a Dictionary,
     pub normalizer: &'a Normalizer,
-    /// Only n-grams need to know where punctuation is.
+    /// A plain count need not know where punctuation is.
     pub keeps_punctuation: bool,
+    /// Whether a space counts as punctuation.
+    pub keeps_spaces: bool,
 }
 
 impl Encoder<'_> {
@@ -198,7 +200,7 @@ impl Encoder<'_> {
             .filter(|_| self.batch.tokens.len() < BATCH)
         {
             let mut end = at + c.len_utf8();
-            if c == ' ' {
+            if c == ' ' && !self.keeps_spaces {
             } else if is_word_char(c) {
                 end = at + word_len(&text[at..]);
                 self.push_token(at..end, TokenKind::Word);

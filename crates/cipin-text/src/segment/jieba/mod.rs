@@ -34,8 +34,9 @@ use self::other_words::OtherWords;
 use self::route::Router;
 use crate::chars::is_term;
 use crate::lexicon::Lexicon;
+use crate::lexicon::overlay::overlay;
 use crate::normalize::Normalizer;
-use crate::{Error, Settings, SettingsError, UserWord, Words};
+use crate::{Breaks, Error, Settings, SettingsError, UserWord, Words};
 
 pub(crate) struct Jieba {
     pub dictionary: Arc<Dictionary>,
@@ -132,9 +133,11 @@ impl Jieba {
                 .map_or(text.len(), |(len, _)| place + len);
             self.cut_range(text, at..start, buffers, words);
             words.text = &text[start..end];
-            lexicon.overlay(words, |words| {
-                self.cut_with_other_words(words.text, buffers, words)
-            });
+            overlay(
+                words,
+                |words| self.cut_with_other_words(words.text, buffers, words),
+                |_, _| {},
+            );
             at = end;
         }
         self.cut_range(text, at..text.len(), buffers, words);
@@ -190,6 +193,7 @@ impl Jieba {
             dictionary: &self.dictionary,
             normalizer: &self.normalizer,
             keeps_punctuation: words.keeps_stops(),
+            keeps_spaces: words.buffers.breaks == Breaks::Gaps,
         }
     }
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::libsvm::{self, LabelNumbers};
 use super::parquet::MatrixWriter;
 use crate::budget::job_runner;
-use crate::cluster::run_job;
+use crate::cluster::stop_if_dry;
 use crate::vectors::columns::Columns;
 use crate::vectors::transpose::{Band, Cutting, Wanted, edges};
 use crate::vectors::weighting::Weigher;
@@ -59,7 +59,7 @@ impl Parts {
             weigher: rows.weigher,
             labels,
         };
-        run_job(&runner, RECIPE.job(side_data)?, &self.staging.draft()).map(drop)
+        stop_if_dry(&runner.run_into(RECIPE.job(side_data)?, &self.staging.draft())?)
     }
 
     /// A subset or new text lies in this machine's temporary folder, so its tables are copied beside the output.
