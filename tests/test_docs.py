@@ -43,7 +43,7 @@ def test_links_lead_somewhere():
 
 def test_every_commands_help_has_examples_that_work(cipin):
     commands = re.findall(r"^  (\w+)  ", cipin.run("--help").stdout, re.M)
-    assert len(commands) == 15
+    assert len(commands) == 19
     for command in set(commands) - {"help"}:
         examples = cipin.run(command, "--help").stdout.split("\nExample")[1].split("\n", 1)[1]
         (cipin.folder / command).mkdir()

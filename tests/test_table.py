@@ -7,6 +7,7 @@ import openpyxl
 import pandas as pd
 import pytest
 from office_files import pdf
+from pages import assert_texts_are_whole_and_apart
 from support import Cipin, dated_articles, jsonl
 
 WORDS = ["游客", "芯片", "的"]
@@ -115,14 +116,7 @@ def test_a_charts_texts_are_whole_and_apart(cipin, browser, corpus, by):
     cipin.run("table", corpus[0], "--words", ",".join(words), "--by", by, "--per", "10000", "-o", "chart.svg")
     page = browser.new_page()
     page.goto((cipin.folder / "chart.svg").as_uri())
-    box = "node => [node.textContent, node.getBoundingClientRect().toJSON()]"
-    texts = page.evaluate(f"[...document.querySelectorAll('text')].map({box})")
-    _, frame = page.evaluate(f"({box})(document.documentElement)")
-    names = [name for name, _ in texts]
+    assert_texts_are_whole_and_apart(page.locator("svg"))
+    names = page.locator("text").all_text_contents()
     assert {by.split(",")[-1], *(["新华社"] if "," in by else words)} <= set(names)
     assert any("per 10,000 words" in name for name in names)
-    for name, own in texts:
-        assert own["left"] >= 0 and own["right"] <= frame["right"] and own["bottom"] <= frame["bottom"], name
-    for (name, a), (other, b) in itertools.combinations(texts, 2):
-        apart = a["right"] <= b["left"] or b["right"] <= a["left"] or a["bottom"] <= b["top"] or b["bottom"] <= a["top"]
-        assert apart, (name, other)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import html
 import json
 import os
 import shutil
@@ -52,6 +53,13 @@ class _Stream:
         return self._capsule
 
 
+class Svg(str):
+    """A picture's markup. A notebook shows the picture."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
 class Result:
     """A result folder. Get one from `count`, `merge` or `open`."""
 
@@ -72,6 +80,22 @@ class Result:
 
     def __repr__(self) -> str:
         return f"<cipin.Result {self.path!r}: {len(self):,} documents, {self.manifest['terms']:,} distinct terms>"
+
+    def _repr_html_(self) -> str:
+        """What a notebook shows: the totals, anything that was not counted, and the commonest content words."""
+        manifest = self.manifest
+        totals = {
+            "Documents": len(self),
+            "Occurrences": sum(field["count"] for field in manifest["fields"]),
+            "Distinct terms": manifest["terms"],
+        }
+        troubles = ["skipped_records", "left_out_parts", "repaired_files", "passed_over_files"]
+        totals |= {name.replace("_", " ").capitalize(): manifest[name] for name in troubles if manifest[name]}
+        top = self._native.top(10, [None] * 3, True, _pruning(None, 1, ()))
+        cells = {name: f"{total:,}" for name, total in totals.items()}
+        cells["Top words"] = ", ".join(f"{term} {sum(counts):,}" for term, _, _, counts in top)
+        rows = "".join(f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in cells.items())
+        return f"<table><caption>cipin result {html.escape(self.path)}</caption>{rows}</table>"
 
     @property
     def analyzer(self) -> Analyzer:
@@ -161,6 +185,42 @@ class Result:
         counts = [f"count_{field['name']}" for field in self.manifest["fields"] if label is None]
         types = {"term": "string"} | dict.fromkeys(["df", "tf", *counts], "int64")
         return to_table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
+
+    def cloud(
+        self,
+        output: Path | None = None,
+        n: int = 150,
+        *,
+        by: str | None = None,
+        field: str | None = None,
+        label: str | None = None,
+        where: Conditions = (),
+        stop_words: WordList = None,
+        min_length: int = 1,
+        drop: Iterable[str] = (),
+        overwrite: bool = False,
+    ) -> Svg:
+        """A word cloud of the content words that `top` would rank. `output` is an .svg file that gets it too."""
+        pruning = _pruning(stop_words, min_length, drop)
+        return Svg(self._subset(where).cloud(n, [by, field, label], pruning, output, overwrite))
+
+    def report(
+        self,
+        output: Path,
+        *,
+        by: str | None = None,
+        lang: str | None = None,
+        where: Conditions = (),
+        stop_words: WordList = None,
+        min_length: int = 1,
+        drop: Iterable[str] = (),
+        overwrite: bool = False,
+        threads: int | None = None,
+        memory: str | int = "1G",
+    ) -> None:
+        """Writes one HTML page about the result. `lang` is "zh" or "en"; without it the page follows the browser."""
+        pruning, limits = _pruning(stop_words, min_length, drop), (threads, str(memory))
+        self._subset(where, threads, memory).report((output, overwrite), by, lang, pruning, limits)
 
     def vectors(
         self,

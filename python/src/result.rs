@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use cipin::corpus::{self, Options};
 use cipin::{
-    Condition, Contrast, Count, Keywords, Lookup, Pruning, Rank, Runner, TemporaryResult, Top,
-    Vectors,
+    Cloud, Condition, Contrast, Count, HtmlReport, Keywords, Lookup, Pruning, Rank, Runner,
+    TemporaryResult, Top, Vectors,
 };
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -210,6 +210,25 @@ impl ResultFolder {
         })
     }
 
+    /// `rank` is what to rank by, the field and the label.
+    fn ranking(
+        &self,
+        n: usize,
+        rank: [Option<String>; 3],
+        content_words: bool,
+        pruning: PruningArgs,
+    ) -> PyResult<Top> {
+        let [by, field, label] = rank;
+        let by = Rank::new(by.as_deref(), field.as_deref(), label.is_some()).or_raise()?;
+        Ok(Top {
+            n,
+            by,
+            label,
+            filter: self.pruning(pruning)?.filter,
+            content_words,
+        })
+    }
+
     /// Counts any new text, and then runs `work` with its result.
     fn with_text<T: Send>(
         &self,
@@ -279,21 +298,53 @@ impl ResultFolder {
         content_words: bool,
         pruning: PruningArgs,
     ) -> PyResult<Vec<TermRow>> {
-        let [by, field, label] = rank;
-        let by = Rank::new(by.as_deref(), field.as_deref(), label.is_some()).or_raise()?;
-        let top = Top {
-            n,
-            by,
-            label,
-            filter: self.pruning(pruning)?.filter,
-            content_words,
-        };
+        let top = self.ranking(n, rank, content_words, pruning)?;
         Ok(py
             .detach(|| self.0.top(&top))
             .or_raise()?
             .into_iter()
             .map(|row| (row.term, row.df, row.tf, row.counts))
             .collect())
+    }
+
+    fn cloud(
+        &self,
+        py: Python,
+        n: usize,
+        rank: [Option<String>; 3],
+        pruning: PruningArgs,
+        output: Option<PathBuf>,
+        overwrite: bool,
+    ) -> PyResult<String> {
+        let cloud = Cloud(self.ranking(n, rank, true, pruning)?);
+        py.detach(|| {
+            output
+                .map_or(Ok(()), |output| cloud.write(self, output, overwrite))
+                .and_then(|()| cloud.svg(self))
+        })
+        .or_raise()
+    }
+
+    fn report(
+        &self,
+        py: Python,
+        output: (PathBuf, bool),
+        by: Option<String>,
+        lang: Option<String>,
+        pruning: PruningArgs,
+        limits: Limits,
+    ) -> PyResult<()> {
+        let (output, overwrite) = output;
+        let report = HtmlReport {
+            filter: self.pruning(pruning)?.filter,
+            by,
+            lang: from_json(&to_json(&lang))?,
+            overwrite,
+            runner: limits.runner()?,
+        };
+        job::run(py, &report.runner.progress, None, || {
+            report.write(self, output)
+        })
     }
 
     /// The postings of a word, or of all the terms that fit a pattern.

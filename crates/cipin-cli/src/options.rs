@@ -375,6 +375,14 @@ impl CorpusArgs {
     }
 }
 
+/// Parses one of the names that an enum has in JSON.
+pub fn one_of<T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names.iter().copied())
+        .try_map(|name| serde_json::from_value::<T>(name.into()))
+}
+
 /// Parses one of an enum's names.
 pub fn named<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where

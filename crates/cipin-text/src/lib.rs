@@ -39,6 +39,7 @@ pub use lists::{
     Dictionary, ListEntry, ListError, ListKind, UserWord, WordList, built_in_stop_words,
     parse_stop_words,
 };
+pub use markup::is_emoji;
 pub use segment::Segmenter;
 pub use segment::words::Words;
 pub use settings::{Kind, Settings};

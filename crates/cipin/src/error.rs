@@ -119,6 +119,10 @@ pub enum Usage {
     Context(usize),
     /// the workers need a folder that they share, and the input's bucket is not written to unasked
     NoSharedFolder,
+    /// a cloud has at most {0} words
+    LargeCloud(usize),
+    /// {0} must end in .svg, which browsers, Word and PowerPoint open. For a PNG, use the button under the report's cloud
+    NotSvg(Location),
     /// {0} must end in {1}, which chooses the format
     Extension(Location, &'static str),
     /// {0}
@@ -201,6 +205,8 @@ pub enum Mismatch {
     ManyGroups(usize),
     /// that column has no two values to compare
     FewGroups,
+    /// the result has no content word to draw: all its terms are stop words, single characters or numbers, or are filtered out
+    NoContentWords,
     /// there are no two labels to compare
     FewLabels,
     /// the result has more labels than the limit of {0}

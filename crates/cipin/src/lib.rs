@@ -1,7 +1,7 @@
 //! Exact term counts for Chinese and mixed text.
 //!
 //! [`Count`] reads a corpus once and writes a [`ResultFolder`]. Everything else is a type that takes that folder:
-//! [`Top`], [`Lookup`], [`Table`], [`Keywords`], [`Vectors`], [`HtmlReport`], [`SeqExport`] and [`IdfExport`]. [`Rows`] makes its
+//! [`Top`], [`Lookup`], [`Table`], [`Keywords`], [`Vectors`], [`Cloud`], [`HtmlReport`], [`SeqExport`] and [`IdfExport`]. [`Rows`] makes its
 //! tables the input of a job of your own, and [`TemporaryResult::subset`] gives the result of some of its documents.
 //! [`Discover`], [`Pairs`] and [`Context`] need the order of the words, so they read the corpus themselves.
 //!
@@ -50,8 +50,9 @@ pub use input::documents::Documents;
 pub use input::notes::Reading;
 pub use input::rows::{Postings, Rows, StoredDocument};
 pub use input::word_lists::{ListSource, WordLists};
+pub use output::cloud::Cloud;
 pub use output::export::{IdfExport, SeqExport};
-pub use output::report::HtmlReport;
+pub use output::report::{HtmlReport, Language};
 pub use output::separated::{Separated, Separator};
 pub use output::wording::{grouped, is_invisible, may_have_invisible, plural, printable};
 pub use pairs::{Association, FoundPairs, Pair, Pairs, Window};

@@ -1,4 +1,5 @@
 mod add;
+mod cloud;
 mod context;
 mod count;
 mod cut;
@@ -23,6 +24,8 @@ pub enum Command {
     Top(top::Args),
     Term(term::Args),
     Table(Box<table::Args>),
+    Cloud(cloud::Args),
+    Report(report::Args),
     Discover(Box<discover::Args>),
     Pairs(Box<pairs::Args>),
     Context(Box<context::Args>),
@@ -34,7 +37,6 @@ pub enum Command {
     Merge(merge::Args),
     Export(export::Args),
     Seq(seq::Args),
-    Report(report::Args),
     /// Print a script that completes cipin's commands and options in a shell
     #[command(after_help = "Example:\n  cipin completions bash > cipin.bash")]
     Completions {
@@ -49,6 +51,7 @@ impl Command {
             Self::Top(args) => args.run(),
             Self::Term(args) => args.run(),
             Self::Table(args) => args.run(),
+            Self::Cloud(args) => args.run(),
             Self::Discover(args) => args.run(),
             Self::Pairs(args) => args.run(),
             Self::Context(args) => args.run(),

@@ -1,9 +1,9 @@
 use cipin::{Association, Pair, Pairs, Result, Window};
 use cipin_mapreduce::EngineArgs;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use serde_json::json;
 
-use crate::options::{CorpusArgs, RunArgs};
+use crate::options::{CorpusArgs, RunArgs, one_of};
 use crate::print::{Table, TableArgs};
 use crate::{progress, summary, warn};
 
@@ -24,7 +24,7 @@ pub struct Args {
     with: Vec<String>,
     /// What to rank by
     #[arg(long, value_name = "MEASURE", default_value = "weight")]
-    #[arg(value_parser = PossibleValuesParser::new(["weight", "pmi", "log_dice", "likelihood"]).try_map(|name| serde_json::from_value::<Association>(name.into())))]
+    #[arg(value_parser = one_of::<Association>(&["weight", "pmi", "log_dice", "likelihood"]))]
     by: Association,
     /// Take only pairs of at least this weight [default: 1, or up to 5 by pmi and log_dice]
     #[arg(long, value_name = "N")]

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use cipin::{HtmlReport, Result};
+use cipin::{HtmlReport, Language, Result};
 
-use crate::options::{FilterArgs, ResultArgs, RunArgs};
+use crate::options::{FilterArgs, ResultArgs, RunArgs, one_of};
 use crate::{progress, summary};
 
 /// Write one HTML page about a result, to look at and send on
@@ -17,6 +17,12 @@ pub struct Args {
     /// Replace an earlier file of that name
     #[arg(long)]
     overwrite: bool,
+    /// Compare the values of this column, and not the labels
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
+    /// The page's language [default: the browser's, with a switch]
+    #[arg(long, value_parser = one_of::<Language>(&["zh", "en"]))]
+    lang: Option<Language>,
     #[command(flatten)]
     filter: FilterArgs,
     #[command(flatten)]
@@ -29,6 +35,8 @@ impl Args {
         let result = self.result.open(&runner)?;
         let report = HtmlReport {
             filter: self.filter.resolve(&result)?,
+            by: self.by,
+            lang: self.lang,
             overwrite: self.overwrite,
             runner,
         };

@@ -1,4 +1,4 @@
-use cipin::{Rank, Result, Runner, Top};
+use cipin::{Rank, Result, ResultFolder, Runner, Top};
 use serde_json::Value;
 
 use crate::options::{FilterArgs, ResultArgs};
@@ -15,6 +15,14 @@ pub struct Args {
     /// How many terms to show
     #[arg(short, default_value_t = 20)]
     n: usize,
+    #[command(flatten)]
+    ranking: RankingArgs,
+    #[command(flatten)]
+    table: TableArgs,
+}
+
+#[derive(clap::Args)]
+pub struct RankingArgs {
     /// What to rank by [default: count, or tf within a label]
     #[arg(long, value_parser = ["count", "df", "tf"])]
     by: Option<String>,
@@ -29,32 +37,36 @@ pub struct Args {
     content_words: bool,
     #[command(flatten)]
     filter: FilterArgs,
-    #[command(flatten)]
-    table: TableArgs,
 }
 
-impl Args {
-    pub fn run(self) -> Result {
+impl RankingArgs {
+    pub fn resolve(&self, result: &ResultFolder, n: usize) -> Result<Top> {
         let by = Rank::new(
             self.by.as_deref(),
             self.field.as_deref(),
             self.label.is_some(),
         )?;
-        let result = self.result.open(&Runner::default())?;
-        let top = Top {
-            n: self.n,
+        Ok(Top {
+            n,
             by,
-            label: self.label,
-            filter: self.filter.resolve(&result)?,
+            label: self.label.clone(),
+            filter: self.filter.resolve(result)?,
             content_words: self.content_words,
-        };
+        })
+    }
+}
+
+impl Args {
+    pub fn run(self) -> Result {
+        let result = self.result.open(&Runner::default())?;
+        let top = self.ranking.resolve(&result, self.n)?;
         let rows = result.top(&top)?;
         let field = result
             .manifest()
             .fields
             .iter()
             .enumerate()
-            .find(|(_, field)| Some(&field.name) == self.field.as_ref());
+            .find(|(_, field)| Some(&field.name) == self.ranking.field.as_ref());
         let columns: &[&str] = match field {
             Some(_) => &["term", "count", "frequency"],
             None if top.label.is_some() => &["term", "df", "tf"],

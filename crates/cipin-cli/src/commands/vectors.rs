@@ -2,9 +2,8 @@ use std::path::PathBuf;
 
 use cipin::{Norm, Result, Scheme, Vectors, Weighting, plural};
 use cipin_mapreduce::EngineArgs;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::options::{NewTextArgs, PruningArgs, ResultArgs, RunArgs};
+use crate::options::{NewTextArgs, PruningArgs, ResultArgs, RunArgs, one_of};
 use crate::summary::line;
 use crate::{progress, warn};
 
@@ -39,10 +38,10 @@ pub struct Args {
 struct WeightingArgs {
     /// Whose formula to use
     #[arg(long, value_name = "NAME", default_value = "sklearn")]
-    #[arg(value_parser = PossibleValuesParser::new(["sklearn", "spark", "gensim", "mahout", "bm25", "tf"]).try_map(|name| serde_json::from_value::<Scheme>(name.into())))]
+    #[arg(value_parser = one_of::<Scheme>(&["sklearn", "spark", "gensim", "mahout", "bm25", "tf"]))]
     weighting: Scheme,
     /// How to scale each row [default: l2 for sklearn and gensim, and otherwise none]
-    #[arg(long, value_parser = PossibleValuesParser::new(["l2", "l1", "none"]).try_map(|name| serde_json::from_value::<Norm>(name.into())))]
+    #[arg(long, value_parser = one_of::<Norm>(&["l2", "l1", "none"]))]
     norm: Option<Norm>,
     /// Put 1 + ln tf for tf
     #[arg(long)]

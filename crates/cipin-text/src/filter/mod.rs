@@ -27,6 +27,11 @@ impl TermFilter {
         self
     }
 
+    /// How many stop words it has, the least length that it keeps, and the kinds that it drops.
+    pub fn summary(&self) -> (usize, usize, &[TermKind]) {
+        (self.stop_words.len(), self.min_length, &self.kinds)
+    }
+
     pub(crate) fn keeps_all(&self) -> bool {
         self.kinds.is_empty()
             && self.stop_words.is_empty()

@@ -172,6 +172,11 @@ fn mention_len(text: &str) -> Option<usize> {
     (ends_well && is_name).then_some(1 + name.len())
 }
 
+/// Whether a term is an emoji.
+pub fn is_emoji(term: &str) -> bool {
+    emoji::spell(term).is_some()
+}
+
 /// Whether a term is a sticker.
 pub(crate) fn is_sticker(term: &str) -> bool {
     term.starts_with('[') && sticker_len(term) == Some(term.len())

@@ -1,6 +1,7 @@
 //! Files for other programs and for people.
 
 pub(crate) mod chart;
+pub(crate) mod cloud;
 pub(crate) mod export;
 pub(crate) mod matrix;
 pub(crate) mod new_file;

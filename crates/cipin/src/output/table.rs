@@ -12,7 +12,7 @@ use rust_xlsxwriter::{Format, Workbook};
 
 use super::chart::{Chart, Series};
 use super::new_file::NewFile;
-use crate::query::column::{Column, is_number, listing_order};
+use crate::query::column::{Column, is_number, listing_order, names_a_year};
 
 use crate::{Cell, CellValue, Error, Result, Separated, Separator, TableRows, Usage, grouped};
 
@@ -172,7 +172,7 @@ impl TableRows<'_> {
     fn write_chart(&self, file: &mut NewFile) -> Result<u64> {
         let is_time = |place: &usize| {
             matches!(self.by[*place], Column::Period(_) | Column::Date)
-                || matches!(&*self.table.by[*place], "year" | "年份" | "年度")
+                || names_a_year(&self.table.by[*place])
         };
         let time = (0..self.by.len()).find(is_time);
         let along = time.unwrap_or(0);
@@ -236,6 +236,7 @@ impl TableRows<'_> {
                 || places.len() > 12 && places.iter().all(|place| is_number(place)),
             places: places.iter().map(|place| or_none(place).into()).collect(),
             series,
+            ..Chart::default()
         };
         Ok(file.write_all(chart.to_svg()?.as_bytes()).map(|()| rows)?)
     }

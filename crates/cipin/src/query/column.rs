@@ -121,6 +121,11 @@ impl Period {
     }
 }
 
+/// Whether a kept column of this name holds years.
+pub(crate) fn names_a_year(name: &str) -> bool {
+    matches!(&*name.to_lowercase(), "year" | "年份" | "年度")
+}
+
 /// Sites give their likes and views as `1,024`, `1.2万` or `10万+`.
 fn number(value: &str) -> Option<f64> {
     const UNITS: [(&str, &str); 5] = [

@@ -72,14 +72,24 @@ type RankedTotals = Ranking<u64, (u64, u64, Vec<u64>)>;
 impl Top {
     /// The highest terms first. Ties are broken by the term's bytes.
     pub fn run(&self, result: &ResultFolder) -> Result<Vec<TermCounts>> {
-        let (threads, parts) = (Runner::default().threads, 0..result.parts());
         let content_words = self
             .content_words
             .then(|| result.content_words())
             .transpose()?;
-        let keeps = |term: &str| {
-            self.filter.keeps(term) && content_words.iter().all(|words| words.contains(term))
-        };
+        let ranked = self.among(result, &|term| {
+            content_words.iter().all(|words| words.contains(term))
+        })?;
+        Ok(ranked.into_iter().map(|(_, row)| row).collect())
+    }
+
+    /// The same among the terms that are wanted, each with what it was ranked by.
+    pub(crate) fn among(
+        &self,
+        result: &ResultFolder,
+        is_wanted: &Keeps,
+    ) -> Result<Vec<(u64, TermCounts)>> {
+        let (threads, parts) = (Runner::default().threads, 0..result.parts());
+        let keeps = |term: &str| self.filter.keeps(term) && is_wanted(term);
         let rankings = match &self.label {
             None => pool::map(threads, parts, |part| self.of_part(result, part, &keeps))?,
             Some(_) if !matches!(self.by, Rank::Df | Rank::Tf) => {
@@ -98,11 +108,16 @@ impl Top {
             .fold(Ranking::new(self.n), Ranking::join)
             .into_sorted();
         Ok(best
-            .map(|(_, term, (df, tf, counts))| TermCounts {
-                term,
-                df,
-                tf,
-                counts,
+            .map(|(score, term, (df, tf, counts))| {
+                (
+                    score,
+                    TermCounts {
+                        term,
+                        df,
+                        tf,
+                        counts,
+                    },
+                )
             })
             .collect())
     }

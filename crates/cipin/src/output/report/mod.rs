@@ -1,37 +1,53 @@
 //! One page that says what a corpus is about, and whether its count can be trusted.
+//!
+//! Every list on it is bounded and every text clipped. The vocabulary then gets whatever room is left.
 
-mod charts;
+mod figure;
+mod groups;
+mod language;
+mod methods;
+mod samples;
+mod shape;
 mod survey;
+mod time;
+mod vocabulary;
 
 use std::io::Write;
 
+use cipin_corpus::Options;
 use cipin_mapreduce::{Location, Runner};
-use cipin_text::{Kind, Settings, TermFilter};
+use cipin_text::TermFilter;
 use minijinja::Environment;
 use minijinja::value::Serde;
 use serde_json::{Value, json};
 
-use self::survey::{Ranked, Survey};
+pub use self::language::Language;
+use self::language::{Both, both};
+use self::survey::{Survey, WordList};
+use self::time::Timeline;
+use self::vocabulary::Vocabulary;
+use crate::output::chart::cloud;
 use crate::output::new_file::NewFile;
 use crate::output::wording::clip;
-use crate::query::column::Column;
-use crate::query::keywords::best_by_label;
-use crate::query::labels::Labels;
-use crate::{Error, Mismatch, Notice, NoticeGroup, Result, ResultFolder, grouped};
+use crate::{Error, InputSummary, Manifest, Notice, NoticeGroup, Result, ResultFolder, grouped};
 
-// With these limits, and with every text clipped, no corpus makes the page larger than 5 MB.
-const LISTED_WORDS: usize = 20;
-const TABLE_TERMS: usize = 3000;
-const LABELS: usize = 60;
-const LABEL_WORDS: usize = 12;
-/// Of inputs, of fields, and of each kind of notice.
+/// Mail takes a file of this size.
+const MOST_BYTES: usize = 4_950_000;
+
+/// Of inputs, and of each kind of notice.
 const LISTED_ITEMS: usize = 30;
+
+const SHOWN_FIELDS: usize = 8;
 
 /// Writes a self-contained HTML page about a result.
 #[derive(Clone, Default)]
 pub struct HtmlReport {
     /// It applies to the page's lists of terms, and not to its totals.
     pub filter: TermFilter,
+    /// The column whose values are compared, in place of the label.
+    pub by: Option<String>,
+    /// Without one, the page follows the browser's language, and has a switch.
+    pub lang: Option<Language>,
     /// Replace an earlier file.
     pub overwrite: bool,
     /// Its threads and its `progress` are used.
@@ -42,209 +58,142 @@ impl HtmlReport {
     /// Writes the page.
     pub fn write(&self, result: &ResultFolder, output: impl Into<Location>) -> Result {
         let mut file = NewFile::begin(&output.into(), self.overwrite)?;
-        let page = self.page(result)?;
-        let mut templates = Environment::new();
-        templates.add_filter("grouped", grouped);
-        // The name's ending turns escaping on.
-        let html =
-            templates.render_named_str("report.html", include_str!("report.html"), Serde(&page));
-        file.write_all(html.map_err(Error::other)?.as_bytes())?;
+        let (mut page, mut vocabulary) = self.page(result)?;
+        vocabulary.shrink_to(MOST_BYTES.saturating_sub(render(&page)?.len()));
+        page["groups_of_terms"] = for_script(&vocabulary.to_json()).into();
+        page["least"] = vocabulary.least().into();
+        file.write_all(render(&page)?.as_bytes())?;
         file.publish()
     }
 
-    fn page(&self, result: &ResultFolder) -> Result<Value> {
+    fn page(&self, result: &ResultFolder) -> Result<(Value, Vocabulary)> {
         let Self { filter, runner, .. } = self;
         let (manifest, content_words) = (result.manifest(), result.content_words()?);
-        let is_listed = |term: &str| filter.keeps(term) && content_words.contains(term);
-        let survey = Survey::take(result, filter, is_listed, runner)?;
-        let notices = &manifest.notices;
-        let group = |NoticeGroup {
-                         verb,
-                         noun,
-                         total,
-                         listed,
-                     }| {
-            let listed: Vec<_> = listed
-                .iter()
-                .take(LISTED_ITEMS)
-                .map(|notice| clip(&shortened(notice), 300))
-                .collect();
-            json!({"what": verb, "noun": noun, "total": total, "listed": listed})
-        };
-        let input = |input: &crate::InputSummary| {
-            let found: Vec<_> = input
-                .formats
-                .keys()
-                .chain(input.encodings.keys())
-                .cloned()
-                .collect();
-            json!({"path": clip(short_path(&input.path), 200), "files": input.files, "documents": input.documents, "found": found.join(", ")})
-        };
+        let is_listed = &|term: &str| filter.keeps(term) && content_words.contains(term);
+        let groups = groups::section(result, self.by.as_deref(), is_listed, runner)?;
+        let fields: Vec<_> = (0..manifest.fields.len())
+            .filter(|&field| manifest.fields[field].count > 0)
+            .take(SHOWN_FIELDS)
+            .collect();
+        let survey = Survey::take(result, &fields, filter, &content_words, runner)?;
+        let timeline = Timeline::of(result)?;
+
+        let names: Vec<_> = fields
+            .iter()
+            .map(|&field| field_name(&manifest.fields[field].name))
+            .collect();
+        let sampled: Vec<_> = survey
+            .sampled
+            .into_sorted()
+            .map(|(_, term, ())| term)
+            .collect();
+        let titles = fields
+            .contains(&Options::TITLE)
+            .then(|| samples::titles(result, &sampled, runner))
+            .transpose()?;
+        let cloud_words: Vec<_> = survey.cloud.into_sorted().collect();
+        let cloud_words: Vec<_> = cloud_words
+            .iter()
+            .map(|(count, term, ())| (term.as_str(), *count))
+            .collect();
         let name = manifest
             .inputs
             .first()
-            .map_or("", |input| input.path.trim_end_matches('/'));
-        let rows: Vec<_> = survey
-            .table
-            .iter()
-            .map(|row| {
-                let samples: Vec<_> = row
-                    .samples
-                    .iter()
-                    .map(|sample| &survey.titles[sample])
-                    .collect();
-                json!([
-                    clip(&row.term, 60),
-                    row.counts.iter().sum::<u64>(),
-                    row.df,
-                    row.counts[0],
-                    row.counts[1],
-                    content_words.contains(&row.term),
-                    samples
-                ])
-            })
-            .collect();
-        Ok(json!({
-            "name": clip(name.rsplit('/').next().unwrap_or(name), 80),
+            .map_or("", |input| input.path.trim_end_matches(SEPARATORS));
+        let page = json!({
+            "lang": self.lang,
+            "name": clip(name.rsplit(SEPARATORS).next().unwrap_or(name), 80),
             "version": env!("CARGO_PKG_VERSION"),
-            "subset": clip(&manifest.subset.join(" and "), 300),
-        "documents": manifest.documents,
+            "documents": manifest.documents,
             "empty": manifest.empty_documents,
             "count": manifest.count(),
             "distinct": manifest.terms,
-            "inputs": manifest.inputs.iter().take(LISTED_ITEMS).map(input).collect::<Vec<_>>(),
-            "input_count": manifest.inputs.len(),
-            "invalid": notices.invalid_sequences,
-            "notices": notices.groups().map(group),
-            "analyzer": describe(manifest.settings(), &manifest.analyzer.version),
-            "fields": manifest.fields.iter().take(LISTED_ITEMS).collect::<Vec<_>>(),
-            "title_words": bars(&survey.title_words),
-            "body_words": bars(&survey.body_words),
-            "typical_words": bars(&survey.typical_words),
-            "labels": self.labels(result, is_listed)?,
-            "ranks": charts::ranks(&survey.terms_by_count),
-            "lengths": charts::lengths(&survey.documents_by_length),
-            "survivors": charts::survivors(&survey.terms_by_df),
-            // In a script element, only `<` can begin markup.
-            "rows": Value::from(rows).to_string().replace('<', "\\u003c"),
-            "row_count": survey.table.len(),
+            "subset": methods::subset(manifest),
+            "filtering": methods::filtering(filter),
+            "verdict": methods::reading(manifest),
+            "methods": methods::paragraph(manifest, filter),
+            "reading": reading(manifest),
+            "cloud": (!cloud_words.is_empty()).then(|| cloud(&cloud_words, "词云 Word cloud")),
+            "fields": Vec::from_iter(names.iter().zip(survey.by_field).map(|(name, words)| json!({"name": name, "words": bars(words)}))),
+            "typical_of_titles": bars(survey.typical_of_titles),
+            "time": timeline.as_ref().map(|timeline| timeline.section(result, is_listed, runner)).transpose()?,
+            "categories": time::categories(result, timeline.as_ref(), runner)?,
+            "groups": groups,
+            "ranks": shape::ranks(&survey.terms_by_count)?,
+            "lengths": shape::lengths(&survey.documents_by_length)?,
+            "survivors": shape::survivors(&survey.terms_by_df)?,
+            "has_titles": titles.is_some(),
+            "lookup": for_script(&json!({"spelling": vocabulary::spelling(result)?, "titles": titles})),
+            "groups_of_terms": "",
+            "least": u64::MAX,
             "style": include_str!("report.css"),
-            "script": include_str!("report.js"),
-        }))
-    }
-
-    fn labels(
-        &self,
-        result: &ResultFolder,
-        is_listed: impl Fn(&str) -> bool + Sync,
-    ) -> Result<Value> {
-        let labels = match Labels::read(result, Column::Label) {
-            Err(Error::Incompatible(Mismatch::ManyLabels(_))) => {
-                return Ok(json!({"too_many": true}));
-            }
-            labels => labels?,
-        };
-        let mut largest: Vec<_> = (0..labels.names.len()).collect();
-        largest.sort_by_key(|&label| std::cmp::Reverse(labels.sizes[label].df));
-        if labels.names.is_empty() {
-            return Ok(Value::Null);
-        }
-        let best = best_by_label(result, &labels, LABEL_WORDS, &self.runner, |_| &is_listed)?;
-        let label = |&label: &usize| {
-            let words: Vec<_> = best[label]
-                .iter()
-                .map(|contrast| clip(&contrast.keyword.term, 30))
-                .collect();
-            json!({"name": clip(&labels.names[label], 60), "documents": labels.sizes[label].df, "words": words})
-        };
-        Ok(
-            json!({"total": labels.names.len(), "listed": largest.iter().take(LABELS).map(label).collect::<Vec<_>>()}),
-        )
+            "script": concat!(include_str!("page.js"), include_str!("terms.js")),
+        });
+        Ok((page, survey.vocabulary))
     }
 }
 
-/// The last two parts of a path, which are the ones that tell files apart.
-fn short_path(path: &str) -> &str {
-    path.rmatch_indices('/')
-        .nth(1)
-        .map_or(path, |(slash, _)| &path[slash + 1..])
+fn render(page: &Value) -> Result<String> {
+    let mut templates = Environment::new();
+    templates.add_filter("grouped", grouped);
+    // The name's ending turns escaping on.
+    templates
+        .render_named_str("report.html", include_str!("report.html"), Serde(page))
+        .map_err(Error::other)
 }
 
-/// The page is for sending on, so it does not show where on the disk the files are.
-fn shortened(notice: &Notice) -> String {
-    notice
-        .to_string()
-        .replace(notice.file(), short_path(notice.file()))
+/// In a script element, only `<` can begin markup.
+fn for_script(value: &Value) -> String {
+    value.to_string().replace('<', "\\u003c")
+}
+
+fn field_name(name: &str) -> Both {
+    match name {
+        "title" => both("Title", "标题"),
+        "body" => both("Body", "正文"),
+        _ => both(name, name),
+    }
 }
 
 /// Each word with its count, and its score as a percentage of the first's.
-fn bars(words: &[Ranked]) -> Vec<Value> {
-    words.iter().map(|word| json!({"term": clip(&word.term, 30), "count": word.count, "width": (100.0 * word.score / words[0].score).round()})).collect()
+fn bars(words: WordList) -> Vec<Value> {
+    let words: Vec<_> = words.into_sorted().collect();
+    words.iter().map(|(score, term, count)| json!({"term": clip(term, 30), "count": count, "width": (100.0 * score.0 / words[0].0.0).round()})).collect()
 }
 
-fn describe(settings: &Settings, version: &str) -> Vec<String> {
-    let Settings {
-        name,
-        hmm,
-        keep_case,
-        simplify,
-        stem,
-        min_length,
-        max_length,
-        tags,
-        ngram,
-        dict,
-        stop_words,
-        keep_markup,
-        emoji,
-        drop,
-        remove,
-        lexicon,
-        synonyms,
-        r#match,
-    } = settings;
-    let kinds: Vec<_> = drop.iter().map(ToString::to_string).collect();
-    let parts = [
-        Some(format!("{name}, version {version}")),
-        (*name == Kind::Jieba && !hmm).then(|| "no HMM".into()),
-        Some(
-            if *keep_case {
-                "width folded, case kept"
-            } else {
-                "width and case folded"
-            }
-            .into(),
-        ),
-        simplify.then(|| "simplified".into()),
-        stem.as_ref().map(|language| format!("{language} stems")),
-        (!dict.is_empty()).then(|| format!("{} user words", dict.len())),
-        Some(if stop_words.is_empty() {
-            "no stop word dropped".into()
-        } else {
-            format!("{} stop words dropped", stop_words.len())
-        }),
-        Some(
-            if *keep_markup {
-                "markup read as text"
-            } else {
-                "HTML tags dropped, stickers and mentions kept whole"
-            }
-            .into(),
-        ),
-        emoji.then(|| "emoji counted".into()),
-        (!kinds.is_empty()).then(|| format!("{} dropped", kinds.join(", "))),
-        (!remove.is_empty()).then(|| format!("matches of {} removed", remove.join(" and "))),
-        (!lexicon.is_empty())
-            .then(|| format!("{} lexicon entries, matched {match}", lexicon.len())),
-        (!synonyms.is_empty()).then(|| format!("{} groups of synonyms", synonyms.len())),
-        (*min_length > 1).then(|| format!("words of at least {min_length} characters")),
-        max_length.map(|most| format!("words of at most {most} characters")),
-        (!tags.is_empty()).then(|| format!("tags {}", tags.join(", "))),
-        (ngram.1 > 1).then(|| format!("n-grams of {} to {} words", ngram.0, ngram.1)),
-    ];
-    parts
-        .into_iter()
-        .flatten()
-        .map(|part| clip(&part, 200))
-        .collect()
+fn reading(manifest: &Manifest) -> Value {
+    let input = |input: &InputSummary| {
+        let found: Vec<_> = input
+            .formats
+            .keys()
+            .chain(input.encodings.keys())
+            .cloned()
+            .collect();
+        json!({"path": clip(short_path(&input.path), 200), "files": input.files, "documents": input.documents, "found": found.join(", ")})
+    };
+    // The page is for sending on, so it does not show where on the disk the files are.
+    let shortened = |notice: &Notice| {
+        clip(
+            &notice
+                .to_string()
+                .replace(notice.file(), short_path(notice.file())),
+            300,
+        )
+    };
+    let group = |group: &NoticeGroup| json!({"what": methods::notices(group), "total": group.total, "listed": Vec::from_iter(group.listed.iter().take(LISTED_ITEMS).map(shortened))});
+    json!({
+        "inputs": Vec::from_iter(manifest.inputs.iter().take(LISTED_ITEMS).map(input)),
+        "input_count": manifest.inputs.len(),
+        "notices": Vec::from_iter(manifest.notices.groups().iter().filter(|group| group.total > 0).map(group)),
+    })
+}
+
+/// A result may have been counted on another system.
+const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// The last two parts of a path, which are the ones that tell files apart.
+fn short_path(path: &str) -> &str {
+    path.rmatch_indices(SEPARATORS)
+        .nth(1)
+        .map_or(path, |(slash, _)| &path[slash + 1..])
 }

@@ -1,179 +1,112 @@
-//! Reading what the report shows from the tables, in memory that does not grow with them.
+//! One pass over the terms and one over the documents, in memory that does not grow with them.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::result::each_postings_row;
 use cipin_corpus::Options;
-use cipin_mapreduce::{Runner, pool};
-use cipin_text::TermFilter;
+use cipin_mapreduce::Runner;
+use cipin_text::{ContentWords, TermFilter, is_emoji};
 use cipin_writable::Double;
-use foldhash::HashMap;
 
-use super::{LISTED_WORDS, TABLE_TERMS, clip, short_path};
+use super::vocabulary::{Shown, Vocabulary};
 use crate::query::labels::keyness;
 use crate::query::ranking::Ranking;
-use crate::{Lookup, Result, ResultFolder};
+use crate::{Cloud, Result, ResultFolder};
 
-const SAMPLES: usize = 3;
+const LISTED_WORDS: usize = 20;
+
+/// So many of the most frequent terms get sample titles, unless they are long.
+const SAMPLED_TERMS: usize = 2000;
+const LONGEST_SAMPLED: usize = 60;
 
 /// How many things have each value.
 pub(super) type Histogram = BTreeMap<u64, u64>;
 
-pub(super) struct Ranked {
-    pub term: String,
-    pub count: u64,
-    pub score: f64,
-}
-
-pub(super) struct TableRow {
-    pub term: String,
-    pub df: u64,
-    pub counts: Vec<u64>,
-    /// The docs where its tf is highest.
-    pub samples: Vec<i64>,
-}
+/// Words by a score, each with its count.
+pub(super) type WordList = Ranking<Double, u64>;
 
 pub(super) struct Survey {
-    pub title_words: Vec<Ranked>,
-    pub body_words: Vec<Ranked>,
+    /// For each of the fields that were asked for.
+    pub by_field: Vec<WordList>,
     /// The words that titles favour most over bodies.
-    pub typical_words: Vec<Ranked>,
-    pub table: Vec<TableRow>,
-    /// For each sample, its title, or without one its id.
-    pub titles: HashMap<i64, String>,
+    pub typical_of_titles: WordList,
+    pub cloud: Ranking<u64, ()>,
+    pub sampled: Ranking<u64, ()>,
+    pub vocabulary: Vocabulary,
     pub terms_by_count: Histogram,
     pub terms_by_df: Histogram,
     pub documents_by_length: Histogram,
 }
 
 impl Survey {
-    /// `filter` is for the table, and `is_listed` for the lists of words.
     pub fn take(
         result: &ResultFolder,
+        fields: &[usize],
         filter: &TermFilter,
-        is_listed: impl Fn(&str) -> bool,
+        content_words: &ContentWords,
         runner: &Runner,
     ) -> Result<Self> {
+        let mut survey = Self {
+            by_field: vec![Ranking::new(LISTED_WORDS); fields.len()],
+            typical_of_titles: Ranking::new(LISTED_WORDS),
+            cloud: Ranking::new(Cloud::default().0.n),
+            sampled: Ranking::new(SAMPLED_TERMS),
+            vocabulary: Vocabulary::new(),
+            terms_by_count: Histogram::new(),
+            terms_by_df: Histogram::new(),
+            documents_by_length: Histogram::new(),
+        };
         let totals =
             [Options::TITLE, Options::BODY].map(|field| result.manifest().fields[field].count);
-        let (mut lists, mut table) = (
-            [(); 3].map(|()| Ranking::new(LISTED_WORDS)),
-            Ranking::new(TABLE_TERMS),
-        );
-        let (mut terms_by_count, mut terms_by_df, mut documents_by_length) =
-            <(Histogram, Histogram, Histogram)>::default();
+        // With one field, its count is the term's.
+        let columns = if fields.len() > 1 { fields } else { &[] };
         result.each_term(|row| {
-            runner.progress.check()?;
-            let (count, title, body) = (
-                row.counts().sum(),
-                row.count(Options::TITLE),
-                row.count(Options::BODY),
-            );
-            *terms_by_count.entry(count).or_default() += 1;
-            *terms_by_df.entry(row.df()).or_default() += 1;
-            // One appearance in a title shows nothing.
-            let typical = keyness([title, totals[0]], [body, totals[1]])
-                .filter(|_| title > 1)
-                .unwrap_or(0.0);
-            for (list, (score, count)) in
-                lists
-                    .iter_mut()
-                    .zip([(title as f64, title), (body as f64, body), (typical, title)])
-            {
-                if score > 0.0 && list.admits(Double(score), row.term) && is_listed(row.term) {
-                    list.add(Double(score), row.term, count);
+            let (term, count) = (row.term, row.counts().sum());
+            *survey.terms_by_count.entry(count).or_default() += 1;
+            *survey.terms_by_df.entry(row.df()).or_default() += 1;
+
+            let offer = |list: &mut WordList, score: f64, count| {
+                if score > 0.0
+                    && list.admits(Double(score), term)
+                    && filter.keeps(term)
+                    && content_words.contains(term)
+                {
+                    list.add(Double(score), term, count);
                 }
+            };
+            for (list, &field) in survey.by_field.iter_mut().zip(fields) {
+                offer(list, row.count(field) as f64, row.count(field));
             }
-            if table.admits(count, row.term) && filter.keeps(row.term) {
-                table.add(count, row.term, (row.df(), row.counts().collect()));
+            // One appearance in a title shows nothing.
+            if let title @ 2.. = row.count(Options::TITLE) {
+                let score = keyness([title, totals[0]], [row.count(Options::BODY), totals[1]]);
+                offer(&mut survey.typical_of_titles, score.unwrap_or(0.0), title);
             }
-            Ok(())
+
+            if survey.cloud.admits(count, term)
+                && filter.keeps(term)
+                && (content_words.contains(term) || is_emoji(term))
+            {
+                survey.cloud.add(count, term, ());
+            }
+            if survey.sampled.admits(count, term) && term.len() <= LONGEST_SAMPLED {
+                survey.sampled.add(count, term, ());
+            }
+            survey
+                .vocabulary
+                .add(&row, columns, || match filter.keeps(term) {
+                    false => Shown::WhenAsked,
+                    true if content_words.contains(term) => Shown::AsContentWord,
+                    true => Shown::InTable,
+                });
+            Ok(runner.progress.check()?)
         })?;
         result.each_document(|row| {
-            *documents_by_length.entry(row.length).or_default() += 1;
+            *survey
+                .documents_by_length
+                .entry(row.words.unwrap_or(row.length))
+                .or_default() += 1;
             Ok(())
         })?;
-
-        let mut table: Vec<_> = table
-            .into_sorted()
-            .map(|(_, term, (df, counts))| TableRow {
-                term,
-                df,
-                counts,
-                samples: Vec::new(),
-            })
-            .collect();
-        choose_samples(result, &mut table, runner)?;
-        let mut docs: Vec<_> = table
-            .iter()
-            .flat_map(|row| row.samples.iter().copied())
-            .collect();
-        docs.sort_unstable();
-        docs.dedup();
-        let mut titles = HashMap::default();
-        Lookup(result).select_documents(&docs, |place, row| {
-            let id = if row.id.starts_with(row.source) {
-                short_path(row.id)
-            } else {
-                row.id
-            };
-            titles.insert(
-                docs[place],
-                clip(if row.title.is_empty() { id } else { row.title }, 50),
-            );
-            Ok(())
-        })?;
-        let ranked = |(score, term, count): (Double, _, _)| Ranked {
-            term,
-            count,
-            score: score.0,
-        };
-        let [title_words, body_words, typical_words] =
-            lists.map(|list| list.into_sorted().map(ranked).collect());
-        Ok(Self {
-            title_words,
-            body_words,
-            typical_words,
-            table,
-            titles,
-            terms_by_count,
-            terms_by_df,
-            documents_by_length,
-        })
+        Ok(survey)
     }
-}
-
-fn choose_samples(result: &ResultFolder, table: &mut [TableRow], runner: &Runner) -> Result {
-    let places: HashMap<&str, usize> = table.iter().map(|row| row.term.as_str()).zip(0..).collect();
-    let parts = pool::map(runner.workers(), 0..result.parts(), |part| -> Result<_> {
-        let mut best = HashMap::<usize, Vec<(Reverse<i32>, i64)>>::default();
-        each_postings_row(result, part, None, |row| {
-            runner.progress.check()?;
-            let Some(best) = places
-                .get(row.term)
-                .map(|&place| best.entry(place).or_default())
-            else {
-                return Ok(());
-            };
-            for posting in row
-                .tfs
-                .iter()
-                .copied()
-                .map(Reverse)
-                .zip(row.docs.iter().copied())
-            {
-                if best.get(SAMPLES - 1).is_none_or(|worst| posting < *worst) {
-                    best.insert(best.partition_point(|better| *better < posting), posting);
-                    best.truncate(SAMPLES);
-                }
-            }
-            Ok(())
-        })?;
-        Ok(best)
-    })?;
-    for (place, best) in parts.into_iter().flatten() {
-        table[place].samples = best.into_iter().map(|(_, doc)| doc).collect();
-    }
-    Ok(())
 }
