@@ -20,7 +20,7 @@ if JOB == "discover":
     from gensim.models.phrases import Phrases
 
     # One pass finds only runs of two words, where cipin finds those of up to four.
-    phrases = Phrases(texts(), scoring="npmi", threshold=0.5, delimiter="").export_phrases()
+    phrases = Phrases(texts(), scoring="npmi", threshold=0.5).export_phrases()
     print(len(phrases))
 elif JOB == "pairs":
     from nltk.collocations import BigramCollocationFinder

@@ -107,10 +107,11 @@ def in_own_mounts(cipin, script):
     return subprocess.run(command, cwd=cipin.folder, capture_output=True, text=True)
 
 
-def on_a_terminal(*args, **env):
+def on_a_terminal(*args, cwd=None, **env):
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 50, 120, 0, 0))
-    subprocess.run([BINARY, *args], stdout=terminal, stderr=terminal, env={"TERM": "xterm"} | env, check=True)
+    env = {"TERM": "xterm"} | env
+    subprocess.run([BINARY, *args], stdout=terminal, stderr=terminal, cwd=cwd, env=env, check=True)
     return os.read(screen, 1 << 16).decode()
 
 

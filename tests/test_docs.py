@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -28,6 +29,19 @@ def test_a_pages_commands_work(page, tmp_path):
     script = blocks(ROOT / page, "sh").replace("cargo run --release --", "cipin").replace("scripts/test", "true")
     assert "cipin count" in script
     shell(script, tmp_path)
+
+
+def test_the_guide_shows_what_its_commands_print(tmp_path):
+    """A block without a language is what the last command before it prints on a terminal."""
+    shutil.copytree(ROOT / "samples", tmp_path / "samples")
+    shown = re.findall(
+        r"^```sh\n((?:[^`]*\n)?)([^`\n]+)\n```\n\n```\n([^`]*)```", (ROOT / "docs/guide.md").read_text(), re.M
+    )
+    assert len(shown) == 5
+    for before, command, output in shown:
+        shell(before, tmp_path)
+        printed = on_a_terminal(*shlex.split(command)[1:], "--quiet", cwd=tmp_path, NO_COLOR="1")
+        assert printed.split() == output.split()
 
 
 def test_the_python_pages_code_works(tmp_path):

@@ -127,6 +127,7 @@ def test_killed_attempts_change_nothing(request, cipin, hadoop, expected, name):
     assert files == {"manifest.json", *result.manifest["files"]}
 
 
+@pytest.mark.slow
 def test_a_killed_spark_worker_changes_nothing(cipin, hadoop, spark, expected):
     job = start_count(cipin, spark, "lost-worker")
     task = wait_for(lambda: busy_task(spark, "reduce"), "a reduce task", 400, 0.005)
@@ -209,6 +210,7 @@ def test_a_worker_that_cannot_write_says_so(cipin, hadoop):
     assert "a worker cannot write beside the output" in job.communicate(timeout=300)[1].decode()
 
 
+@pytest.mark.slow
 def test_a_parquet_file_is_split_by_row_group(cipin, spark):
     records = [{"正文": record["body"]} for record in articles(9000)]
     pq.write_table(pa.Table.from_pylist(records), cipin.folder / "groups.parquet", row_group_size=1000)
@@ -329,6 +331,7 @@ def test_every_command_reads_and_writes_hdfs(cipin, hadoop):
     assert "staging" not in hadoop.shell("-ls", "/work")
 
 
+@pytest.mark.slow
 def test_a_path_that_workers_cannot_see_is_explained(cipin, spark):
     corpus = cipin.folder / cipin.write("vanishing.txt", "猫")
     job = cipin.start("count", corpus, "-o", "unseen", "--skip-bad", *spark.options)
