@@ -1,6 +1,5 @@
 """`cipin table`: its numbers, and the files that it writes."""
 
-import itertools
 from collections import Counter
 
 import openpyxl

@@ -61,7 +61,8 @@ fn for_shell(text: &str) -> String {
 /// Shows an error, and gives the command's exit status.
 pub fn report(error: Error) -> ExitCode {
     // Whoever read our output has had enough. Any other broken pipe, as to HDFS, is not the system's bare error.
-    if matches!(&error, Error::Io(error) if error.raw_os_error() == Some(libc::EPIPE)) {
+    if matches!(&error, Error::Io(error) if error.kind() == std::io::ErrorKind::BrokenPipe && error.raw_os_error().is_some())
+    {
         return ExitCode::SUCCESS;
     }
     if let Error::DryRun(command) = error {

@@ -6,13 +6,13 @@ mod options;
 mod print;
 mod progress;
 mod summary;
+mod system;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Parser;
 use console::style;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -34,16 +34,9 @@ fn main() -> ExitCode {
         ..Default::default()
     }
     .serve();
-    // Reading a result in order opens all its parts, and a cluster may have written hundreds.
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(
-        Resource::Nofile,
-        Rlimit {
-            current: files.maximum,
-            ..files
-        },
-    );
-    Cli::parse()
+    system::allow_many_open_files();
+    // The shells of Windows leave `*.csv` for the program to expand.
+    Cli::parse_from(wild::args_os())
         .command
         .run()
         .map_or_else(errors::report, |()| ExitCode::SUCCESS)

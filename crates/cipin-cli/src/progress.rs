@@ -74,17 +74,10 @@ fn style(stage: Stage, has_total: bool) -> ProgressStyle {
 fn cancel_on_signal(progress: Progress, patience: Duration) {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
-        // SAFETY: `SIG_IGN` is not a handler, so no code of ours runs in a signal.
-        let ignore_hangup = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
-        let is_under_nohup = ignore_hangup() == libc::SIG_IGN;
-        let _ = ctrlc::set_handler(move || {
+        crate::system::on_interrupt(move || {
             progress.cancel();
             thread::sleep(patience);
             std::process::exit(INTERRUPTED.into());
         });
-        // Setting the handler has taken SIGHUP over. Under `nohup` the job must outlive its terminal.
-        if is_under_nohup {
-            ignore_hangup();
-        }
     });
 }

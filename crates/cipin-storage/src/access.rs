@@ -2,7 +2,8 @@
 
 use std::io;
 
-use crate::{Kind, Location, Walk, local};
+use crate::local::system;
+use crate::{Kind, Location, Walk};
 
 const OWNER: u32 = 0o700;
 const GROUP: u32 = 0o070;
@@ -54,7 +55,7 @@ pub(crate) fn copy(old: &Location, new: &Location) -> io::Result<()> {
         };
         let has_same_group = location
             .local()
-            .is_none_or(|path| local::copy_owner(model.path(), path));
+            .is_none_or(|path| system::copy_owner(model.path(), path));
         set_mode(location, if has_same_group { mode } else { mode & !GROUP });
         Ok(())
     })

@@ -86,6 +86,10 @@ fn url(server: &str, settings: &BTreeMap<String, String>) -> io::Result<String> 
     })
 }
 
+fn name(path: &Path) -> String {
+    crate::with_slashes(path.to_string_lossy().into())
+}
+
 fn status(file: &FileStatus) -> Status {
     let size = file.length as u64;
     Status {
@@ -105,19 +109,11 @@ fn status(file: &FileStatus) -> Status {
 
 impl FileSystem for Hdfs {
     fn status(&self, path: &Path) -> io::Result<Status> {
-        Ok(status(
-            &self
-                .0
-                .get_file_info(&path.to_string_lossy())
-                .map_err(error)?,
-        ))
+        Ok(status(&self.0.get_file_info(&name(path)).map_err(error)?))
     }
 
     fn list(&self, path: &Path) -> io::Result<Vec<Entry>> {
-        let files = self
-            .0
-            .list_status(&path.to_string_lossy(), false)
-            .map_err(error)?;
+        let files = self.0.list_status(&name(path), false).map_err(error)?;
         // HDFS lists a file as if it were a folder that holds itself.
         if matches!(&files[..], [only] if !only.isdir)
             && !matches!(self.status(path)?.kind, Kind::Folder)
@@ -134,7 +130,7 @@ impl FileSystem for Hdfs {
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn OpenFile>> {
-        let reader = self.0.read(&path.to_string_lossy()).map_err(error)?;
+        let reader = self.0.read(&name(path)).map_err(error)?;
         // The stamp is taken second, so that a file that is replaced in between shows as a newer one.
         let stamp = Stamp {
             size: reader.file_length() as u64,
@@ -146,35 +142,26 @@ impl FileSystem for Hdfs {
     fn create(&self, path: &Path) -> io::Result<Box<dyn CreatedFile>> {
         let options = hdfs_native::WriteOptions::default();
         Ok(Box::new(
-            self.0
-                .create(&path.to_string_lossy(), options)
-                .map_err(error)?,
+            self.0.create(&name(path), options).map_err(error)?,
         ))
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
-        self.0
-            .mkdirs(&path.to_string_lossy(), 0o755, true)
-            .map_err(error)
+        self.0.mkdirs(&name(path), 0o755, true).map_err(error)
     }
 
     fn rename(&self, path: &Path, target: &Path) -> io::Result<()> {
         self.0
-            .rename(&path.to_string_lossy(), &target.to_string_lossy(), true)
+            .rename(&name(path), &name(target), true)
             .map_err(error)
     }
 
     fn remove_folder(&self, path: &Path) -> io::Result<()> {
-        self.0
-            .delete(&path.to_string_lossy(), true)
-            .map(drop)
-            .map_err(error)
+        self.0.delete(&name(path), true).map(drop).map_err(error)
     }
 
     fn set_mode(&self, path: &Path, mode: u32) -> io::Result<()> {
-        self.0
-            .set_permission(&path.to_string_lossy(), mode)
-            .map_err(error)
+        self.0.set_permission(&name(path), mode).map_err(error)
     }
 
     /// A file that is open for writing has a lease, which lapses a minute after its writer dies.
@@ -184,7 +171,7 @@ impl FileSystem for Hdfs {
             Ok(file) => Ok(Some(Box::new(file))),
             Err(_) if self.status(&lock).is_ok() => Ok(self
                 .0
-                .append(&lock.to_string_lossy())
+                .append(&name(&lock))
                 .ok()
                 .map(|file| Box::new(file) as Lock)),
             Err(error) => Err(error),

@@ -36,6 +36,7 @@ mod walk;
 pub use failure::Failure;
 pub use file::{Digest, FileReader, FileWriter};
 pub use file_system::{Kind, Stamp};
-pub use location::Location;
+pub use local::system::read_exact_at;
+pub use location::{Location, with_slashes};
 pub use staging::Staging;
 pub use walk::{Entry, Found, Walk};

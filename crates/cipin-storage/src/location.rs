@@ -65,6 +65,15 @@ impl<P: AsRef<Path>> From<P> for Location {
     }
 }
 
+/// A path's text with `/` between its parts, as results and servers have it on every system.
+pub fn with_slashes(path: String) -> String {
+    if cfg!(windows) {
+        path.replace('\\', "/")
+    } else {
+        path
+    }
+}
+
 fn is_url(path: &Path) -> bool {
     let scheme = path.to_str().and_then(|text| text.split_once("://"));
     scheme.is_some_and(|(scheme, _)| scheme.bytes().all(|byte| byte.is_ascii_alphanumeric()))
@@ -75,7 +84,7 @@ impl fmt::Display for Location {
         match self {
             Self::Local(path) => path.display().fmt(f),
             Self::Hdfs { server, path } | Self::S3 { server, path } => {
-                write!(f, "{server}{}", path.display())
+                write!(f, "{server}{}", with_slashes(path.display().to_string()))
             }
         }
     }

@@ -1,11 +1,12 @@
 //! Outputs that appear whole or not at all.
 
 use std::ffi::OsStr;
-use std::fs::File;
+
 use std::io::{self, ErrorKind};
 
 use crate::claim::Claim;
-use crate::{Entry, Kind, Location, Walk, access, local};
+use crate::local::system;
+use crate::{Entry, Kind, Location, Walk, access};
 
 /// A hidden folder where a target is built. Dropping it removes whatever was not published.
 ///
@@ -154,7 +155,7 @@ impl Staging {
     fn replace_folder(&self) -> io::Result<()> {
         let (draft, target) = (self.draft(), &self.target);
         if let Some(path) = draft.local()
-            && target.context("replace", local::exchange(path, target.path()))?
+            && target.context("replace", system::exchange(path, target.path()))?
         {
             return Ok(());
         }
@@ -207,7 +208,7 @@ fn must_stay(target: &Location) -> bool {
         return false;
     };
     let is_working_folder = std::env::current_dir().is_ok_and(|working| working.starts_with(path));
-    is_working_folder || local::is_mount_point(path) || Staging::is_vacant(target).unwrap_or(false)
+    is_working_folder || system::is_mount_point(path) || Staging::is_vacant(target).unwrap_or(false)
 }
 
 /// The names in a folder, without litter.
@@ -227,7 +228,5 @@ fn names_in(folder: &Location) -> io::Result<Vec<Box<OsStr>>> {
 }
 
 fn sync(location: &Location) -> io::Result<()> {
-    location
-        .local()
-        .map_or(Ok(()), |path| File::open(path)?.sync_all())
+    location.local().map_or(Ok(()), system::sync)
 }

@@ -85,7 +85,7 @@ impl FolderListing<'_> {
         let mut folders = Vec::from_iter(self.enter(&mut walk, top, "")?);
         while let Some(found) = walk.next() {
             folders.truncate(found.depth);
-            let within = decode(found.within().as_os_str().as_encoded_bytes());
+            let within = super::names::of_path(found.within());
             let name: Box<OsStr> = found.name().into();
             let Found {
                 location,

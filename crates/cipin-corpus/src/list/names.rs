@@ -77,10 +77,13 @@ pub(crate) fn decode_together(names: Vec<&[u8]>) -> Vec<String> {
 }
 
 pub(crate) fn display(location: &Location) -> String {
-    location.local().map_or_else(
-        || location.to_string(),
-        |path| decode(path.as_os_str().as_encoded_bytes()),
-    )
+    location
+        .local()
+        .map_or_else(|| location.to_string(), of_path)
+}
+
+pub(crate) fn of_path(path: &std::path::Path) -> String {
+    cipin_storage::with_slashes(decode(path.as_os_str().as_encoded_bytes()))
 }
 
 fn file_name(location: &Location) -> String {

@@ -64,7 +64,7 @@ impl<S: Sink> Output<S> {
                 format!("the output {:?} is not inside the output folder", self.name).into(),
             );
         }
-        Ok(file.to_string_lossy().into())
+        Ok(cipin_storage::with_slashes(file.to_string_lossy().into()))
     }
 }
 

@@ -6,7 +6,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -33,7 +33,7 @@ impl Run {
     pub fn take(&mut self, limit: usize, out: &mut Vec<u8>) -> io::Result<usize> {
         let (old, len) = (out.len(), self.size().min(limit as u64) as usize);
         out.resize(old + len, 0);
-        self.file.read_exact_at(&mut out[old..], self.range.start)?;
+        cipin_storage::read_exact_at(&self.file, &mut out[old..], self.range.start)?;
         self.range.start += len as u64;
         Ok(len)
     }

@@ -106,7 +106,7 @@ fn remove<'a>(pipeline: &Pipeline, text: &'a str) -> (std::borrow::Cow<'a, str>,
         for gone in pattern
             .find_iter(before)
             .map(|found| found.range())
-            .chain([before.len()..before.len()])
+            .chain(std::iter::once(before.len()..before.len()))
         {
             left.push(gone.start - at, at..gone.start);
             at = gone.end;

@@ -2,6 +2,7 @@
 
 mod environment;
 mod hadoop;
+mod process;
 pub(crate) mod protocol;
 mod spark;
 mod submit;
@@ -82,6 +83,8 @@ fn plain_temp_dir() -> PathBuf {
 enum EngineError {
     #[error("this process was started for a task: call the job's Recipe::serve first in main")]
     NotServed,
+    #[error("a cluster's workers are sent this very program, so submit the job from Linux")]
+    NotUnix,
     #[error("only a job that a Recipe has built can run on a cluster")]
     NoRecipe,
     #[error("the job cannot be sent to workers: {0}")]
@@ -129,6 +132,9 @@ pub(crate) fn run(job: &Job, folder: &Location, runner: &Runner) -> Result<Repor
         .is_some_and(|argument| argument == TASK)
     {
         return Err(EngineError::NotServed.into());
+    }
+    if cfg!(not(unix)) {
+        return Err(EngineError::NotUnix.into());
     }
     let recipe = job.recipe.clone().ok_or(EngineError::NoRecipe)?;
     let (recipe, side_data) = recipe.map_err(EngineError::CannotTravel)?;

@@ -3,16 +3,15 @@
 use std::collections::VecDeque;
 use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, ErrorKind};
-use std::os::unix::process::CommandExt;
+
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
-use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::protocol::{CANNOT_REPORT, ERROR};
-use super::{EngineError, SHARE_PATHS, Submission};
+use super::{EngineError, SHARE_PATHS, Submission, process};
 use crate::{Error, Result, Stage};
 
 /// How long a cancelled job's client may take to say which job there is to kill.
@@ -95,8 +94,8 @@ fn start<F: Follower>(mut command: Command) -> Result<(Child, Receiver<Vec<u8>>)
     command
         .stdin(Stdio::null())
         .stdout(writer.try_clone()?)
-        .stderr(writer)
-        .process_group(0);
+        .stderr(writer);
+    process::in_own_group(&mut command);
     let child = command.spawn().map_err(|cause| match cause.kind() {
         ErrorKind::NotFound => EngineError::NotInstalled {
             command: F::COMMAND,
@@ -148,7 +147,7 @@ impl Submission<'_> {
                 is_ending = follower.cancel()
                     || cancelled_at.get_or_insert_with(Instant::now).elapsed() > PATIENCE;
                 if is_ending {
-                    let _ = kill_process_group(Pid::from_child(&child), Signal::TERM);
+                    process::end_group(&child);
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! A task in a process of its own.
 
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
-use std::os::unix::process::CommandExt;
+
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -147,10 +147,11 @@ fn prepare_process(spec: &Spec) -> io::Result<()> {
     if !lacking.is_empty() {
         // The clients of HDFS and S3 read these variables themselves. Changing the environment of a process that may have other
         // threads is unsound, so the process starts afresh with them.
-        return Err(Command::new(std::env::current_exe()?)
-            .args(std::env::args_os().skip(1))
-            .envs(lacking)
-            .exec());
+        return Err(super::process::replace_with(
+            Command::new(std::env::current_exe()?)
+                .args(std::env::args_os().skip(1))
+                .envs(lacking),
+        ));
     }
     // A task that outlived a cancelled job would write into a folder that has been cleared away.
     #[cfg(target_os = "linux")]
