@@ -44,6 +44,12 @@ def test_the_guide_shows_what_its_commands_print(tmp_path):
         assert printed.split() == output.split()
 
 
+def test_both_guides_have_the_same_commands_and_output():
+    pages = [(ROOT / "docs" / name).read_text() for name in ["guide.md", "guide.zh-CN.md"]]
+    english, chinese = (page.split("```")[1::2] for page in pages)
+    assert english == chinese != []
+
+
 def test_the_python_pages_code_works(tmp_path):
     (tmp_path / "page.py").write_text(blocks(ROOT / "docs/python.md", "python"))
     shell(f"'{sys.executable}' page.py", tmp_path)
