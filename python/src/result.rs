@@ -317,10 +317,9 @@ impl ResultFolder {
         overwrite: bool,
     ) -> PyResult<String> {
         let cloud = Cloud(self.ranking(n, rank, true, pruning)?);
-        py.detach(|| {
-            output
-                .map_or(Ok(()), |output| cloud.write(self, output, overwrite))
-                .and_then(|()| cloud.svg(self))
+        py.detach(|| match output {
+            Some(output) => cloud.write(self, output, overwrite),
+            None => cloud.svg(self),
         })
         .or_raise()
     }

@@ -3,19 +3,17 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use hadoop_native::config::Configuration;
 use hdfs_native::HdfsError;
 use hdfs_native::client::FileStatus;
 use hdfs_native::sync::{Client, ClientBuilder, FileReader, FileWriter};
 
+use crate::clients::Clients;
 use crate::file_system::{CreatedFile, FileSystem, Lock, OpenFile, Status};
 use crate::{Entry, Kind, Stamp};
 
-/// Each client owns threads and sockets, so a process keeps one for each server. A forked process has none of its
-/// parent's threads and must not use its clients, so the key has the process's id too.
-static CLIENTS: Mutex<BTreeMap<(u32, String), Client>> = Mutex::new(BTreeMap::new());
+static CLIENTS: Clients<Client> = Clients::new();
 
 const DEFAULT_PORT: u16 = 8020;
 
@@ -23,16 +21,14 @@ pub(crate) struct Hdfs(Client);
 
 impl Hdfs {
     pub fn connect(server: &str) -> io::Result<Self> {
-        let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (std::process::id(), server.to_owned());
-        if !clients.contains_key(&key) {
+        let client = CLIENTS.get_or_connect(server, || {
             let settings = settings()?;
             let builder = ClientBuilder::new()
                 .with_url(url(server, &settings)?)
                 .with_config(settings);
-            clients.insert(key.clone(), builder.build().map_err(error)?);
-        }
-        Ok(Self(clients[&key].clone()))
+            builder.build().map_err(error)
+        })?;
+        Ok(Self(client))
     }
 }
 

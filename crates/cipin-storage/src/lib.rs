@@ -21,6 +21,8 @@
 
 mod access;
 mod claim;
+#[cfg(any(feature = "hdfs", feature = "s3"))]
+mod clients;
 mod failure;
 mod file;
 mod file_system;

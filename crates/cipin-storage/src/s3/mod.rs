@@ -6,11 +6,10 @@ mod lease;
 mod read;
 mod write;
 
-use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt};
 use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey as Setting};
@@ -18,12 +17,11 @@ use object_store::path::Path as Key;
 use object_store::{ClientConfigKey, ObjectMeta, ObjectStore, ObjectStoreExt};
 use tokio::runtime::Runtime;
 
+use crate::clients::Clients;
 use crate::file_system::{CreatedFile, FileSystem, Lock, OpenFile, Status};
 use crate::{Entry, Kind, Stamp};
 
-/// Each client owns threads and sockets, so a process keeps one for each bucket. A forked process has none of its
-/// parent's threads and must not use its clients, so the key has the process's id too.
-static CLIENTS: Mutex<BTreeMap<(u32, String), S3>> = Mutex::new(BTreeMap::new());
+static CLIENTS: Clients<S3> = Clients::new();
 
 /// The most that S3 copies in one request.
 const LARGEST_COPY: u64 = 5 << 30;
@@ -39,9 +37,7 @@ pub(crate) struct S3 {
 
 impl S3 {
     pub fn connect(server: &str) -> io::Result<Self> {
-        let mut clients = CLIENTS.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (std::process::id(), server.to_owned());
-        if !clients.contains_key(&key) {
+        CLIENTS.get_or_connect(server, || {
             // This fails only if the program has already chosen a provider, and then that one serves.
             #[allow(
                 deprecated,
@@ -53,15 +49,11 @@ impl S3 {
                 .worker_threads(2)
                 .enable_all()
                 .build()?;
-            clients.insert(
-                key.clone(),
-                Self {
-                    store: Arc::new(store),
-                    runtime: runtime.into(),
-                },
-            );
-        }
-        Ok(clients[&key].clone())
+            Ok(Self {
+                store: Arc::new(store),
+                runtime: runtime.into(),
+            })
+        })
     }
 
     fn wait<T>(&self, request: impl Future<Output = object_store::Result<T>>) -> io::Result<T> {

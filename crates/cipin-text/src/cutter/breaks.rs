@@ -1,7 +1,7 @@
 //! The places in a text that neighbours do not reach across.
 
 /// Where a [`Cutter`](crate::Cutter) puts [`TermIds::BREAK`](crate::TermIds::BREAK) among the ids.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Breaks {
     /// Nowhere.
     #[default]

@@ -50,7 +50,6 @@ struct Ran {
     report: Report,
     runner: Runner,
     fields: Vec<Field>,
-    analyzers: Analyzers,
 }
 
 impl Count {
@@ -75,17 +74,17 @@ impl Count {
             report,
             runner,
             fields,
-            analyzers,
         } = self.run_job(sources, output.into(), &self.runner)?;
 
         let documents = report.counters.get(Counters::MAP_INPUT_RECORDS);
         let are_all_tagged = documents > 0 && report.counters.get(mapper::TAGGED) == documents;
         let is_tagged = are_all_tagged || self.input.format == Some(Format::Tagged);
-        let analyzer = analyzers
-            .tagged
-            .as_ref()
-            .filter(|_| is_tagged)
-            .unwrap_or(&self.analyzer);
+        let tagged = if is_tagged {
+            Analyzers::new(&self.analyzer)?.tagged
+        } else {
+            None
+        };
+        let analyzer = tagged.as_ref().unwrap_or(&self.analyzer);
         let mut manifest = Manifest::new(
             fields,
             Layout::new(self.input.kept_names()),
@@ -127,7 +126,6 @@ impl Count {
 
     fn run_job(&self, sources: Vec<Source>, output: Location, runner: &Runner) -> Result<Ran> {
         let fields = fields::with_weights(self.input.field_names(), &self.weights)?;
-        let analyzers = Analyzers::new(&self.analyzer)?;
         let corpus = SentCorpus::new(sources, &self.input, &self.analyzer, &output, runner)?;
         let runner = job_runner(runner, corpus.bytes())?;
         let job = RECIPE.job_for(
@@ -144,7 +142,6 @@ impl Count {
             report,
             runner,
             fields,
-            analyzers,
         })
     }
 }

@@ -5,7 +5,6 @@ use cipin_writable::Text;
 use foldhash::{HashMap, HashSet};
 
 use super::NewWord;
-use crate::Result;
 use crate::neighbours::CutCorpus;
 
 pub(super) const LEAST_COHESION: f64 = 0.1;
@@ -38,7 +37,7 @@ pub(super) struct Judge<'a> {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(corpus: &'a CutCorpus, ranked: &[(Text, u64)]) -> Result<Self> {
+    pub fn new(corpus: &'a CutCorpus, ranked: &[(Text, u64)]) -> Self {
         let (analyzer, content_words) = (&corpus.analyzer, corpus.analyzer.content_words());
         let settings = analyzer.settings();
         let listed = (settings.dict.iter().map(|entry| &entry.word))
@@ -64,13 +63,13 @@ impl<'a> Judge<'a> {
             word.chars()
                 .for_each(|c| *characters.entry(c).or_default() += count);
         }
-        Ok(Self {
+        Self {
             analyzer,
             listed: listed.map(|word| analyzer.normalize(word)).collect(),
             joins: ranked.iter().map(|(word, _)| joins(word)).collect(),
             characters,
             words: corpus.units(),
-        })
+        }
     }
 
     pub fn may_be_new(&self, word: &str, cut: &[String]) -> bool {

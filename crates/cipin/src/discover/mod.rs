@@ -96,7 +96,7 @@ impl Discover {
             &self.runner,
         )?;
         let ranked = corpus.commonest(MOST_RUNS, |_, _| true)?;
-        let judge = Judge::new(&corpus, &ranked)?;
+        let judge = Judge::new(&corpus, &ranked);
         let mut growth = Growth::new(&ranked, self.min_count.max(2));
         let mut words = HashMap::<String, NewWord>::default();
         while growth.runs.len() < LONGEST && !growth.longest().is_empty() {
@@ -183,10 +183,7 @@ impl<'a> Growth<'a> {
     }
 
     fn count_of(&self, words: &[u32]) -> Option<u64> {
-        let mut later = words[1..].iter().zip(&self.places);
-        let place = later.try_fold(words[0], |start, (&last, places)| {
-            places.get(&Run { start, last }).copied()
-        })?;
+        let place = runs::place_of(words, &self.places)?;
         Some(self.counts[words.len() - 1][place as usize])
     }
 

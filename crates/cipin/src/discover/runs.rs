@@ -28,6 +28,15 @@ pub(crate) struct Run {
     pub last: u32,
 }
 
+/// The place of the run of these words, given the runs' places for each length from two words on.
+#[inline]
+pub(super) fn place_of(words: &[u32], places: &[HashMap<Run, u32>]) -> Option<u32> {
+    let mut later = words[1..].iter().zip(places);
+    later.try_fold(words[0], |start, (&last, places)| {
+        places.get(&Run { start, last }).copied()
+    })
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Survey {
     /// By rank, whether a word may be in a run.
@@ -73,12 +82,7 @@ impl Shared {
         let run = words
             .get(..=self.places.len())
             .filter(|run| run.iter().all(|&word| joins(word)))?;
-        run[1..]
-            .iter()
-            .zip(&self.places)
-            .try_fold(run[0], |start, (&last, places)| {
-                places.get(&Run { start, last }).copied()
-            })
+        place_of(run, &self.places)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::io::Write;
 
 use cipin_mapreduce::Location;
+use cipin_text::{ContentWords, is_emoji};
 
 use super::chart::cloud;
 use super::new_file::NewFile;
@@ -25,15 +26,21 @@ impl Default for Cloud {
 }
 
 impl Cloud {
+    pub(crate) const TITLE: &str = "词云 Word cloud";
+
+    pub(crate) fn shows(content_words: &ContentWords, term: &str) -> bool {
+        content_words.contains(term) || is_emoji(term)
+    }
+
     /// The picture, as SVG that needs no font of its own.
     pub fn svg(&self, result: &ResultFolder) -> Result<String> {
         if self.0.n > MOST_WORDS {
             return Err(Usage::LargeCloud(MOST_WORDS).into());
         }
         let content_words = result.content_words()?;
-        let ranked = self.0.among(result, &|term| {
-            content_words.contains(term) || cipin_text::is_emoji(term)
-        })?;
+        let ranked = self
+            .0
+            .among(result, &|term| Self::shows(&content_words, term))?;
         if ranked.is_empty() {
             return Err(Mismatch::NoContentWords.into());
         }
@@ -41,22 +48,24 @@ impl Cloud {
             .iter()
             .map(|(score, row)| (row.term.as_str(), *score))
             .collect();
-        Ok(cloud(&words, "词云 Word cloud"))
+        Ok(cloud(&words, Self::TITLE))
     }
 
-    /// Writes the picture to an `.svg` file.
+    /// Writes the picture to an `.svg` file, and returns it.
     pub fn write(
         &self,
         result: &ResultFolder,
         output: impl Into<Location>,
         overwrite: bool,
-    ) -> Result {
+    ) -> Result<String> {
         let output = output.into();
         if super::extension(&output) != "svg" {
             return Err(Usage::NotSvg(output).into());
         }
         let mut file = NewFile::begin(&output, overwrite)?;
-        file.write_all(self.svg(result)?.as_bytes())?;
-        file.publish()
+        let svg = self.svg(result)?;
+        file.write_all(svg.as_bytes())?;
+        file.publish()?;
+        Ok(svg)
     }
 }

@@ -1,12 +1,13 @@
 //! The job that counts pairs. A pair is counted in the row of whichever word has the lower rank.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use cipin_mapreduce::{
     Best, Emitter, Job, Mapper, Output, Recipe, Reducer, Result, SequenceFile, Task, Values,
 };
-use cipin_writable::Text;
 use cipin_writable::seq::Compression;
+use cipin_writable::{Double, Text};
 use serde::{Deserialize, Serialize};
 
 use super::measures::Measures;
@@ -150,7 +151,7 @@ impl Mapper<[u32], u32, Stripe> for PairMapper {
 /// A pair, in a form that sorts the best first, and ties by their words' bytes.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Ranked {
-    falling_score: i64,
+    score: Reverse<Double>,
     by_bytes: [u32; 2],
     pub source: u32,
     pub target: u32,
@@ -191,10 +192,9 @@ impl Order {
         };
         let ranks @ [source, target] = if key(a) < key(b) { [a, b] } else { [b, a] };
         let score = measures.score(*by, weight, ranks.map(|rank| frequencies[rank as usize]));
-        // The bits of a float that is not negative sort as it does.
-        let falling_score = score.abs().to_bits() as i64 * if score < 0.0 { 1 } else { -1 };
         Ranked {
-            falling_score,
+            // Adding zero turns -0 into 0, so that the two tie.
+            score: Reverse(Double(score + 0.0)),
             by_bytes: ranks.map(|rank| key(rank).1),
             source,
             target,

@@ -29,7 +29,9 @@ use self::vocabulary::Vocabulary;
 use crate::output::chart::cloud;
 use crate::output::new_file::NewFile;
 use crate::output::wording::clip;
-use crate::{Error, InputSummary, Manifest, Notice, NoticeGroup, Result, ResultFolder, grouped};
+use crate::{
+    Cloud, Error, InputSummary, Manifest, Notice, NoticeGroup, Result, ResultFolder, grouped,
+};
 
 /// Mail takes a file of this size.
 const MOST_BYTES: usize = 4_950_000;
@@ -113,7 +115,7 @@ impl HtmlReport {
             "verdict": methods::reading(manifest),
             "methods": methods::paragraph(manifest, filter),
             "reading": reading(manifest),
-            "cloud": (!cloud_words.is_empty()).then(|| cloud(&cloud_words, "词云 Word cloud")),
+            "cloud": (!cloud_words.is_empty()).then(|| cloud(&cloud_words, Cloud::TITLE)),
             "fields": Vec::from_iter(names.iter().zip(survey.by_field).map(|(name, words)| json!({"name": name, "words": bars(words)}))),
             "typical_of_titles": bars(survey.typical_of_titles),
             "time": timeline.as_ref().map(|timeline| timeline.section(result, is_listed, runner)).transpose()?,

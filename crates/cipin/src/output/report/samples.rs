@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use cipin_mapreduce::{Runner, pool};
+use cipin_mapreduce::{Best, Runner, pool};
 use foldhash::HashMap;
 use serde_json::{Value, json};
 
@@ -16,30 +16,23 @@ const SAMPLES: usize = 2;
 pub(super) fn titles(result: &ResultFolder, terms: &[String], runner: &Runner) -> Result<Value> {
     let places: HashMap<&str, usize> = terms.iter().map(String::as_str).zip(0..).collect();
     let parts = pool::map(runner.workers(), 0..result.parts(), |part| -> Result<_> {
-        let mut best = HashMap::<usize, Vec<(Reverse<i32>, i64)>>::default();
+        let mut best = HashMap::<usize, Best<(Reverse<i32>, i64)>>::default();
         each_postings_row(result, part, None, |row| {
-            if let Some(best) = places
-                .get(row.term)
-                .map(|&place| best.entry(place).or_default())
-            {
-                for posting in row
-                    .tfs
-                    .iter()
-                    .copied()
-                    .map(Reverse)
-                    .zip(row.docs.iter().copied())
-                {
-                    if best.get(SAMPLES - 1).is_none_or(|worst| posting < *worst) {
-                        best.insert(best.partition_point(|better| *better < posting), posting);
-                        best.truncate(SAMPLES);
-                    }
-                }
+            if let Some(&place) = places.get(row.term) {
+                let falling_tfs = row.tfs.iter().copied().map(Reverse);
+                best.entry(place)
+                    .or_insert_with(|| Best::new(SAMPLES))
+                    .extend(falling_tfs.zip(row.docs.iter().copied()));
             }
             Ok(runner.progress.check()?)
         })?;
         Ok(best)
     })?;
-    let mut samples: Vec<_> = parts.into_iter().flatten().collect();
+    let mut samples: Vec<_> = parts
+        .into_iter()
+        .flatten()
+        .map(|(place, best)| (place, best.into_sorted()))
+        .collect();
     samples.sort_unstable();
 
     let mut docs: Vec<_> = samples

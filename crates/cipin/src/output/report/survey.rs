@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use cipin_corpus::Options;
 use cipin_mapreduce::Runner;
-use cipin_text::{ContentWords, TermFilter, is_emoji};
+use cipin_text::{ContentWords, TermFilter};
 use cipin_writable::Double;
 
 use super::vocabulary::{Shown, Vocabulary};
@@ -84,7 +84,7 @@ impl Survey {
 
             if survey.cloud.admits(count, term)
                 && filter.keeps(term)
-                && (content_words.contains(term) || is_emoji(term))
+                && Cloud::shows(content_words, term)
             {
                 survey.cloud.add(count, term, ());
             }

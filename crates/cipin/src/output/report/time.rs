@@ -13,7 +13,7 @@ use crate::output::wording::clip;
 use crate::query::column::{Column, Period, names_a_year};
 use crate::query::labels::{Labels, Share, keyness};
 use crate::query::ranking::Ranking;
-use crate::{Result, ResultFolder, Table, grouped};
+use crate::{Result, ResultFolder, Side, Table, grouped};
 
 /// The finest period is taken of which the corpus spans no more than so many.
 const USUAL_PERIODS: usize = 60;
@@ -189,7 +189,7 @@ fn periods(dates: &BTreeMap<String, u64>, period: Period) -> Option<Vec<(String,
 }
 
 fn rate(count: u64, words: u64) -> Option<f64> {
-    (words > 0).then(|| 10_000.0 * count as f64 / words as f64)
+    (words > 0).then(|| Side { count, words }.rate())
 }
 
 fn rate_title() -> Both {
