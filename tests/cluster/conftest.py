@@ -1,5 +1,10 @@
+import os
+
 import pytest
 from engines import S3, Hadoop, Spark
+
+# The local disk stands for one that a cluster shares, where YARN's user must be able to write.
+os.umask(0)
 
 
 @pytest.fixture(scope="session")

@@ -44,6 +44,15 @@ def check_only_loopback():
     assert interfaces == ["lo"], "these servers listen on fixed ports: run this through `scripts/test --cluster`"
 
 
+def as_another_user():
+    """What to put before a command so that it runs as `daemon`, who may read anything but write only its own files."""
+    if Path("/proc/self/uid_map").read_text().split()[-1] == "1":
+        # This namespace has one user. The command can only be given another name there.
+        return ["unshare", "--map-user=1"]
+    may_read = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+    return ["setpriv", "--reuid=1", "--regid=1", "--clear-groups", *may_read]
+
+
 class Daemons:
     def __init__(self, folder):
         self.folder = folder
@@ -107,7 +116,10 @@ class Spark(Daemons):
 
 
 class Hadoop(Daemons):
-    """HDFS and YARN. Maven's jars come without Hadoop's shell scripts, so `mapred` here only picks the main class."""
+    """HDFS and YARN, run by another user than the tests, so that a task has no rights of its own on HDFS.
+
+    Maven's jars come without Hadoop's shell scripts, so `mapred` here only picks the main class.
+    """
 
     options = ["--engine", "hadoop", "--memory", "256M"]
 
@@ -124,11 +136,12 @@ class Hadoop(Daemons):
             f'exec {subprocess.list2cmdline(self.java)} org.apache.hadoop.$main "$@"\n'
         )
         script.chmod(0o755)
+        self.folder.chmod(0o777)
+        # The name that HDFS starts under is its superuser, which the tests must be.
+        servers = [*self.java, "-DHADOOP_USER_NAME=root", ROOT / "tests/hadoop/MiniCluster.java", self.folder]
         with contextlib.ExitStack() as undo:
             undo.push(self)
-            self.start(
-                "hadoop", [*self.java, ROOT / "tests/hadoop/MiniCluster.java", self.folder], os.environ | self.env
-            )
+            self.start("hadoop", [*as_another_user(), *servers], os.environ | self.env)
             wait_for((conf / "core-site.xml").exists, "HDFS and YARN")
             assert "Virtual memory check enabled: true" in self.log("hadoop")
             undo.pop_all()

@@ -220,7 +220,7 @@ def test_a_parquet_file_is_split_by_row_group(cipin, spark):
 
 
 def test_tasks_act_as_the_submitter(cipin, hadoop):
-    """In a namespace of its own the client is `nobody`, while the NodeManager stays who it is."""
+    """In a namespace of its own the client is `nobody`: neither HDFS's superuser nor the NodeManager's user."""
     hadoop.shell("-mkdir", "-p", "/home", "/staging")
     hadoop.shell("-chmod", "-R", "777", "/staging")
     hadoop.shell("-put", ROOT / "samples/news.csv", "/home")
