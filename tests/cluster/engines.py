@@ -49,7 +49,8 @@ def as_another_user():
     if Path("/proc/self/uid_map").read_text().split()[-1] == "1":
         # This namespace has one user. The command can only be given another name there.
         return ["unshare", "--map-user=1"]
-    may_read = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
+    # Without the last option, asking whether a file may be read would get "no", although it may.
+    may_read = ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search", "--securebits=+no_setuid_fixup"]
     return ["setpriv", "--reuid=1", "--regid=1", "--clear-groups", *may_read]
 
 
@@ -141,8 +142,9 @@ class Hadoop(Daemons):
         servers = [*self.java, "-DHADOOP_USER_NAME=root", ROOT / "tests/hadoop/MiniCluster.java", self.folder]
         with contextlib.ExitStack() as undo:
             undo.push(self)
-            self.start("hadoop", [*as_another_user(), *servers], os.environ | self.env)
-            wait_for((conf / "core-site.xml").exists, "HDFS and YARN")
+            process = self.start("hadoop", [*as_another_user(), *servers], os.environ | self.env)
+            wait_for(lambda: (conf / "core-site.xml").exists() or process.poll() is not None, "HDFS and YARN")
+            assert process.poll() is None, self.log("hadoop")[-3000:]
             assert "Virtual memory check enabled: true" in self.log("hadoop")
             undo.pop_all()
         return self
