@@ -321,11 +321,14 @@ def spark(bench: Bench) -> None:
         "empty.py", lambda p: p.write_text("import pyspark\npyspark.SparkContext().range(2, numSlices=2).count()")
     )
     (bench.work / "spark").mkdir(exist_ok=True)
+    quick_start = [f"--conf=spark.{jvm}.extraJavaOptions=-XX:TieredStopAtLevel=1" for jvm in ["driver", "executor"]]
     with engines.Spark(bench.work / "spark") as cluster:
+        submit = [engines.SPARK_HOME / "bin/spark-submit", "--master", cluster.master]
         runs: dict[str, Command] = {
             "--engine spark": bench.count(corpus, "spark", *cluster.options),
             "local": bench.count(corpus),
-            "an empty Spark job": [engines.SPARK_HOME / "bin/spark-submit", "--master", cluster.master, empty],
+            "an empty Spark job": [*submit, empty],
+            "the same, with cipin's JVM option": [*submit, *quick_start, empty],
         }
         bench.compare("Spark standalone, 340 MB", runs, env=cluster.env)
         runs = {

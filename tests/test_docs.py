@@ -1,47 +1,21 @@
 """The commands that the docs and `--help` show, run as they stand."""
 
-import os
+import doctest
 import re
-import shlex
 import shutil
-import subprocess
-import sys
 import unicodedata
 
 import pytest
-from support import BUILT, ROOT, on_a_terminal
+from support import ROOT, on_a_terminal
+from transcripts import blocks, on_screen, transcripts
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
-def blocks(page, language):
-    return "".join(re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M))
-
-
-def shell(script, folder):
-    shutil.copytree(ROOT / "samples", folder / "samples", dirs_exist_ok=True)
-    env = os.environ | {"PATH": f"{BUILT}:{os.environ['PATH']}"}
-    subprocess.run(["bash", "-euo", "pipefail", "-c", script], cwd=folder, env=env, check=True)
-
-
-@pytest.mark.parametrize("page", ["README.md", "README.zh-CN.md", "docs/guide.md"])
-def test_a_pages_commands_work(page, tmp_path):
-    script = blocks(ROOT / page, "sh").replace("cargo run --release --", "cipin").replace("scripts/test", "true")
-    assert "cipin count" in script
-    shell(script, tmp_path)
-
-
-def test_the_guide_shows_what_its_commands_print(tmp_path):
-    """A block without a language is what the last command before it prints on a terminal."""
-    shutil.copytree(ROOT / "samples", tmp_path / "samples")
-    shown = re.findall(
-        r"^```sh\n((?:[^`]*\n)?)([^`\n]+)\n```\n\n```\n([^`]*)```", (ROOT / "docs/guide.md").read_text(), re.M
-    )
-    assert len(shown) == 5
-    for before, command, output in shown:
-        shell(before, tmp_path)
-        printed = on_a_terminal(*shlex.split(command)[1:], "--quiet", cwd=tmp_path, NO_COLOR="1")
-        assert printed.split() == output.split()
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
+def test_a_page_shows_what_its_commands_print(page, tmp_path):
+    shown, printed = zip(*transcripts(page, tmp_path), strict=True)
+    assert "".join(shown) == "".join(printed)
 
 
 def test_both_guides_have_the_same_commands_and_output():
@@ -50,15 +24,27 @@ def test_both_guides_have_the_same_commands_and_output():
     assert english == chinese != []
 
 
-def test_the_python_pages_code_works(tmp_path):
-    (tmp_path / "page.py").write_text(blocks(ROOT / "docs/python.md", "python"))
-    shell(f"'{sys.executable}' page.py", tmp_path)
+def test_the_python_page_shows_what_its_code_gives(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "samples", tmp_path / "samples")
+    monkeypatch.chdir(tmp_path)
+    session = "".join(text for _, text in blocks(ROOT / "docs/python.md", "pycon"))
+    examples = doctest.DocTestParser().get_doctest(session, {}, "python.md", None, 0)
+    outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(examples)
+    assert outcome.attempted > 0 == outcome.failed
 
 
 def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())]
+    def exists(page, file, anchor):
+        target = page.parent / file if file else page
+        if not anchor:
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+        return anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+    link = r"\]\((?!https:)([^)#]*)#?([^)]*)\)"
+    links = [(page, *parts) for page in PAGES for parts in re.findall(link, page.read_text())]
     assert links
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+    assert [link for link in links if not exists(*link)] == []
 
 
 def test_every_commands_help_has_examples_that_work(cipin):
@@ -72,7 +58,7 @@ def test_every_commands_help_has_examples_that_work(cipin):
         )
         results = "cipin count news.csv -o result; cp -r result today" if command != "count" else ""
         exported = "cipin export result --to seq -o exported" if command == "seq" else ""
-        shell("\n".join([files, results, exported, examples]), cipin.folder / command)
+        on_screen("\n".join([files, results, exported, examples]), cipin.folder / command)
 
 
 def test_a_terminal_gets_aligned_columns_and_colour_unless_it_is_refused(news):

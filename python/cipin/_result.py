@@ -82,20 +82,11 @@ class Result:
         return f"<cipin.Result {self.path!r}: {len(self):,} documents, {self.manifest['terms']:,} distinct terms>"
 
     def _repr_html_(self) -> str:
-        """What a notebook shows: the totals, anything that was not counted, and the commonest content words."""
-        manifest = self.manifest
-        totals = {
-            "Documents": len(self),
-            "Occurrences": sum(field["count"] for field in manifest["fields"]),
-            "Distinct terms": manifest["terms"],
-        }
-        troubles = ["skipped_records", "left_out_parts", "repaired_files", "passed_over_files"]
-        totals |= {name.replace("_", " ").capitalize(): manifest[name] for name in troubles if manifest[name]}
-        top = self._native.top(10, [None] * 3, True, _pruning(None, 1, ()))
-        cells = {name: f"{total:,}" for name, total in totals.items()}
-        cells["Top words"] = ", ".join(f"{term} {sum(counts):,}" for term, _, _, counts in top)
-        rows = "".join(f"<tr><th>{name}</th><td>{html.escape(text)}</td></tr>" for name, text in cells.items())
-        return f"<table><caption>cipin result {html.escape(self.path)}</caption>{rows}</table>"
+        return f"<pre>{html.escape(self.summary())}</pre>"
+
+    def summary(self) -> str:
+        """What was read, repaired and left out, and the totals, as the command tells them. A notebook shows this."""
+        return self._native.summary()
 
     @property
     def analyzer(self) -> Analyzer:
@@ -171,7 +162,7 @@ class Result:
         self,
         n: int = 20,
         *,
-        by: str | None = None,
+        by: str | Iterable[str] | None = None,
         field: str | None = None,
         label: str | None = None,
         where: Conditions = (),
@@ -180,8 +171,17 @@ class Result:
         min_length: int = 1,
         drop: Iterable[str] = (),
     ) -> pa.Table:
-        """The highest terms by "count", "df" or "tf", in the columns of `terms`. A label has no counts."""
-        rows = self._subset(where).top(n, [by, field, label], content_words, _pruning(stop_words, min_length, drop))
+        """The highest terms by "count", "df" or "tf", in the columns of `terms`. A label has no counts.
+
+        `by` may also name a column, as in "month" or "month,df". Then each of its values has a list.
+        """
+        rank, column = _native.rank_and_column(listed(by or ()))
+        chosen, pruning = self._subset(where), _pruning(stop_words, min_length, drop)
+        if column is not None:
+            groups = chosen.top_by_group(n, column, [rank, field, label], content_words, pruning)
+            types = {"term": "string", "count": "int64", "df": "int64", "tf": "int64", "rate": "float64"}
+            return to_table(_with_group(column, types), zip(*groups, strict=True))
+        rows = chosen.top(n, [rank, field, label], content_words, pruning)
         counts = [f"count_{field['name']}" for field in self.manifest["fields"] if label is None]
         types = {"term": "string"} | dict.fromkeys(["df", "tf", *counts], "int64")
         return to_table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
@@ -280,9 +280,12 @@ class Result:
         chosen = self._subset(where, threads, memory)
         if column is None:
             return to_table({"doc": "int64", "id": "string"} | types, chosen.keywords(n, bounds, new_text, limits))
-        types |= _SIDES
-        group = f"kept_{column}" if column in types else column
-        return to_table({group: "string"} | types, zip(*chosen.keywords_by(n, column, bounds, limits), strict=True))
+        rows = chosen.keywords_by(n, column, bounds, limits)
+        return to_table(_with_group(column, types | _SIDES), zip(*rows, strict=True))
+
+
+def _with_group(column: str, types: dict[str, str]) -> dict[str, str]:
+    return {f"kept_{column}" if column in types else column: "string"} | types
 
 
 def _new_text(text: Documents | None, options: InputOptions) -> _native.PendingInput | None:
@@ -293,17 +296,24 @@ def _new_text(text: Documents | None, options: InputOptions) -> _native.PendingI
     return None if text is None else source(text, options, is_query=True)
 
 
-def _write(output: Path | None, job: Callable[[Path], _native.ResultFolder]) -> Result:
+def _write(output: Path | None, job: Callable[[Path], _native._Written]) -> Result:
     if output is not None:
-        return Result(job(output))
+        return Result(_warn(job(output), stacklevel=4))
     folder = tempfile.mkdtemp(prefix="cipin-")
     try:
-        result = Result(job(os.path.join(folder, "result")))
+        result = Result(_warn(job(os.path.join(folder, "result")), stacklevel=4))
     except BaseException:
         shutil.rmtree(folder)
         raise
     weakref.finalize(result, _remove, folder, os.getpid())
     return result
+
+
+def _warn(written: _native._Written, stacklevel: int) -> _native.ResultFolder:
+    folder, problems = written
+    for problem in problems:
+        warnings.warn(problem, stacklevel=stacklevel)
+    return folder
 
 
 def _remove(folder: str, owner: int) -> None:
@@ -343,14 +353,7 @@ def merge(
     """The result that one count over all the inputs of `results` would give."""
     opened = [result if isinstance(result, Result) else open(result) for result in results]
     natives = [result._native for result in opened]
-
-    def job(path: Path) -> _native.ResultFolder:
-        merged, shared = _native.merge(natives, path, overwrite, (threads, str(memory)))
-        if shared:
-            warnings.warn(f"the results hold the same files, which now count twice: {shared[:10]}", stacklevel=4)
-        return merged
-
-    return _write(output, job)
+    return _write(output, lambda path: _native.merge(natives, path, overwrite, (threads, str(memory))))
 
 
 def add(
@@ -364,7 +367,9 @@ def add(
     """Counts more documents as a result's own were counted, and merges them in. A failure leaves it as it was."""
     grown = result if isinstance(result, Result) else open(result)
     # The object is renewed in place, because a temporary folder lasts only as long as it does.
-    grown._load(_native.add(grown._native, source(documents, options), (threads, str(memory))))
+    added = _native.add(grown._native, source(documents, options), (threads, str(memory)))
+    grown._load(added[0])
+    _warn(added, stacklevel=3)
     return grown
 
 

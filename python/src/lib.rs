@@ -1,6 +1,8 @@
 //! `cipin._native`. The Python package gives it a friendly face; settings cross as JSON.
 
+mod count;
 mod errors;
+mod input;
 mod job;
 mod neighbours;
 mod result;
@@ -16,11 +18,15 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use crate::count::{add, count, merge};
+    #[pymodule_export]
     use crate::errors::{InputError, ResultError};
+    #[pymodule_export]
+    use crate::input::{PendingInput, read};
     #[pymodule_export]
     use crate::neighbours::{context, discover, pairs};
     #[pymodule_export]
-    use crate::result::{PendingInput, ResultFolder, add, count, merge, read};
+    use crate::result::{ResultFolder, rank_and_column};
     #[pymodule_export]
     use crate::table::table;
     #[pymodule_export]

@@ -4,8 +4,8 @@ use cipin::{Absence, Context, Discover, NewWord, Occurrence, Pair, Pairs, Readin
 use pyo3::prelude::*;
 
 use crate::errors::{OrRaise, spell};
+use crate::input::{PendingInput, losses};
 use crate::job::{self, Limits};
-use crate::result::PendingInput;
 use crate::text::Analyzer;
 use crate::{from_json, to_json};
 
@@ -24,15 +24,9 @@ fn warnings(reading: &Reading, absent: &[(String, Absence)]) -> Vec<String> {
         });
         cause + &advice.unwrap_or_default()
     };
-    let notices = reading.notices.groups().into_iter().filter_map(|group| {
-        Some(format!(
-            "{} {}, the first of them {}",
-            group.verb,
-            cipin::plural(group.total, group.noun),
-            group.listed.first()?
-        ))
-    });
-    notices.chain(absent.iter().map(explain)).collect()
+    let mut warnings = losses(&reading.inputs, &reading.notices);
+    warnings.extend(absent.iter().map(explain));
+    warnings
 }
 
 #[pyfunction]

@@ -1,157 +1,29 @@
-//! Counting, and reading results.
+//! Reading a result.
 
 use std::io::Read as _;
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
-use arrow_array::ffi_stream::RecordBatchStreamReader;
-use cipin::corpus::{self, Options};
 use cipin::{
-    Cloud, Condition, Contrast, Count, HtmlReport, Keywords, Lookup, Pruning, Rank, Runner,
+    Cloud, Condition, Contrast, HtmlReport, Keywords, Lookup, Pruning, Rank, Runner, Summary,
     TemporaryResult, Top, Vectors,
 };
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyIterator};
 
-use crate::errors::OrRaise;
-use crate::job::{self, Feed, Limits};
+use crate::errors::{OrRaise, spell};
+use crate::input::PendingInput;
+use crate::job::{self, Limits};
 use crate::text::{Analyzer, Csr, csr};
 use crate::{from_json, to_json};
 
-type Sources = (Vec<corpus::Source>, Option<Feed>);
-
-/// Documents to read once, with the options for reading them.
-#[pyclass(frozen, module = "cipin._native")]
-pub struct PendingInput {
-    sources: Mutex<Option<Sources>>,
-    pub options: Options,
-}
-
-impl PendingInput {
-    fn new(sources: Vec<corpus::Source>, feed: Option<Feed>, options: &str) -> PyResult<Self> {
-        Ok(Self {
-            sources: Mutex::new(Some((sources, feed))),
-            options: from_json(options)?,
-        })
-    }
-
-    pub fn take(&self) -> PyResult<Sources> {
-        self.sources
-            .lock()
-            .ok()
-            .and_then(|mut sources| sources.take())
-            .ok_or_else(|| PyValueError::new_err("the source has been read"))
-    }
-}
-
-#[pymethods]
-impl PendingInput {
-    #[staticmethod]
-    fn paths(paths: Vec<PathBuf>, options: &str) -> PyResult<Self> {
-        Self::new(paths.into_iter().map(Into::into).collect(), None, options)
-    }
-
-    #[staticmethod]
-    fn records(batches: Py<PyIterator>, options: &str) -> PyResult<Self> {
-        let (feed, source) = Feed::new(batches);
-        Self::new(vec![source], Some(feed), options)
-    }
-
-    #[staticmethod]
-    fn table(stream: &Bound<PyCapsule>, options: &str) -> PyResult<Self> {
-        let pointer = stream.pointer_checked(Some(c"arrow_array_stream"))?;
-        // SAFETY: by Arrow's protocol, a capsule of this name holds an ArrowArrayStream for its reader to move out.
-        let batches =
-            unsafe { RecordBatchStreamReader::from_raw(pointer.as_ptr().cast()) }.or_raise()?;
-        Self::new(
-            vec![corpus::Source::Table(Box::new(batches))],
-            None,
-            options,
-        )
-    }
-}
-
-#[pyfunction]
-pub fn count(
-    py: Python,
-    source: &PendingInput,
-    output: PathBuf,
-    analyzer: &Analyzer,
-    weights: Vec<(String, u32)>,
-    overwrite: bool,
-    limits: Limits,
-) -> PyResult<ResultFolder> {
-    let count = Count {
-        input: source.options.clone(),
-        analyzer: analyzer.0.clone(),
-        weights,
-        overwrite,
-        runner: limits.runner()?,
-    };
-    let (sources, feed) = source.take()?;
-    job::run(py, &count.runner.progress, feed, || {
-        count.run(sources, output)
-    })
-    .map(ResultFolder::stored)
-}
-
-#[pyfunction]
-pub fn add(
-    py: Python,
-    result: &ResultFolder,
-    source: &PendingInput,
-    limits: Limits,
-) -> PyResult<ResultFolder> {
-    let ((sources, feed), runner) = (source.take()?, limits.runner()?);
-    let added = job::run(py, &runner.progress, feed, || {
-        cipin::add(result, sources, &source.options, &runner)
-    })?;
-    Ok(ResultFolder::stored(added.result))
-}
-
-/// The columns' names, the documents' cells, and the notices.
-type Read = (Vec<String>, Vec<Vec<String>>, Vec<String>);
-
-#[pyfunction]
-pub fn read(py: Python, source: &PendingInput, most: Option<u64>) -> PyResult<Read> {
-    let (sources, feed) = source.take()?;
-    let (options, progress) = (source.options.clone(), cipin::Progress::default());
-    job::run(py, &progress, feed, || {
-        let (columns, mut rows, mut notices) =
-            (corpus::Document::columns(&options), Vec::new(), Vec::new());
-        corpus::read_in_order(sources, options, most.unwrap_or(u64::MAX), &mut |item| {
-            match item {
-                corpus::Item::Document(document) => rows.push(document.cells()),
-                corpus::Item::Notice(notice) => notices.push(notice.to_string()),
-            }
-            Ok(progress.check()?)
-        })?;
-        Ok((columns, rows, notices))
-    })
-}
-
-/// The new result, and the files that it holds more than once.
-#[pyfunction]
-pub fn merge(
-    py: Python,
-    results: Vec<PyRef<ResultFolder>>,
-    output: PathBuf,
-    overwrite: bool,
-    limits: Limits,
-) -> PyResult<(ResultFolder, Vec<String>)> {
-    let results: Vec<&cipin::ResultFolder> = results.iter().map(|result| &***result).collect();
-    let runner = limits.runner()?;
-    job::run(py, &runner.progress, None, || {
-        let shared = cipin::shared_files(&results)?;
-        let merged = cipin::merge(&results, output, overwrite, &runner)?;
-        Ok((ResultFolder::stored(merged), shared))
-    })
-}
-
 pub fn conditions(texts: &[String]) -> PyResult<Vec<Condition>> {
     texts.iter().map(|text| text.parse().or_raise()).collect()
+}
+
+#[pyfunction]
+pub fn rank_and_column(words: Vec<String>) -> PyResult<(Option<String>, Option<String>)> {
+    let (rank, column) = Rank::and_column(&words).or_raise()?;
+    Ok((rank.map(Into::into), column.map(Into::into)))
 }
 
 /// The bounds as JSON, the stop words, the least length, and the kinds to drop as JSON.
@@ -160,6 +32,9 @@ struct PruningArgs(String, Vec<String>, usize, String);
 
 /// A term with its df, tf and counts.
 type TermRow = (String, u64, u64, Vec<u64>);
+
+/// A group, and a term with its count, df, tf and rate there.
+type GroupRow = (Option<String>, String, u64, u64, u64, Option<f64>);
 
 /// Docs, ids, terms, tfs and scores.
 type KeywordColumns = (Vec<u64>, Vec<String>, Vec<String>, Vec<u64>, Vec<f64>);
@@ -193,7 +68,7 @@ impl Deref for ResultFolder {
 }
 
 impl ResultFolder {
-    fn stored(result: cipin::ResultFolder) -> Self {
+    pub fn stored(result: cipin::ResultFolder) -> Self {
         Self(Box::new(Box::new(result)))
     }
     fn pruning(
@@ -279,6 +154,12 @@ impl ResultFolder {
         to_json(self.0.manifest())
     }
 
+    fn summary(&self, py: Python) -> PyResult<String> {
+        let manifest = self.0.manifest();
+        let summary = Summary::new(spell).inputs(&manifest.inputs, &manifest.notices);
+        Ok(py.detach(|| summary.totals(self)).or_raise()?.to_string())
+    }
+
     fn analyzer(&self) -> PyResult<Analyzer> {
         self.0.analyzer().map(Analyzer).or_raise()
     }
@@ -305,6 +186,27 @@ impl ResultFolder {
             .into_iter()
             .map(|row| (row.term, row.df, row.tf, row.counts))
             .collect())
+    }
+
+    fn top_by_group(
+        &self,
+        py: Python,
+        n: usize,
+        column: &str,
+        rank: [Option<String>; 3],
+        content_words: bool,
+        pruning: PruningArgs,
+    ) -> PyResult<Vec<GroupRow>> {
+        let top = self.ranking(n, rank, content_words, pruning)?;
+        let mut rows = Vec::new();
+        for (value, terms) in py.detach(|| top.by_group(self, column)).or_raise()? {
+            rows.extend(
+                terms
+                    .into_iter()
+                    .map(|row| (value.clone(), row.term, row.count, row.df, row.tf, row.rate)),
+            );
+        }
+        Ok(rows)
     }
 
     fn cloud(

@@ -29,7 +29,7 @@ pub fn warn_absent(word: &str, absence: &Absence) {
     crate::warn(cause + &advice.unwrap_or_default());
 }
 
-fn spell(option: &str, value: &OptionValue) -> String {
+pub fn spell(option: &str, value: &OptionValue) -> String {
     // A flag that is repeated has the singular for its name.
     let flag = match option {
         "fields" => "--field".into(),
@@ -54,7 +54,7 @@ fn for_shell(text: &str) -> String {
     if is_plain {
         text.into()
     } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
+        crate::system::quoted(text)
     }
 }
 

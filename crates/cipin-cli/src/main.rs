@@ -35,8 +35,7 @@ fn main() -> ExitCode {
     }
     .serve();
     system::allow_many_open_files();
-    // The shells of Windows leave `*.csv` for the program to expand.
-    Cli::parse_from(wild::args_os())
+    Cli::parse()
         .command
         .run()
         .map_or_else(errors::report, |()| ExitCode::SUCCESS)

@@ -1,8 +1,11 @@
-//! Tables on standard output: aligned for a terminal, and otherwise TSV, CSV or JSON Lines.
+//! Tables on standard output or in a file: aligned for a terminal, and otherwise TSV, CSV, JSON Lines or a workbook.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
 
-use cipin::{Cell, Separated, Separator, is_invisible, may_have_invisible, printable};
+use cipin::{
+    Cell, Result, Separated, Separator, Sheet, is_invisible, may_have_invisible, plural, printable,
+};
 use clap::Args;
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
 use serde::Serialize;
@@ -23,6 +26,42 @@ pub struct TableArgs {
     /// Write CSV for a spreadsheet
     #[arg(long, conflicts_with = "json")]
     pub csv: bool,
+}
+
+/// A table that may go to a file. A shell's `>` would do, except that Windows PowerShell garbles Chinese on the way.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Write a .xlsx, .csv or .tsv file
+    #[arg(short, long, value_name = "FILE", conflicts_with_all = ["json", "csv"])]
+    output: Option<PathBuf>,
+    /// Replace an earlier file of that name
+    #[arg(long)]
+    overwrite: bool,
+    #[command(flatten)]
+    printed: TableArgs,
+}
+
+impl OutputArgs {
+    /// A file has the columns that CSV has.
+    pub fn style(&self) -> Style {
+        if self.output.is_some() {
+            Style::Csv
+        } else {
+            self.printed.style()
+        }
+    }
+
+    pub fn table(&self, columns: impl IntoIterator<Item: Into<String>>) -> Result<Table> {
+        let mut table = Table::new(self.style(), columns);
+        if let Some(path) = &self.output {
+            table.file = Some((
+                Sheet::begin(path, self.overwrite, &table.columns, 1)?,
+                path.clone(),
+            ));
+        }
+        Ok(table)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,6 +99,8 @@ pub struct Table {
     lines: Separated<BufWriter<io::Stdout>>,
     page: Vec<Vec<Value>>,
     has_header: bool,
+    /// Where the rows go in place of standard output.
+    file: Option<(Sheet, PathBuf)>,
 }
 
 impl Table {
@@ -74,10 +115,34 @@ impl Table {
             ),
             page: Vec::new(),
             has_header: false,
+            file: None,
         }
     }
 
-    pub fn row(&mut self, cells: Vec<Value>) -> io::Result<()> {
+    pub fn row(&mut self, cells: Vec<Value>) -> Result {
+        match &mut self.file {
+            Some((sheet, _)) => sheet.row(cells.iter().map(cell)),
+            None => Ok(self.print(cells)?),
+        }
+    }
+
+    /// Adds rows that all begin with the cells of `owner`.
+    pub fn group(
+        &mut self,
+        mut owner: Vec<Value>,
+        rows: impl Iterator<Item = Vec<Value>>,
+    ) -> Result {
+        for cells in rows {
+            self.row([&owner[..], &cells].concat())?;
+            // On a terminal, the gaps show where each group begins.
+            if self.style == Style::Aligned {
+                owner.fill(Value::Null);
+            }
+        }
+        Ok(())
+    }
+
+    fn print(&mut self, cells: Vec<Value>) -> io::Result<()> {
         match self.style {
             Style::Aligned => {
                 self.page.push(cells);
@@ -96,7 +161,7 @@ impl Table {
             }
             Style::Tsv | Style::Csv => self
                 .write_header()
-                .and_then(|()| self.write_separated(&cells)),
+                .and_then(|()| self.lines.row(cells.iter().map(cell))),
         }
     }
 
@@ -105,13 +170,18 @@ impl Table {
         self.lines.out().flush()
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    pub fn finish(mut self) -> Result {
+        if let Some((sheet, path)) = self.file.take() {
+            let rows = plural(sheet.publish()?, "row");
+            crate::summary::line("Wrote", format!("{}: {rows}", path.display()));
+            return Ok(());
+        }
         match self.style {
             Style::Aligned if !self.page.is_empty() || !self.has_header => self.write_page()?,
             Style::Tsv | Style::Csv => self.write_header()?,
             _ => {}
         }
-        self.lines.out().flush()
+        Ok(self.flush()?)
     }
 
     fn write_header(&mut self) -> io::Result<()> {
@@ -120,16 +190,6 @@ impl Table {
         }
         self.lines
             .row(self.columns.iter().map(|name| Cell::Text(name)))
-    }
-
-    fn write_separated(&mut self, cells: &[Value]) -> io::Result<()> {
-        self.lines.row(cells.iter().map(|cell| {
-            match (cell.as_str(), cell.as_u64(), cell.as_f64()) {
-                (Some(text), ..) => Cell::Text(text),
-                (_, Some(whole), _) => Cell::Whole(whole),
-                (_, _, number) => number.map_or(Cell::Empty, Cell::Rate),
-            }
-        }))
     }
 
     fn write_page(&mut self) -> io::Result<()> {
@@ -183,11 +243,20 @@ impl Table {
     }
 }
 
+fn cell(value: &Value) -> Cell<'_> {
+    match (value.as_str(), value.as_u64(), value.as_f64()) {
+        (Some(text), ..) => Cell::Text(text),
+        (_, Some(whole), _) => Cell::Whole(whole),
+        (_, _, number) => number.map_or(Cell::Empty, Cell::Rate),
+    }
+}
+
 fn for_terminal(cell: &Value) -> String {
     match (cell, cell.as_u64(), cell.as_f64()) {
         (Value::String(text), ..) => truncate_str(&printable(text), WIDEST, "…").into(),
         (_, Some(whole), _) => whole.to_string(),
-        (_, _, Some(small)) if small != 0.0 && small.abs() < 1.0 => format!("{small:.6}"),
+        // Two places would show a word's frequency as 0.00.
+        (_, _, Some(small)) if small != 0.0 && small.abs() < 0.1 => format!("{small:.6}"),
         (_, _, Some(number)) => format!("{number:.2}"),
         _ => String::new(),
     }

@@ -17,6 +17,17 @@ pub fn allow_many_open_files() {
     }
 }
 
+/// A text as one argument, in which this system's shells obey nothing.
+pub fn quoted(text: &str) -> String {
+    if cfg!(windows) {
+        // cmd and PowerShell share the double quote, but no way to escape what they obey inside it.
+        let obeyed = ['"', '“', '”', '„', '$', '`', '%', '!'];
+        format!("\"{}\"", text.replace(obeyed, "?"))
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
 /// Has Ctrl-C, and any other request to end, call `handler`.
 pub fn on_interrupt(handler: impl FnMut() + Send + 'static) {
     let is_under_nohup = ignore_hangup();

@@ -34,6 +34,7 @@ mod location;
 mod s3;
 mod staging;
 mod walk;
+mod wildcards;
 
 pub use failure::Failure;
 pub use file::{Digest, FileReader, FileWriter};
@@ -42,3 +43,4 @@ pub use local::system::read_exact_at;
 pub use location::{Location, with_slashes};
 pub use staging::Staging;
 pub use walk::{Entry, Found, Walk};
+pub use wildcards::expand_wildcards;

@@ -141,7 +141,9 @@ impl Location {
         };
         let path = self.call("find", |_, path| std::path::absolute(path))?;
         for above in path.ancestors() {
-            if let (Ok(existing), Ok(rest)) = (above.canonicalize(), path.strip_prefix(above)) {
+            // The standard library would give `\\?\C:\…` on Windows, which equals no path that a user or the system gives.
+            if let (Ok(existing), Ok(rest)) = (dunce::canonicalize(above), path.strip_prefix(above))
+            {
                 return Ok(Self::Local(existing.join(rest).components().collect()));
             }
         }

@@ -87,6 +87,10 @@ pub enum Usage {
     RankInField,
     /// within a label, terms rank by tf or df: postings keep no counts or fields
     RankInLabel,
+    /// terms rank by one of count, df and tf, within the values of one column
+    ManyRanks,
+    /// the terms of a column's values are ranked over all fields and labels: choose documents with a condition
+    RankInGroups,
     /// labels are compared within one result: count the new text to compare its labels
     LabelsOfNewText,
     /// {0:?} is neither a count such as 5 nor a share such as 0.5

@@ -36,6 +36,7 @@ pub use budget::LEAST_MEMORY;
 pub use cipin_corpus as corpus;
 pub use cipin_corpus::{Advice, Notice, OptionValue};
 pub use cipin_mapreduce::{Engine, Location, Progress, Runner, Stage};
+pub use cipin_storage::expand_wildcards;
 pub use cipin_text as text;
 pub use cluster::Worker;
 pub use context::{Context, Occurrence, Searched};
@@ -54,6 +55,8 @@ pub use output::cloud::Cloud;
 pub use output::export::{IdfExport, SeqExport};
 pub use output::report::{HtmlReport, Language};
 pub use output::separated::{Separated, Separator};
+pub use output::sheet::Sheet;
+pub use output::summary::Summary;
 pub use output::wording::{grouped, is_invisible, may_have_invisible, plural, printable};
 pub use pairs::{Association, FoundPairs, Pair, Pairs, Window};
 pub use query::absence::Absence;
@@ -61,7 +64,7 @@ pub use query::condition::Condition;
 pub use query::keywords::{Contrast, Keyword, Keywords, Side};
 pub use query::lookup::Lookup;
 pub use query::table::{Cell, CellValue, Table, TableRow, TableRows};
-pub use query::top::{Rank, Top};
+pub use query::top::{GroupTerm, Rank, Top};
 pub use result::{
     DocumentRow, Field, InputSummary, Manifest, NoticeGroup, Notices, PostingsRow, ResultFolder,
     TermCounts, TermRow,
@@ -71,6 +74,11 @@ pub use vectors::pruning::{Bound, Pruning};
 pub use vectors::vocabulary::{Tallied, Vocabulary};
 pub use vectors::weighting::{Norm, Scheme, Weighting};
 pub use vectors::{Shape, Vectors};
+
+/// This runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;
 
 impl ResultFolder {
     /// Short for [`Top::run`], the first thing that most programs ask.

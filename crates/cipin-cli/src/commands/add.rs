@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use cipin::{Result, ResultFolder};
 
-use crate::options::{InputArgs, RunArgs};
+use crate::options::{InputArgs, Inputs, RunArgs};
 use crate::{progress, summary};
 
 /// Count more input as a result's own was counted, and merge it in
@@ -12,9 +12,8 @@ use crate::{progress, summary};
 pub struct Args {
     /// A result; it stays as it was if this fails
     dir: PathBuf,
-    /// Files, folders or archives; - is standard input
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
@@ -29,12 +28,17 @@ impl Args {
             self.run.resolve(),
         );
         let added = progress::watch(&runner, self.run.quiet, || {
-            cipin::add(&result, self.inputs, &self.input.resolve(), &runner)
+            cipin::add(
+                &result,
+                self.inputs.resolve(),
+                &self.input.resolve(),
+                &runner,
+            )
         })?;
         if self.run.quiet {
             return Ok(());
         }
         summary::show_inputs(&added.inputs, &added.notices);
-        summary::show(&added.result, start.elapsed())
+        summary::show_written(&added.result, start.elapsed())
     }
 }

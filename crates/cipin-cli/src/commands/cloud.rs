@@ -23,6 +23,9 @@ pub struct Args {
     /// How many words
     #[arg(short, default_value_t = Cloud::default().0.n)]
     n: usize,
+    /// What to rank by [default: count, or tf within a label]
+    #[arg(long, value_parser = ["count", "df", "tf"])]
+    by: Option<String>,
     #[command(flatten)]
     ranking: RankingArgs,
     /// Show no summary
@@ -33,7 +36,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let result = self.result.open(&Runner::default())?;
-        Cloud(self.ranking.resolve(&result, self.n)?).write(
+        Cloud(self.ranking.resolve(&result, self.n, self.by.as_deref())?).write(
             &result,
             &self.output,
             self.overwrite,

@@ -4,14 +4,14 @@ use cipin::{Context, Occurrence, Result, printable};
 use console::{Alignment, pad_str, style};
 
 use crate::options::{CorpusArgs, RunArgs};
-use crate::print::{Style, Table, TableArgs};
+use crate::print::{OutputArgs, Style, Table};
 use crate::{progress, summary};
 
 /// Show each use of a word, with the text around it
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cipin context news.csv --word 熊猫
-  cipin context news.csv --word 熊猫,游客 --width 40 --csv > uses.csv")]
+  cipin context news.csv --word 熊猫,游客 --width 40 -o uses.xlsx")]
 pub struct Args {
     /// The words to find; may be repeated
     #[arg(
@@ -31,14 +31,14 @@ pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,
     #[command(flatten)]
-    table: TableArgs,
+    output: OutputArgs,
     #[command(flatten)]
     run: RunArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result {
-        let ((sources, input, analyzer), style) = (self.corpus.resolve()?, self.table.style());
+        let ((sources, input, analyzer), style) = (self.corpus.resolve()?, self.output.style());
         let Self {
             words, width, n, ..
         } = self;
@@ -50,8 +50,9 @@ impl Args {
             analyzer,
             runner: self.run.resolve(),
         };
-        let mut table =
-            (style != Style::Aligned).then(|| Table::new(style, ["id", "left", "word", "right"]));
+        let mut table = (style != Style::Aligned)
+            .then(|| self.output.table(["id", "left", "word", "right"]))
+            .transpose()?;
         let show = |occurrences: Vec<Occurrence>| {
             let Some(table) = &mut table else {
                 return Ok(occurrences

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use cipin::corpus::Options;
-use cipin::{Count, Result};
+use cipin::{Count, Result, ResultFolder, Summary};
 use cipin_mapreduce::EngineArgs;
 
-use crate::options::{AnalyzerArgs, InputArgs, RunArgs, pair};
+use crate::options::{AnalyzerArgs, InputArgs, Inputs, RunArgs, pair};
 use crate::{progress, summary, warn};
 
 /// Count a corpus: each term's DF and postings, and a table for each field
@@ -15,9 +15,8 @@ use crate::{progress, summary, warn};
   cipin count news.csv -o result
   cipin count classes/ -o result --overwrite --dict words.txt --stop-words zh")]
 pub struct Args {
-    /// Files, folders or archives; - is standard input
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
     /// The folder for the result
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -56,51 +55,16 @@ impl Args {
             return Ok(writeln!(
                 std::io::stdout(),
                 "{}",
-                count.dry_run(self.inputs, self.output)?
+                count.dry_run(self.inputs.resolve(), self.output)?
             )?);
         }
         let result = progress::watch(&count.runner, self.run.quiet, || {
-            count.run(self.inputs, self.output)
+            count.run(self.inputs.resolve(), self.output)
         })?;
         if result.manifest().settings().dict != count.analyzer.settings().dict {
             warn("the input is tagged text, which is already segmented, so --dict had no effect");
         }
-        let Options {
-            fields,
-            id,
-            label,
-            keep,
-            date,
-            ..
-        } = &count.input;
-        let mut formats = result
-            .manifest()
-            .inputs
-            .iter()
-            .flat_map(|input| input.formats.keys());
-        if (!fields.is_empty()
-            || id.is_some()
-            || label.is_some()
-            || !keep.is_empty()
-            || date.is_some() && count.input.path.is_none())
-            && count.input.pattern.is_none()
-            && result.manifest().documents > 0
-            && formats.all(|format| {
-                matches!(
-                    &**format,
-                    "lines"
-                        | "text"
-                        | "tagged"
-                        | "pdf"
-                        | "docx"
-                        | "doc"
-                        | "pptx"
-                        | "html"
-                        | "markdown"
-                        | "subtitles"
-                )
-            })
-        {
+        if has_unused_columns(&count.input, &result) {
             warn(
                 "the input was read as text without columns, so --field, --id, --label, --date and --keep had no effect. \
                  For a table without a header, add --columns, as in --columns label,body",
@@ -112,12 +76,42 @@ impl Args {
         if self.run.quiet {
             return Ok(());
         }
-        result
+        let manifest = result.manifest();
+        let summary = result
             .cluster_report()
             .into_iter()
-            .for_each(summary::show_cluster);
-        summary::show_inputs(&result.manifest().inputs, &result.manifest().notices);
-        summary::show_lists(&result, count.analyzer.settings(), &lists)?;
-        summary::show(&result, start.elapsed())
+            .fold(summary::new(), Summary::cluster);
+        let summary = summary.inputs(&manifest.inputs, &manifest.notices);
+        summary::show(summary.lists(&result, count.analyzer.settings(), &lists)?);
+        summary::show_written(&result, start.elapsed())
     }
+}
+
+/// Whether the user named columns, though no input had any.
+fn has_unused_columns(options: &Options, result: &ResultFolder) -> bool {
+    const WITHOUT_COLUMNS: [&str; 10] = [
+        "lines",
+        "text",
+        "tagged",
+        "pdf",
+        "docx",
+        "doc",
+        "pptx",
+        "html",
+        "markdown",
+        "subtitles",
+    ];
+    let names_a_column = !options.fields.is_empty()
+        || !options.keep.is_empty()
+        || options.id.is_some()
+        || options.label.is_some()
+        || options.date.is_some() && options.path.is_none();
+    let manifest = result.manifest();
+    let mut formats = manifest
+        .inputs
+        .iter()
+        .flat_map(|input| input.formats.keys());
+    let has_columns =
+        options.pattern.is_some() || formats.any(|format| !WITHOUT_COLUMNS.contains(&&**format));
+    names_a_column && !has_columns && manifest.documents > 0
 }

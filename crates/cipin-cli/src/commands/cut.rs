@@ -47,7 +47,7 @@ impl Args {
             }
             .workers(),
         };
-        for path in &self.files {
+        for path in &cipin::expand_wildcards(self.files) {
             let location = Location::from(path);
             match location.local() {
                 // Someone who is typing wants each line's answer at once, not when a block is full.

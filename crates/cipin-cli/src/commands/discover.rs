@@ -104,6 +104,6 @@ impl Args {
                 json!(score),
             ])?;
         }
-        Ok(table.finish()?)
+        table.finish()
     }
 }

@@ -2,7 +2,7 @@ use cipin::{Contrast, Keyword, Keywords, Result, Side};
 use serde_json::{Value, json};
 
 use crate::options::{NewTextArgs, PruningArgs, ResultArgs, RunArgs};
-use crate::print::{Style, Table, TableArgs};
+use crate::print::{OutputArgs, Style};
 use crate::progress;
 
 /// Show each document's best terms by tf · ln(N/df), or those that set each label apart
@@ -29,14 +29,14 @@ pub struct Args {
     #[command(flatten)]
     text: NewTextArgs,
     #[command(flatten)]
-    table: TableArgs,
+    output: OutputArgs,
     #[command(flatten)]
     run: RunArgs,
 }
 
 impl Args {
     pub fn run(self) -> Result {
-        let (runner, style) = (self.run.resolve(), self.table.style());
+        let (runner, style) = (self.run.resolve(), self.output.style());
         let result = self.result.open(&runner)?;
         let (pruning, text) = (
             self.pruning.resolve(&result)?,
@@ -59,17 +59,7 @@ impl Args {
             vec![cipin::corpus::unused_name(name, &columns)]
         });
         columns.splice(..0, owner);
-        let mut table = Table::new(style, columns);
-        let mut write = |mut owner: Vec<Value>, rows: &mut dyn Iterator<Item = Vec<Value>>| {
-            for cells in rows {
-                table.row([&owner[..], &cells].concat())?;
-                // On a terminal, the gaps show where each list begins.
-                if style == Style::Aligned {
-                    owner.fill(Value::Null);
-                }
-            }
-            Ok(())
-        };
+        let mut table = self.output.table(columns)?;
         let contrast_cells = |contrast: &Contrast| {
             [
                 cells(&contrast.keyword),
@@ -91,15 +81,15 @@ impl Args {
                         .by(&result, column)?
                         .into_iter()
                         .try_for_each(|(value, best)| {
-                            write(vec![value.into()], &mut best.iter().map(contrast_cells))
+                            table.group(vec![value.into()], best.iter().map(contrast_cells))
                         })
                 }
                 None => keywords.by_document(&result, |doc, id, best| {
-                    write(vec![doc.into(), id.into()], &mut best.iter().map(cells))
+                    table.group(vec![doc.into(), id.into()], best.iter().map(cells))
                 }),
             },
         )?;
-        Ok(table.finish()?)
+        table.finish()
     }
 }
 

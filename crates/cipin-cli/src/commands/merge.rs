@@ -26,8 +26,7 @@ pub struct Args {
 impl Args {
     pub fn run(self) -> Result {
         let (start, runner) = (Instant::now(), self.run.resolve());
-        let results = self
-            .dirs
+        let results = cipin::expand_wildcards(self.dirs)
             .iter()
             .map(ResultFolder::open)
             .collect::<Result<Vec<_>>>()?;
@@ -48,7 +47,7 @@ impl Args {
             Ok(())
         } else {
             summary::show_inputs(&merged.manifest().inputs, &merged.manifest().notices);
-            summary::show(&merged, start.elapsed())
+            summary::show_written(&merged, start.elapsed())
         }
     }
 }

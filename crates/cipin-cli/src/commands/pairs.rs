@@ -4,14 +4,14 @@ use cipin_mapreduce::EngineArgs;
 use serde_json::json;
 
 use crate::options::{CorpusArgs, RunArgs, one_of};
-use crate::print::{Table, TableArgs};
+use crate::print::OutputArgs;
 use crate::{progress, summary, warn};
 
 /// Show the content words that occur together
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cipin pairs news.csv --with 熊猫 --by likelihood
-  cipin pairs news.csv --window document -n 500 --csv > edges.csv")]
+  cipin pairs news.csv --window document -n 500 -o edges.csv")]
 pub struct Args {
     /// How many pairs
     #[arg(short, default_value_t = Pairs::default().n)]
@@ -32,7 +32,7 @@ pub struct Args {
     #[command(flatten)]
     corpus: CorpusArgs,
     #[command(flatten)]
-    table: TableArgs,
+    output: OutputArgs,
     #[command(flatten)]
     run: RunArgs,
     #[command(flatten)]
@@ -61,6 +61,14 @@ impl Args {
             analyzer,
             runner,
         };
+        let mut table = self.output.table([
+            "source",
+            "target",
+            "weight",
+            "pmi",
+            "log_dice",
+            "likelihood",
+        ])?;
         let found = progress::watch(&pairs.runner, self.run.quiet, || pairs.run(sources))?;
         if !self.run.quiet {
             summary::show_inputs(&found.reading.inputs, &found.reading.notices);
@@ -79,17 +87,6 @@ impl Args {
             .iter()
             .for_each(|(word, absence)| crate::errors::warn_absent(word, absence));
         found.clipping().into_iter().for_each(warn);
-        let mut table = Table::new(
-            self.table.style(),
-            [
-                "source",
-                "target",
-                "weight",
-                "pmi",
-                "log_dice",
-                "likelihood",
-            ],
-        );
         for Pair {
             source,
             target,
@@ -108,6 +105,6 @@ impl Args {
                 json!(likelihood),
             ])?;
         }
-        Ok(table.finish()?)
+        table.finish()
     }
 }

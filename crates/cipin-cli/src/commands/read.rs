@@ -1,10 +1,9 @@
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 
 use cipin::Result;
 use cipin::corpus::{Document, Item, read_in_order};
 
-use crate::options::InputArgs;
+use crate::options::{InputArgs, Inputs};
 use crate::print::{Style, Table};
 use crate::warn;
 
@@ -17,9 +16,8 @@ const PREVIEW: u64 = 10;
   cipin read news.csv
   cipin read classes/ > documents.jsonl")]
 pub struct Args {
-    /// Files, folders or archives; - is standard input
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    inputs: Inputs,
     /// How many documents [default: 10 on a terminal, and otherwise all]
     #[arg(short = 'n', value_name = "N")]
     most: Option<u64>,
@@ -36,7 +34,7 @@ impl Args {
         };
         let options = self.input.resolve();
         let mut table = Table::new(style, Document::columns(&options));
-        let sources = self.inputs.into_iter().map(Into::into).collect();
+        let sources = self.inputs.resolve().into_iter().map(Into::into).collect();
         read_in_order(sources, options, self.most.unwrap_or(most), &mut |item| {
             match item {
                 Item::Notice(notice) => warn(notice),
@@ -46,6 +44,6 @@ impl Args {
             }
             Ok(())
         })?;
-        Ok(table.finish()?)
+        table.finish()
     }
 }

@@ -40,14 +40,14 @@ enum Action {
 impl Args {
     pub fn run(self) -> Result {
         match self.action {
-            Action::Cat { files, raw } => parts(&files).iter().try_for_each(|file| cat(file, raw)),
-            Action::Info { files, table } => info(&parts(&files), table.style()),
+            Action::Cat { files, raw } => parts(files).iter().try_for_each(|file| cat(file, raw)),
+            Action::Info { files, table } => info(&parts(files), table.style()),
         }
     }
 }
 
 /// A folder stands for the parts in it.
-fn parts(paths: &[PathBuf]) -> Vec<Location> {
+fn parts(paths: Vec<PathBuf>) -> Vec<Location> {
     let expand = |location: Location| {
         let names = location
             .list()
@@ -62,7 +62,11 @@ fn parts(paths: &[PathBuf]) -> Vec<Location> {
             parts
         }
     };
-    paths.iter().map(Location::from).flat_map(expand).collect()
+    cipin::expand_wildcards(paths)
+        .into_iter()
+        .map(Location::from)
+        .flat_map(expand)
+        .collect()
 }
 
 fn named(file: &Location) -> impl Fn(cipin_writable::Error) -> Error {
@@ -162,7 +166,7 @@ fn info(files: &[Location], style: Style) -> Result {
             _ => table.row(cells.into())?,
         }
     }
-    Ok(table.finish()?)
+    table.finish()
 }
 
 fn hex(bytes: &[u8]) -> Json {

@@ -13,7 +13,7 @@ use crate::{progress, summary, warn};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cipin table result --words 熊猫,高铁 --by label --per 10000
-  cipin table result --words '*芯片*' -o chips.xlsx")]
+  cipin table result --words \"*芯片*\" -o chips.xlsx")]
 pub struct Args {
     #[command(flatten)]
     result: ResultArgs,
@@ -115,6 +115,6 @@ fn print(rows: &TableRows, style: Style) -> Result {
         }
     }
     let mut table = Table::new(style, rows.header());
-    rows.each(|row| Ok(table.row(rows.cells(row).map(value).collect())?))?;
-    Ok(table.finish()?)
+    rows.each(|row| table.row(rows.cells(row).map(value).collect()))?;
+    table.finish()
 }

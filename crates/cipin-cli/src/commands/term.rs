@@ -5,13 +5,13 @@ use console::style;
 use serde_json::{Value, json};
 
 use crate::options::ResultArgs;
-use crate::print::{self, Style, Table, TableArgs};
+use crate::print::{self, OutputArgs, Style, Table};
 
 use crate::warn;
 
 /// Show a term's df, counts and postings
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  cipin term result 熊猫 高铁\n  cipin term result '*芯片*'")]
+#[command(after_help = "Examples:\n  cipin term result 熊猫 高铁\n  cipin term result \"*芯片*\"")]
 pub struct Args {
     #[command(flatten)]
     result: ResultArgs,
@@ -22,14 +22,14 @@ pub struct Args {
     #[arg(short)]
     n: Option<usize>,
     #[command(flatten)]
-    table: TableArgs,
+    output: OutputArgs,
 }
 
 const POSTING: [&str; 6] = ["doc", "tf", "id", "label", "title", "count"];
 
 impl Args {
     pub fn run(self) -> Result {
-        let (result, style) = (self.result.open(&Runner::default())?, self.table.style());
+        let (result, style) = (self.result.open(&Runner::default())?, self.output.style());
         let limit = self.n.unwrap_or(if style == Style::Aligned {
             20
         } else {
@@ -46,16 +46,15 @@ impl Args {
             .chain(counts)
             .collect();
         // In one flat table, each posting repeats its term's totals.
-        let mut flat = Table::new(
-            style,
-            totals.iter().map(String::as_str).chain(POSTING.map(|name| {
+        let mut flat = self
+            .output
+            .table(totals.iter().map(String::as_str).chain(POSTING.map(|name| {
                 if name == "count" {
                     "count_in_doc"
                 } else {
                     name
                 }
-            })),
-        );
+            })))?;
         let mut terms = Vec::new();
         for word in &self.words {
             let found = Lookup(&result).matches(word)?;
@@ -97,7 +96,7 @@ fn list(terms: &[TermCounts]) -> Result {
     terms.iter().try_for_each(|term| {
         table.row(vec![json!(term.term), json!(term.count()), json!(term.df)])
     })?;
-    Ok(table.finish()?)
+    table.finish()
 }
 
 /// A df of 0 is an answer, not a failure. But the likeliest cause is that the word was cut otherwise.
@@ -118,17 +117,17 @@ fn each_posting(
     result: &ResultFolder,
     term: &TermCounts,
     limit: usize,
-    mut each: impl FnMut([Value; 6]) -> io::Result<()>,
+    mut each: impl FnMut([Value; 6]) -> Result,
 ) -> Result {
     Lookup(result).each_counted_posting(&term.term, limit, |tf, count, row| {
-        Ok(each([
+        each([
             json!(row.doc),
             json!(tf),
             json!(row.id),
             json!(row.label),
             json!(row.title),
             json!(count),
-        ])?)
+        ])
     })
 }
 
@@ -196,7 +195,7 @@ fn write_json(
             write!(out, "{}\"{name}\":", std::mem::replace(&mut before, ","))?;
             print::write_json(&mut out, cell)?;
         }
-        out.write_all(b"}")
+        Ok(out.write_all(b"}")?)
     })?;
     writeln!(out, "]}}")?;
     Ok(out.flush()?)

@@ -1,31 +1,32 @@
-use cipin::{Rank, Result, ResultFolder, Runner, Top};
-use serde_json::Value;
+use cipin::{GroupTerm, Rank, Result, ResultFolder, Runner, Top};
+use serde_json::{Value, json};
 
 use crate::options::{FilterArgs, ResultArgs};
-use crate::print::{Table, TableArgs};
+use crate::print::OutputArgs;
 
 /// Show the most frequent terms of a result
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   cipin top result --stop-words zh --min-length 2
-  cipin top result --field title -n 50 --csv > titles.csv")]
+  cipin top result --by label --content-words -n 5
+  cipin top result --field title -n 50 -o titles.xlsx")]
 pub struct Args {
     #[command(flatten)]
     result: ResultArgs,
     /// How many terms to show
     #[arg(short, default_value_t = 20)]
     n: usize,
+    /// Rank by count, df or tf; or within each value of a column, such as month; or both, as in month,df
+    #[arg(long, value_name = "RANK|COLUMN", value_delimiter = ',')]
+    by: Vec<String>,
     #[command(flatten)]
     ranking: RankingArgs,
     #[command(flatten)]
-    table: TableArgs,
+    output: OutputArgs,
 }
 
 #[derive(clap::Args)]
 pub struct RankingArgs {
-    /// What to rank by [default: count, or tf within a label]
-    #[arg(long, value_parser = ["count", "df", "tf"])]
-    by: Option<String>,
     /// Rank by the count in this field alone
     #[arg(long, value_name = "NAME", conflicts_with = "label")]
     field: Option<String>,
@@ -40,12 +41,8 @@ pub struct RankingArgs {
 }
 
 impl RankingArgs {
-    pub fn resolve(&self, result: &ResultFolder, n: usize) -> Result<Top> {
-        let by = Rank::new(
-            self.by.as_deref(),
-            self.field.as_deref(),
-            self.label.is_some(),
-        )?;
+    pub fn resolve(&self, result: &ResultFolder, n: usize, by: Option<&str>) -> Result<Top> {
+        let by = Rank::new(by, self.field.as_deref(), self.label.is_some())?;
         Ok(Top {
             n,
             by,
@@ -59,8 +56,37 @@ impl RankingArgs {
 impl Args {
     pub fn run(self) -> Result {
         let result = self.result.open(&Runner::default())?;
-        let top = self.ranking.resolve(&result, self.n)?;
-        let rows = result.top(&top)?;
+        let (rank, column) = Rank::and_column(&self.by)?;
+        let top = self.ranking.resolve(&result, self.n, rank)?;
+        match column {
+            Some(column) => self.show_groups(&result, &top, column),
+            None => self.show_whole(&result, &top),
+        }
+    }
+
+    fn show_groups(&self, result: &ResultFolder, top: &Top, column: &str) -> Result {
+        let mut columns = ["term", "count", "df", "tf", "rate"]
+            .map(String::from)
+            .to_vec();
+        columns.insert(0, cipin::corpus::unused_name(column, &columns));
+        let mut table = self.output.table(columns)?;
+        for (value, terms) in top.by_group(result, column)? {
+            let cells = |row: &GroupTerm| {
+                vec![
+                    json!(row.term),
+                    json!(row.count),
+                    json!(row.df),
+                    json!(row.tf),
+                    json!(row.rate),
+                ]
+            };
+            table.group(vec![json!(value)], terms.iter().map(cells))?;
+        }
+        table.finish()
+    }
+
+    fn show_whole(&self, result: &ResultFolder, top: &Top) -> Result {
+        let rows = result.top(top)?;
         let field = result
             .manifest()
             .fields
@@ -72,7 +98,7 @@ impl Args {
             None if top.label.is_some() => &["term", "df", "tf"],
             None => &["term", "count", "df", "tf"],
         };
-        let mut table = Table::new(self.table.style(), columns.iter().copied());
+        let mut table = self.output.table(columns.iter().copied())?;
         for row in rows {
             let count = field.map_or(row.count(), |(index, _)| row.counts[index]);
             let cell = |column: &&str| match *column {
@@ -86,6 +112,6 @@ impl Args {
             };
             table.row(columns.iter().map(cell).collect())?;
         }
-        Ok(table.finish()?)
+        table.finish()
     }
 }

@@ -7,8 +7,9 @@ pub(crate) mod matrix;
 pub(crate) mod new_file;
 pub(crate) mod report;
 pub(crate) mod separated;
-pub(crate) mod table;
-mod table_parquet;
+pub(crate) mod sheet;
+pub(crate) mod summary;
+mod table;
 pub(crate) mod wording;
 
 /// An output's extension, which chooses its format, in lower case.

@@ -64,6 +64,10 @@ impl<W: Write> Separated<W> {
         Ok(())
     }
 
+    pub(super) fn into_out(self) -> W {
+        self.out
+    }
+
     /// What it writes to.
     pub fn out(&mut self) -> &mut W {
         &mut self.out

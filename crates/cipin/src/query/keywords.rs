@@ -247,14 +247,8 @@ pub(crate) fn best_by_label<F: FnMut(&str) -> bool>(
         })?;
         Ok(best)
     };
-    let mut joined = empty.clone();
-    for part in pool::map(runner.workers(), 0..result.parts(), rank_part)? {
-        joined = joined
-            .into_iter()
-            .zip(part)
-            .map(|(a, b)| a.join(b))
-            .collect();
-    }
+    let parts = pool::map(runner.workers(), 0..result.parts(), rank_part)?;
+    let joined = parts.into_iter().fold(empty, Ranking::join_each);
     let all_words: u64 = labels.sizes.iter().map(|size| size.count).sum();
     let contrasts = |(best, size): (Ranking<Double, (u64, u64, u64)>, &Share)| {
         let contrast = |(score, term, (tf, count, other_count)): (Double, String, _)| Contrast {

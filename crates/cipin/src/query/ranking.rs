@@ -27,6 +27,14 @@ impl<S: Ord + Copy, P: Ord> Ranking<S, P> {
         self
     }
 
+    /// Joins two lists of rankings, place by place.
+    pub fn join_each(own: Vec<Self>, others: Vec<Self>) -> Vec<Self> {
+        own.into_iter()
+            .zip(others)
+            .map(|(own, other)| own.join(other))
+            .collect()
+    }
+
     /// The best first.
     pub fn into_sorted(self) -> impl Iterator<Item = (S, String, P)> {
         self.0

@@ -1,13 +1,13 @@
 //! Ranked terms.
 
-use crate::result::TermCursor;
 use cipin_mapreduce::{Runner, pool};
 use cipin_text::TermFilter;
 
 use crate::query::column::Column;
-use crate::query::labels::Labels;
+use crate::query::labels::{Labels, Share};
 use crate::query::ranking::Ranking;
-use crate::{Result, ResultFolder, TermCounts, Usage};
+use crate::result::TermCursor;
+use crate::{Result, ResultFolder, Side, TermCounts, Usage};
 
 /// What terms are ranked by.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,32 @@ impl Rank {
             (Some(other), _) => Err(Usage::UnknownRank(other.into()).into()),
         }
     }
+
+    /// Sorts the words that a user gives to `by` into what to rank by and the column to group by.
+    pub fn and_column(words: &[String]) -> Result<(Option<&str>, Option<&str>)> {
+        let is_rank = |word: &&str| ["count", "df", "tf"].contains(word);
+        let (ranks, columns): (Vec<_>, Vec<_>) =
+            words.iter().map(String::as_str).partition(is_rank);
+        match (&ranks[..], &columns[..]) {
+            ([] | [_], [] | [_]) => Ok((ranks.first().copied(), columns.first().copied())),
+            _ => Err(Usage::ManyRanks.into()),
+        }
+    }
+}
+
+/// A term within one group of documents.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GroupTerm {
+    /// The term.
+    pub term: String,
+    /// Its occurrences, unweighted.
+    pub count: u64,
+    /// The documents that hold it.
+    pub df: u64,
+    /// Its weighted occurrences.
+    pub tf: u64,
+    /// Its count per 10,000 of the group's words. A result of format 1 does not know those.
+    pub rate: Option<f64>,
 }
 
 /// Which terms to rank, and how.
@@ -67,7 +93,9 @@ impl Default for Top {
 type Keeps<'a> = dyn Fn(&str) -> bool + Sync + 'a;
 
 /// A term's df, tf and counts.
-type RankedTotals = Ranking<u64, (u64, u64, Vec<u64>)>;
+type Totals = (u64, u64, Vec<u64>);
+
+type RankedTotals = Ranking<u64, Totals>;
 
 impl Top {
     /// The highest terms first. Ties are broken by the term's bytes.
@@ -82,7 +110,51 @@ impl Top {
         Ok(ranked.into_iter().map(|(_, row)| row).collect())
     }
 
-    /// The same among the terms that are wanted, each with what it was ranked by.
+    /// The highest terms for each value of a column, such as `month`. The documents without a value come last.
+    pub fn by_group(
+        &self,
+        result: &ResultFolder,
+        column: &str,
+    ) -> Result<Vec<(Option<String>, Vec<GroupTerm>)>> {
+        if self.label.is_some() || matches!(self.by, Rank::Field(_)) {
+            return Err(Usage::RankInGroups.into());
+        }
+        let groups = Labels::read(result, Column::named(result, column)?)?;
+        let content_words = self
+            .content_words
+            .then(|| result.content_words())
+            .transpose()?;
+        let keeps = |term: &str| {
+            self.filter.keeps(term) && content_words.iter().all(|words| words.contains(term))
+        };
+        let rankings = self.of_groups(result, &keeps, &groups, true, |_| true)?;
+
+        let terms = |(ranking, size): (RankedTotals, &Share)| {
+            let term = |(_, term, (df, tf, counts)): (_, _, Totals)| {
+                let count = counts[0];
+                let rate = groups.knows_words.then(|| {
+                    Side {
+                        count,
+                        words: size.count,
+                    }
+                    .rate()
+                });
+                GroupTerm {
+                    term,
+                    count,
+                    df,
+                    tf,
+                    rate,
+                }
+            };
+            ranking.into_sorted().map(term).collect::<Vec<_>>()
+        };
+        let names = groups.names.iter().cloned().map(Some).chain([None]);
+        let all = names.zip(rankings.into_iter().zip(&groups.sizes).map(terms));
+        Ok(all.filter(|(_, terms)| !terms.is_empty()).collect())
+    }
+
+    /// The highest of the terms that are wanted, each with what it was ranked by.
     pub(crate) fn among(
         &self,
         result: &ResultFolder,
@@ -98,9 +170,7 @@ impl Top {
             Some(label) => {
                 let labels = Labels::read(result, Column::Label)?;
                 let label = labels.number(label)?;
-                pool::map(threads, parts, |part| {
-                    self.of_label(result, part, &keeps, &labels, label)
-                })?
+                self.of_groups(result, &keeps, &labels, false, |own| own == label)?
             }
         };
         let best = rankings
@@ -147,28 +217,35 @@ impl Top {
         Ok(best)
     }
 
-    fn of_label(
+    /// A ranking for each group, which is empty unless the group is wanted.
+    fn of_groups(
         &self,
         result: &ResultFolder,
-        part: usize,
         keeps: &Keeps,
-        labels: &Labels,
-        label: usize,
-    ) -> Result<RankedTotals> {
-        let mut best = Ranking::new(self.n);
-        labels.each_term(result, part, false, |term, shares| {
-            for (_, share) in shares.iter().filter(|(number, _)| *number == label) {
-                let score = if self.by == Rank::Df {
-                    share.df
-                } else {
-                    share.tf
-                };
-                if best.admits(score, term) && keeps(term) {
-                    best.add(score, term, (share.df, share.tf, Vec::new()));
+        groups: &Labels,
+        with_counts: bool,
+        is_wanted: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Vec<RankedTotals>> {
+        let empty = vec![Ranking::new(self.n); groups.sizes.len()];
+        let rank_part = |part| -> Result<_> {
+            let mut best = empty.clone();
+            groups.each_term(result, part, with_counts, |term, shares| {
+                for &(group, share) in shares.iter().filter(|(group, _)| is_wanted(*group)) {
+                    let score = match self.by {
+                        Rank::Df => share.df,
+                        Rank::Tf => share.tf,
+                        Rank::Count | Rank::Field(_) => share.count,
+                    };
+                    if best[group].admits(score, term) && keeps(term) {
+                        let counts = Vec::from_iter(with_counts.then_some(share.count));
+                        best[group].add(score, term, (share.df, share.tf, counts));
+                    }
                 }
-            }
-            Ok(())
-        })?;
-        Ok(best)
+                Ok(())
+            })?;
+            Ok(best)
+        };
+        let parts = pool::map(Runner::default().threads, 0..result.parts(), rank_part)?;
+        Ok(parts.into_iter().fold(empty, Ranking::join_each))
     }
 }

@@ -8,7 +8,7 @@ use parquet::arrow::ArrowSchemaConverter;
 use parquet::data_type::{ByteArray, ByteArrayType, DoubleType, Int64Type};
 use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
 
-use super::new_file::NewFile;
+use crate::output::new_file::NewFile;
 use crate::result::properties;
 use crate::{Cell, Result, TableRows};
 
