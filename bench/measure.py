@@ -1,12 +1,13 @@
 """Timing commands side by side, and the corpora that they run on."""
 
+import json
 import os
 import shutil
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import make_corpus
@@ -23,19 +24,26 @@ Command = Sequence[str | Path]
 class Run:
     seconds: float
     peak_mib: int
+    printed: bytes = field(compare=False)
+    """The first megabyte of its standard output."""
 
 
 def run(command: Command, env: Mapping[str, str] | None = None) -> Run:
     # GNU time stands between, because a child's peak memory would otherwise begin at this process's.
-    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile() as log:
+    with tempfile.NamedTemporaryFile("r") as peak, tempfile.TemporaryFile() as log, tempfile.TemporaryFile() as out:
         start = time.perf_counter()
         timed = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *command]
-        status = subprocess.call(timed, stdout=subprocess.DEVNULL, stderr=log, env={**os.environ, **(env or {})})
+        status = subprocess.call(timed, stdout=out, stderr=log, env={**os.environ, **(env or {})})
         seconds = time.perf_counter() - start
         if status:
             log.seek(0)
             raise SystemExit(f"{command} failed:\n{log.read()[-3000:].decode(errors='replace')}")
-        return Run(seconds, int(peak.read()) >> 10)
+        out.seek(0)
+        return Run(seconds, int(peak.read()) >> 10, out.read(1 << 20))
+
+
+def documents(corpus: Path) -> list[dict[str, str]]:
+    return list(map(json.loads, subprocess.check_output([EXAMPLES / "to_jsonl", corpus]).splitlines()))
 
 
 def check(holds: bool, claim: str) -> None:
@@ -63,6 +71,17 @@ class Bench:
 
     def corpus(self, mb: float) -> Path:
         return self.file(f"sogou-{mb}.txt", lambda path: make_corpus.write(path, mb, self.source))
+
+    def dated_corpus(self, mb: float) -> Path:
+        """The same documents as JSON Lines, with a date in 2020 and one of four sources."""
+
+        def write(path: Path) -> None:
+            with path.open("w") as file:
+                for number, row in enumerate(documents(self.corpus(mb))):
+                    date, source = f"2020-{number % 12 + 1:02}-{number % 28 + 1:02}", f"s{number % 4}"
+                    print(json.dumps(row | {"date": date, "source": source}, ensure_ascii=False), file=file)
+
+        return self.file(f"dated-{mb}.jsonl", write)
 
     def count(self, corpus: Path, name: str = "cipin", *options: str | Path) -> Command:
         return [CIPIN, "count", corpus, "-o", self.out(name), *options]

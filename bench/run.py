@@ -17,15 +17,13 @@ from pathlib import Path
 from typing import Any
 
 import make_corpus
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from measure import CIPIN, EXAMPLES, PEERS, ROOT, Bench, Command, check
+from interfaces import interfaces
+from measure import CIPIN, EXAMPLES, PEERS, ROOT, Bench, Command, Run, check, documents
 
 THREADS = str(os.cpu_count())
-
-
-def documents(corpus: Path) -> list[dict[str, str]]:
-    return list(map(json.loads, subprocess.check_output([EXAMPLES / "to_jsonl", corpus]).splitlines()))
 
 
 def write_sogou(path: Path, bodies: Iterable[str]) -> None:
@@ -35,6 +33,14 @@ def write_sogou(path: Path, bodies: Iterable[str]) -> None:
 
 def table(path: Path) -> dict[str, int]:
     return {cells[0]: int(cells[1]) for line in path.read_text().split("\n")[1:-1] if (cells := line.split("\t"))}
+
+
+def manifest(result: Path) -> Any:
+    return json.loads((result / "manifest.json").read_text())
+
+
+def check_same_tables(bench: Bench, *names: str) -> None:
+    check(len({(bench.out(name) / "body.tsv").read_bytes() for name in names}) == 1, f"{names} give one table")
 
 
 def beside_tantivy(bench: Bench, title: str, corpus: Path, *tokenizer: str, once: bool = False) -> None:
@@ -55,7 +61,8 @@ def beside_tantivy(bench: Bench, title: str, corpus: Path, *tokenizer: str, once
 def count(bench: Bench) -> None:
     corpus = bench.corpus(340)
     beside_tantivy(bench, "340 MB of news", corpus)
-    bench.compare("Threads", {n: bench.count(corpus, "cipin", "--threads", n) for n in ["2", "1"]})
+    bench.compare("Threads", {n: bench.count(corpus, n, "--threads", n) for n in ["2", "1"]})
+    check_same_tables(bench, "1", "2")
     beside_tantivy(bench, "1 MB of news", bench.corpus(1))
 
     def sentences(path: Path) -> None:
@@ -92,7 +99,7 @@ def formats(bench: Bench) -> None:
     }
     commands = {name: bench.count(path, name) for name, path in inputs.items()}
     bench.compare("Formats, 68 MB", commands)
-    check(len({(bench.out(name) / "body.tsv").read_bytes() for name in inputs}) == 1, "all formats give one table")
+    check_same_tables(bench, *inputs)
 
     common, rng = list(table(bench.out("sogou") / "body.tsv"))[:3000], random.Random(0)
     words = bench.file(
@@ -115,7 +122,12 @@ def formats(bench: Bench) -> None:
         **{option: option.split() for option in ["--analyzer standard", "--analyzer whitespace", "--ngram 1-2"]},
         **{option: option.split() for option in ["--tags n,v", "--simplify", "--stem english"]},
     }
-    bench.compare("Analyzers, 68 MB", {name: bench.count(corpus, "cipin", *own) for name, own in options.items()})
+    bench.compare("Analyzers, 68 MB", {name: bench.count(corpus, name, *own) for name, own in options.items()})
+    for name in options:
+        counted = manifest(bench.out(name))
+        check(counted["documents"] == len(rows), f"{name} counts every document")
+        is_default = counted["analyzer"] == manifest(bench.out("default"))["analyzer"]
+        check(is_default == (name == "default") and counted["terms"] > 1000, f"{name} takes effect")
 
 
 def files(bench: Bench) -> None:
@@ -156,7 +168,7 @@ def files(bench: Bench) -> None:
     told = ["--format", "lines", "--encoding", "gb18030", "--keep-lines"]
     runs = {"one file, all told": bench.count(one, "told", *told), "one file": bench.count(one, "one")}
     bench.compare("100,000 GBK texts of 300 characters", runs | {"a file for each": bench.count(many)})
-    check(len({(bench.out(n) / "body.tsv").read_bytes() for n in ["told", "one", "cipin"]}) == 1, "all give one table")
+    check_same_tables(bench, "told", "one", "cipin")
 
 
 def after_count(bench: Bench, corpus: Path, *options: str) -> dict[str, Command]:
@@ -170,6 +182,17 @@ def after_count(bench: Bench, corpus: Path, *options: str) -> dict[str, Command]
         "top": [CIPIN, "top", result],
         "term": [CIPIN, "term", result, "熊猫"],
     }
+
+
+def check_after_count(bench: Bench, runs: dict[str, Run]) -> None:
+    counted = manifest(bench.out("cipin"))
+    shape = tuple(np.load(bench.out("m.npz"))["shape"])
+    check(shape == (counted["documents"], counted["terms"]), "the matrix has every document and term")
+    check_same_tables(bench, "cipin", "merged")
+    check(f"{counted['documents']:,}" in bench.out("report.html").read_text(), "the report has the total")
+    [row] = pq.read_table(bench.out("cipin") / "terms", filters=[("term", "=", "熊猫")]).to_pylist() or [{"df": 0}]
+    check(f"\n熊猫\t{row['df']}\t".encode() in runs["term"].printed, "term gives the table's df")
+    check(runs["top"].printed.count(b"\n") == 21 < runs["keywords"].printed.count(b"\n"), "top and keywords give rows")
 
 
 def commands(bench: Bench) -> None:
@@ -186,20 +209,19 @@ def commands(bench: Bench) -> None:
             "cut": [CIPIN, "cut", bench.corpus(mb)],
             "floor": [PEERS / "floor", bench.corpus(mb)],
         }
-        bench.compare(f"Commands, {mb} MB", after_count(bench, bench.corpus(mb)) | others | cut)
+        runs = bench.compare(f"Commands, {mb} MB", after_count(bench, bench.corpus(mb)) | others | cut)
+        check_after_count(bench, runs)
+        with bench.out("m.libsvm").open("rb") as lines:
+            rows = {sum(1 for _ in lines), pq.read_metadata(bench.out("m.parquet")).num_rows}
+        rows.add(subprocess.check_output([CIPIN, "seq", "cat", bench.out("seq/documents")]).count(b"\n"))
+        check(rows == {manifest(result)["documents"]}, "each output has every document")
+        check(" 的 ".encode() in runs["cut"].printed, "cut gives words")
         postings = [pq.read_table(folder / "postings").sort_by("term") for folder in [result, bench.out("merged")]]
         check(postings[0] == postings[1], "a merge loses nothing")
 
 
 def columns(bench: Bench) -> None:
-    def write_dated(path: Path) -> None:
-        rows = documents(bench.corpus(240))
-        with path.open("w") as file:
-            for number, row in enumerate(rows):
-                dated = row | {"date": f"2020-{number % 12 + 1:02}-{number % 28 + 1:02}", "source": f"s{number % 4}"}
-                print(json.dumps(dated, ensure_ascii=False), file=file)
-
-    corpus, result = bench.file("dated.jsonl", write_dated), bench.out("cipin")
+    corpus, result = bench.dated_corpus(240), bench.out("cipin")
     count = bench.count(corpus, "cipin", "--keep", "source")
     subprocess.run([*count, "--overwrite", "--quiet"], check=True)
     words = [word for word in table(result / "body.tsv") if len(word) > 1][:1000:10]
@@ -240,7 +262,9 @@ def neighbours(bench: Bench) -> None:
     lines = bench.file("34.jsonl", lambda p: p.write_bytes(subprocess.check_output([CIPIN, "read", bench.corpus(34)])))
     for job in ["discover", "pairs", "context"]:
         peer: Command = [sys.executable, ROOT / "bench/neighbours_in_python.py", job, lines]
-        bench.compare(f"{job}, 34 MB", {"cipin": commands(lines)[job], "Python": peer}, once=True)
+        both = bench.compare(f"{job}, 34 MB", {"cipin": commands(lines)[job], "Python": peer}, once=True)
+        # The peers define these otherwise, so only the two's finding something can be checked.
+        check(both["cipin"].printed.count(b"\n") > 20 and both["Python"].printed.strip() != b"0", "both find some")
 
 
 def library(bench: Bench) -> None:
@@ -303,6 +327,7 @@ def python(bench: Bench) -> None:
     for name, vectorizer in vectorizers.items():
         fit = min(timeit.repeat(lambda v=vectorizer: v.fit_transform(texts), number=1, repeat=bench.repeats))  # type: ignore[misc]
         one = min(timeit.repeat(lambda v=vectorizer: v.transform([texts[0][:40]]), number=200)) / 200  # type: ignore[misc]
+        check(vectorizer.transform(texts[:1]).nnz > 0, f"{name} knows the first text's words")
         print(f"  {name:14} fit_transform {fit:.2f} s, transform of one short text {one * 1e6:.0f} µs")
     for kind, given in [
         ("strings", texts),
@@ -337,9 +362,7 @@ def spark(bench: Bench) -> None:
             "Spark ML with rjieba": [sys.executable, ROOT / "bench/spark_ml.py", corpus],
         }
         bench.compare("Spark on local[*], 340 MB", runs, env=cluster.env)
-        check(
-            len({(bench.out(n) / "body.tsv").read_bytes() for n in ["spark", "cipin"]}) == 1, "engines give one table"
-        )
+        check_same_tables(bench, "spark", "cipin")
         shuffle = bench.count(corpus, "spark", *cluster.options, "--overwrite", "--partitions", "32")
         summary = subprocess.run(
             shuffle, env=os.environ | cluster.env, capture_output=True, text=True, check=True
@@ -357,7 +380,7 @@ def s3(bench: Bench) -> None:
             remote = server.put(f"{mb}.txt", bench.corpus(mb).read_bytes())
             runs = {"disk": bench.count(bench.corpus(mb)), "S3": bench.count(remote, "s3")}
             bench.compare(f"Reading {mb} MB from a local S3 server", runs, env=server.env)
-            check(len({(bench.out(n) / "body.tsv").read_bytes() for n in ["s3", "cipin"]}) == 1, "both give one table")
+            check_same_tables(bench, "s3", "cipin")
 
 
 def within_budgets(bench: Bench, title: str, commands: Callable[[str], dict[str, Command]]) -> None:
@@ -366,14 +389,17 @@ def within_budgets(bench: Bench, title: str, commands: Callable[[str], dict[str,
     for mib in [1024, 256]:
         runs = bench.compare(f"{title}, --memory {mib}M", commands(f"--memory={mib}M"), once=True)
         check(all(run.peak_mib <= 1.25 * mib for run in runs.values()), "no peak is over 1.25 times the budget")
-        tables.add(json.loads((bench.out("cipin") / "manifest.json").read_text())["files"]["body.tsv"]["crc32"])
+        tables.add(manifest(bench.out("cipin"))["files"]["body.tsv"]["crc32"])
+        if "top" in runs:
+            check_after_count(bench, runs)
     check(len(tables) == 1, "both budgets give one table")
 
 
 def size(bench: Bench) -> None:
     corpus = bench.corpus(3400)
     beside_tantivy(bench, "3,400 MB of news", corpus, once=True)
-    bench.compare("Ten times the size", {f"{mb} MB": bench.count(bench.corpus(mb)) for mb in [340, 3400]})
+    bench.compare("Ten times the size", {f"{mb} MB": bench.count(bench.corpus(mb), f"{mb}") for mb in [340, 3400]})
+    check_same_tables(bench, "3400", "cipin")
     within_budgets(bench, "3,400 MB", lambda budget: after_count(bench, corpus, budget))
 
 
@@ -385,7 +411,21 @@ def memory(bench: Bench) -> None:
 
 
 def main() -> None:
-    all_parts = [count, formats, files, commands, columns, neighbours, library, python, spark, s3, size, memory]
+    all_parts = [
+        count,
+        formats,
+        files,
+        commands,
+        columns,
+        neighbours,
+        interfaces,
+        library,
+        python,
+        spark,
+        s3,
+        size,
+        memory,
+    ]
     parts = {part.__name__: part for part in all_parts}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)

@@ -4,6 +4,7 @@ import operator
 import random
 import shutil
 
+import cipin as library
 import pandas as pd
 import pytest
 from support import ROOT, Result, dated_articles, jsonl
@@ -47,13 +48,45 @@ def test_a_date_column_is_found_by_its_name_and_values(cipin):
 
 @pytest.mark.parametrize(
     "others",
-    [{"user_created_at": "2011-01-01"}, {"上映时间": "2011-01-01"}, {"time": "2015"}, {"更新时间": "2023-01-01"}],
+    [
+        {"user_created_at": "2011-01-01"},
+        {"上映时间": "2011-01-01"},
+        {"time": "2015"},
+        {"更新时间": "2023-01-01"},
+        {"视频发布时间": "2011-01-01"},
+    ],
 )
 @pytest.mark.parametrize("name", ["createdAt", "评论时间"])
 def test_the_date_is_the_one_on_which_the_text_was_written(cipin, others, name):
     assert cipin.count(cipin.write("a.csv", csv([others | {name: "2020-05-06", "body": "猫"}]))).column("date") == [
         "2020-05-06"
     ]
+
+
+def test_recent_dates_without_a_year_do_not_hide_their_column(cipin):
+    times = ["今天 10:20", "3分钟前", "03-05", "03月04日 12:00", "2023-12-01"]
+    rows = [{"爬取时间": "2024-07-01", "评论时间": time, "正文": "猫"} for time in times]
+    result = cipin.count(cipin.write("a.csv", csv(rows)), "--quiet")
+    assert result.column("date") == [None] * 4 + ["2023-12-01"]
+    assert "4 dates could not be read" in result.summary
+
+
+def test_a_year_in_a_path_is_a_year(cipin):
+    for name in ["1_2019年年度报告", "2_2020 (1)", "3_FY2021", "4_2022"]:
+        cipin.write(f"r/{name}.txt", "熊猫")
+    assert cipin.count("r", "--path", "{firm}_{year}.txt").column("year") == ["2019", "2020", "2021", "2022"]
+    cipin.write("other/2_万科A_2020.txt", "熊猫")
+    assert "four digits" in cipin.refuse("other", "--path", "{firm}_{year}_*")
+    assert "braces" in cipin.refuse("r", "--path", "{firm:6}_*", status=2)
+
+
+def test_second_reports_and_empty_ones_are_named(cipin):
+    for name in ["1_2020_年报", "1_2020_摘要", "1_2021_年报", "2_2020_年报"]:
+        cipin.write(f"r/{name}.txt", "" if name.startswith("2") else "熊猫")
+    twins, empty = cipin.count("r", "--path", "{firm}_{year}_*", "--quiet").summary.splitlines()
+    assert "2 files have the same firm and year" in twins and "r/1_2020_摘要.txt" in twins
+    assert empty.endswith("r/2_2020_年报.txt")
+    assert "the same" not in cipin.count("r", "--path", "{folder}/*").summary
 
 
 def test_unix_times_are_in_the_stated_time_zone(cipin):
@@ -166,6 +199,20 @@ def test_numbers_compare_as_sites_write_them_and_other_values_are_not_lost(cipin
     ]
     assert "likes!=赞" in cipin.run(*args, status=1).stderr
     assert [row["id"] for row in cipin.json(*args, "--where", "likes!=赞")] == ["1,024", "1.2万", "10万+"]
+
+
+@pytest.mark.parametrize("rank", ["count", "df", "tf"])
+def test_top_by_a_column_gives_what_a_count_of_each_group_gives(cipin, rank):
+    records = dated_articles(300)
+    result, expected = cipin.count(cipin.write("a.jsonl", jsonl(records))), []
+    for month in sorted({record["date"][:7] for record in records}, key=lambda month: (not month, month)):
+        alone = cipin.count("-", stdin=jsonl(record for record in records if record["date"][:7] == month))
+        words = sum(alone.column("words"))
+        for row in cipin.json("top", alone, "--by", rank, "-n", 4, "--content-words"):
+            expected.append({"month": month or None, **row, "rate": 10_000 * row["count"] / words})
+    assert cipin.json("top", result, "--by", f"month,{rank}", "-n", 4, "--content-words") == expected
+    assert library.open(result).top(4, by=[rank, "month"], content_words=True).to_pylist() == expected
+    assert "one column" in cipin.run("top", result, "--by", "month,label", status=2).stderr
 
 
 def test_keywords_by_a_column_give_both_sides(cipin):

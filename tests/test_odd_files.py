@@ -67,6 +67,19 @@ def test_text_under_a_new_key_is_never_lost_in_silence(cipin):
     ]
 
 
+def test_a_name_such_as_scrapers_give_tells_where_the_text_is_short(cipin):
+    assert set(cipin.count(cipin.write("a.csv", "用户,时间,短评\n小满,2024-04-01,好看\n")).terms) == {"好看"}
+    rows = "".join(f"{'热爱生活的普通上班族' * 3}{n}号,好看\n" for n in "一二三四")
+    assert "--field body=评论内容" in cipin.refuse(cipin.write("b.csv", "个性签名,评论内容\n" + rows))
+
+
+def test_replies_inside_a_record_are_reported(cipin):
+    comments = [{"content": {"message": record["title"]}, "replies": None} for record in articles(20)]
+    comments[3]["replies"] = [{"content": {"message": "楼上说得很有道理，我也这么觉得"}}]
+    result = cipin.count(cipin.write("a.json", json.dumps({"data": {"replies": comments}}, ensure_ascii=False)))
+    assert result.manifest["documents"] == 20 and 'the prose in the column "replies"' in result.summary
+
+
 def test_the_summary_names_each_role(cipin):
     cipin.write("a.csv", "ID,标题,类别,正文\n1,通知,公告,周末闭馆\n")
     summary = cipin.count("a.csv").summary
@@ -151,6 +164,24 @@ def test_wide_headers(cipin, name):
     names = [f"column{number}" for number in range(9000)]
     cipin.write(name, ",".join([*names, "content"]) + "\n" + ("," * 9000 + "熊猫\n") * 2)
     assert read(cipin, name) == ["熊猫"] * 2
+
+
+def test_wildcards_need_no_shell(cipin):
+    for name in ["[2020]年报/b.txt", "[2020]年报/a.txt", "[2020]年报/._a.txt", "[2020]年报/c.csv", "a?.txt", "ab.txt"]:
+        cipin.write(name, "熊猫")
+    assert cipin.count("[2020]年报/*.txt").column("source") == ["[2020]年报/a.txt", "[2020]年报/b.txt"]
+    assert len(package.count(str(cipin.folder / "*/?.txt"))) == 2
+    assert cipin.count("a?.txt").column("source") == ["a?.txt"]
+    assert "*.pdf" in cipin.refuse("*.pdf")
+
+
+def test_python_warns_of_what_a_count_left_out(cipin):
+    corpus = cipin.folder / cipin.write("a.jsonl", '{"body": "熊猫", "date": "2020-01-02"}\n{oops\n')
+    with pytest.warns(match="skipped 1 record") as caught:
+        result = package.count(corpus, skip_bad=True)
+    assert caught[0].filename == __file__ and "a.jsonl:2" in result.summary()
+    with pytest.warns(match="1 date could not be read"):
+        package.add(result, [{"body": "竹子", "date": "昨天"}], date="date")
 
 
 def test_python_takes_half_an_emoji():

@@ -144,6 +144,19 @@ def test_users_text_gives_no_orders_to_a_terminal(cipin):
     assert cipin.json("term", result, "cat")[0]["postings"][0]["id"] == hostile
 
 
+@pytest.mark.parametrize("command", ["top", "top --by label", "term 熊猫", "keywords --by label", "pairs", "context"])
+def test_a_list_is_saved_as_it_would_be_printed(cipin, news, command):
+    name, *options = command.split()
+    source = {"pairs": [ROOT / "samples/news.csv"], "context": [ROOT / "samples/news.csv", "--word", "熊猫"]}
+    args = [name, *source.get(name, [news]), *options]
+    for extension in ["csv", "xlsx"]:
+        assert cipin.run(*args, "-o", f"a.{extension}").stdout == ""
+    assert (cipin.folder / "a.csv").read_bytes().decode() == cipin.run(*args, "--csv").stdout
+    pd.testing.assert_frame_equal(pd.read_excel(cipin.folder / "a.xlsx"), pd.read_csv(cipin.folder / "a.csv"))
+    assert "--overwrite" in cipin.run(*args, "-o", "a.csv", status=1).stderr
+    assert ".xlsx" in cipin.run(*args, "-o", "a.doc", status=2).stderr
+
+
 def test_libsvm_marks_no_label_with_a_number_that_is_no_label(cipin):
     result = cipin.count("-", stdin=jsonl({"label": label, "text": "猫"} for label in ["-1", "-2.0", "1", None]))
     cipin.run("vectors", result, "-o", "m.libsvm")

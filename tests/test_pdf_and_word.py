@@ -2,7 +2,6 @@
 
 import io
 import json
-import random
 import re
 import tarfile
 import zipfile
@@ -135,18 +134,6 @@ def test_folders_archives_and_python_agree(cipin):
         result = cipin.count(name, "--split-size", "1K")
         assert (result.postings, result.column("label")) == (clean.postings, ["甲"] * 3)
     assert [row["body"].split() for row in package.read(cipin.folder / "c")] == texts
-
-
-def test_damaged_files_never_panic(cipin):
-    rng = random.Random(0)
-    for kind, whole in [("pdf", pdf(PARAGRAPHS[:5], pageCompression=0)), ("docx", word(PARAGRAPHS[:5]))]:
-        for number in range(60):
-            damaged = bytearray(whole[: rng.randrange(20, len(whole))] if number % 3 == 0 else whole)
-            for _ in range(5):
-                damaged[rng.randrange(10, len(damaged))] = rng.randrange(256)
-            cipin.write(f"c/{number}.{kind}", bytes(damaged))
-    manifest = cipin.count("c", "--skip-bad").manifest
-    assert manifest["documents"] + manifest["skipped_records"] + manifest["passed_over_files"] == 120
 
 
 def test_files_that_unpack_past_the_limit_are_refused(cipin):

@@ -5,6 +5,7 @@ import pickle
 
 import cipin as package
 import openpyxl
+import pandas as pd
 import pytest
 from office_files import saved
 from sklearn.base import clone
@@ -43,10 +44,12 @@ WITH_CATEGORIES = {
         + [["环境", WORDS[3]], [None, WORDS[4]]]
     ),
     "lists.json": json.dumps(BY_CATEGORY),
+    "titled.xlsx": workbook([["表1 特征词"], [], ["词语", "类别"], *ENTRIES]),
 }
 ONLY_LEXICONS = {
     "columns.xlsx": workbook([["技术", "环境"], ["大数据", "碳达峰"], ["云计算", "碳中和"], ["区块链"]]),
     "columns.csv": "技术,环境\n大数据,碳达峰\n云计算,碳中和\n区块链,\n",
+    "titled-columns.csv": "表1 特征词,\n技术,环境\n大数据,碳达峰\n云计算,碳中和\n区块链,\n",
     "headed.txt": "技术：大数据、云计算、区块链\n环境：碳达峰、碳中和\n",
 }
 WITHOUT_CATEGORIES = {
@@ -88,6 +91,40 @@ def test_spaces_and_signs_that_belong_to_a_word(cipin):
     assert [entry["word"] for entry in settings(cipin, "a.txt", "\n".join(words), "lexicon")["lexicon"]] == words
     signs = ["[", '"', "#", "），", "、", "the", "的"]
     assert settings(cipin, "a.txt", "\n".join(signs), "stop_words")["stop_words"] == sorted(signs)
+
+
+def test_a_wide_table_has_a_category_on_each_row(cipin):
+    rows = [[category, *(f"{category}{word}" for word in "甲乙丙丁戊己庚辛")] for category in BY_CATEGORY]
+    expected = [{"word": word, "category": row[0]} for row in rows for word in row[1:]]
+    assert settings(cipin, "a.xlsx", workbook(rows), "lexicon")["lexicon"] == expected
+
+
+def test_python_takes_a_lexicon_from_pandas(cipin):
+    columns = pd.DataFrame({category: pd.Series(words) for category, words in BY_CATEGORY.items()})
+    for lexicon in [
+        columns,
+        columns.to_dict("list"),
+        pd.DataFrame(ENTRIES),
+        pd.DataFrame(ENTRIES, columns=["词", "类"]),
+    ]:
+        assert [tuple(entry.values()) for entry in package.Analyzer(lexicon=lexicon).settings["lexicon"]] == ENTRIES
+    with pytest.raises(ValueError, match="Path"):
+        package.Analyzer(lexicon=[str(cipin.folder / cipin.write("a.txt", "熊猫"))])
+    with pytest.warns(match="no word of the lexicon occurs"):
+        package.count(["熊猫"], analyzer=package.Analyzer(lexicon=columns))
+
+
+def test_a_space_between_han_and_latin_does_not_hide_a_word():
+    analyzer = package.Analyzer(lexicon=["NFC支付", "EB 级存储", "多C端用户"])
+    text = "NFC支付，NFC 支付，EB级存储，EB 级存储，多 C 端用户"
+    assert analyzer.cut(text) == ["nfc支付", "nfc支付", "eb 级存储", "eb 级存储", "多c端用户"]
+    assert package.Analyzer("whitespace", lexicon=["NFC支付"]).cut("NFC 支付") == ["nfc", "支付"]
+
+
+def test_a_lexicon_among_the_input_is_not_counted(cipin):
+    cipin.write("r/a.txt", "熊猫")
+    result = cipin.count("r", "--lexicon", cipin.write("r/词表[1].txt", "熊猫\n竹子"))
+    assert set(result.terms) == {"熊猫"} and "is a word list" in result.summary
 
 
 def test_a_folder_has_a_file_for_each_category(cipin):

@@ -2,6 +2,7 @@ import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any
 
 from . import _native
@@ -23,13 +24,39 @@ def listed(value: str | Iterable[str]) -> list[str]:
     return value.split(",") if isinstance(value, str) else list(value)
 
 
+def is_missing(value: Any) -> bool:
+    return value is None or isinstance(value, Real) and value != value or type(value).__name__ in {"NAType", "NaTType"}
+
+
+def _filled(values: Any) -> Any:
+    """A column of a table is padded with missing values."""
+    return values if values is None or isinstance(values, Mapping) else [v for v in values if not is_missing(v)]
+
+
+def _rows(frame: Any) -> list[list[str]]:
+    """A pandas table, with its header unless that only numbers the columns."""
+    if not hasattr(frame, "itertuples"):
+        raise TypeError("a word list that is a table must be a pandas DataFrame: call its to_pandas()")
+    header = [frame.columns] if any(isinstance(name, str) for name in frame.columns) else []
+    return [["" if is_missing(cell) else str(cell) for cell in row] for row in [*header, *frame.itertuples(False)]]
+
+
+def _is_file_name(item: Any) -> bool:
+    return isinstance(item, str) and "." in item and os.path.isfile(item)
+
+
 def _files_and_text(kind: str, words: WordList | Groups) -> tuple[str, list[Path], str]:
     """A word list as its files, and the text of one more."""
     if isinstance(words, str | os.PathLike):
         return kind, ["en" if (kind, words) == ("stop_words", "english") else words], ""
     if isinstance(words, Mapping):
-        return kind, [], json.dumps(dict(words), default=list)
-    items: list[Any] = [] if words is None else list(words)
+        lists = {key: value if isinstance(value, str | Real) else _filled(value) for key, value in words.items()}
+        return kind, [], json.dumps(lists, default=list)
+    if hasattr(words, "columns"):
+        return kind, [], json.dumps(_rows(words))
+    items = _filled(() if words is None else words)
+    if kind in {"lexicon", "synonyms"} and (name := next(filter(_is_file_name, items), None)):
+        raise ValueError(f"in a list, a str is a word: give the file as pathlib.Path({name!r})")
     files: list[Path] = [item for item in items if isinstance(item, os.PathLike)]
     given = [item for item in items if not isinstance(item, os.PathLike)]
     are_lines = kind in {"dict", "synonyms"} and all(isinstance(item, str) for item in given)

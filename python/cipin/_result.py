@@ -171,7 +171,7 @@ class Result:
         min_length: int = 1,
         drop: Iterable[str] = (),
     ) -> pa.Table:
-        """The highest terms by "count", "df" or "tf", in the columns of `terms`. A label has no counts.
+        """The highest terms by "count", "df" or "tf", in the columns of `terms` and `count`. A label has no counts.
 
         `by` may also name a column, as in "month" or "month,df". Then each of its values has a list.
         """
@@ -184,7 +184,9 @@ class Result:
         rows = chosen.top(n, [rank, field, label], content_words, pruning)
         counts = [f"count_{field['name']}" for field in self.manifest["fields"] if label is None]
         types = {"term": "string"} | dict.fromkeys(["df", "tf", *counts], "int64")
-        return to_table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
+        table = to_table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
+        totals = to_table({"count": "int64"}, [[sum(row[3]) for row in rows]])
+        return table.append_column("count", totals[0]) if counts else table
 
     def cloud(
         self,

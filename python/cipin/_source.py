@@ -6,11 +6,10 @@ import itertools
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from numbers import Real
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from . import _native
-from ._analyzer import Path, listed, to_json
+from ._analyzer import Path, is_missing, listed, to_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -54,8 +53,13 @@ def read(documents: Documents, n: int | None = None, **options: Unpack[InputOpti
 def source(documents: Documents, options: InputOptions, is_query: bool = False) -> _native.PendingInput:
     """A query may come from anyone, so a string in its list is never opened as a file."""
     if unknown := options.keys() - InputOptions.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}; options for terms go in analyzer=Analyzer(...)")
-    fields = [(name, column) for name, columns in options.get("fields", {}).items() for column in as_list(columns)]
+        raise TypeError(
+            f"unexpected keyword argument {min(unknown)!r}; options for terms go in analyzer=Analyzer(...), "
+            'and the column to count in fields={"body": ...}'
+        )
+    if not isinstance(named := options.get("fields", {}), Mapping):
+        raise TypeError(f'fields names the column of each field, as in fields={{"body": {named!r}}}')
+    fields = [(name, column) for name, columns in named.items() for column in as_list(columns)]
     lists = {
         "include": as_list(options.get("include", ())),
         "exclude": as_list(options.get("exclude", ())),
@@ -90,7 +94,7 @@ def _plain_frame(frame: Any, options: InputOptions) -> Any:
     import pandas as pd
 
     if isinstance(frame, pd.Series):
-        if frame.dtype.kind != "O" or not all(isinstance(item, str) or _is_missing(item) for item in frame):
+        if frame.dtype.kind != "O" or not all(isinstance(item, str) or is_missing(item) for item in frame):
             return frame
         frame = frame.to_frame("body")
     if not isinstance(frame, pd.DataFrame):
@@ -161,13 +165,9 @@ def _batches(batch: list[Any], items: Iterator[Any], encoding: str) -> Iterator[
 def _record(item: Any, encoding: str) -> list[tuple[str, str]]:
     if isinstance(item, Mapping):
         return [(str(name), _text(value, encoding)) for name, value in item.items()]
-    if isinstance(item, str) or _is_missing(item):
+    if isinstance(item, str) or is_missing(item):
         return [("body", _text(item, encoding))]
     raise TypeError(f"a document is a str or a dict, not {type(item).__name__}")
-
-
-def _is_missing(value: Any) -> bool:
-    return value is None or isinstance(value, Real) and value != value or type(value).__name__ in {"NAType", "NaTType"}
 
 
 def _text(value: Any, encoding: str) -> str:
@@ -179,4 +179,4 @@ def _text(value: Any, encoding: str) -> str:
         return "\n".join(_text(item, encoding) for item in value)
     if isinstance(value, bytes):
         return value.decode(encoding)
-    return "" if _is_missing(value) else str(value)
+    return "" if is_missing(value) else str(value)

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use cipin::Count;
+use cipin::{Count, doubts, losses};
 use pyo3::prelude::*;
 
-use crate::input::{PendingInput, losses};
+use crate::errors::OrRaise;
+use crate::input::PendingInput;
 use crate::job::{self, Limits};
 use crate::result::ResultFolder;
 use crate::text::Analyzer;
@@ -34,8 +35,9 @@ pub fn count(
     let result = job::run(py, &count.runner.progress, feed, || {
         count.run(sources, output)
     })?;
-    let losses = losses(&result.manifest().inputs, &result.manifest().notices);
-    Ok((ResultFolder::stored(result), losses))
+    let mut warnings = losses(&result.manifest().inputs, &result.manifest().notices);
+    warnings.extend(doubts(&result).or_raise()?);
+    Ok((ResultFolder::stored(result), warnings))
 }
 
 #[pyfunction]
@@ -44,10 +46,9 @@ pub fn add(py: Python, result: &ResultFolder, source: &PendingInput, limits: Lim
     let added = job::run(py, &runner.progress, feed, || {
         cipin::add(result, sources, &source.options, &runner)
     })?;
-    Ok((
-        ResultFolder::stored(added.result),
-        losses(&added.inputs, &added.notices),
-    ))
+    let mut warnings = losses(&added.inputs, &added.notices);
+    warnings.extend(doubts(&added.result).or_raise()?);
+    Ok((ResultFolder::stored(added.result), warnings))
 }
 
 #[pyfunction]

@@ -5,7 +5,6 @@ use std::sync::Mutex;
 
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use cipin::corpus::{self, Options};
-use cipin::{InputSummary, Notices, plural};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyIterator};
@@ -93,14 +92,4 @@ pub fn read(py: Python, source: &PendingInput, most: Option<u64>) -> PyResult<Re
         })?;
         Ok((columns, rows, notices))
     })
-}
-
-/// What a reading repaired or left out. Python prints no summary, so these become warnings.
-pub fn losses(inputs: &[InputSummary], notices: &Notices) -> Vec<String> {
-    let notices = notices.groups().into_iter().filter_map(|group| {
-        let (what, first) = (plural(group.total, group.noun), group.listed.first()?);
-        Some(format!("{} {what}, the first of them {first}", group.verb))
-    });
-    let dates = inputs.iter().filter_map(InputSummary::about_unread_dates);
-    notices.chain(dates).collect()
 }

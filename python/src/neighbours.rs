@@ -1,10 +1,10 @@
 //! The questions that read a corpus themselves: new words, pairs and contexts.
 
-use cipin::{Absence, Context, Discover, NewWord, Occurrence, Pair, Pairs, Reading};
+use cipin::{Absence, Context, Discover, NewWord, Occurrence, Pair, Pairs, Reading, losses};
 use pyo3::prelude::*;
 
 use crate::errors::{OrRaise, spell};
-use crate::input::{PendingInput, losses};
+use crate::input::PendingInput;
 use crate::job::{self, Limits};
 use crate::text::Analyzer;
 use crate::{from_json, to_json};

@@ -24,8 +24,15 @@ pub fn show(summary: Summary) {
     }
 }
 
-pub fn show_inputs(inputs: &[InputSummary], notices: &Notices) {
-    show(new().inputs(inputs, notices));
+/// Even a quiet run says what it lost.
+pub fn show_inputs(inputs: &[InputSummary], notices: &Notices, quiet: bool) {
+    if quiet {
+        cipin::losses(inputs, notices)
+            .into_iter()
+            .for_each(crate::warn);
+    } else {
+        show(new().inputs(inputs, notices));
+    }
 }
 
 /// The totals of a result that has just been written.

@@ -171,7 +171,8 @@ impl Options {
         names
     }
 
-    pub(crate) fn path_parts(&self) -> Vec<&str> {
+    /// The names of the parts of `path`.
+    pub fn path_parts(&self) -> Vec<&str> {
         self.path
             .as_deref()
             .map_or(Vec::new(), crate::record::path::names)

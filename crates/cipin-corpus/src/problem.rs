@@ -28,7 +28,7 @@ pub enum Problem {
     BadTimezone(String),
     /// a path's pattern names its parts in braces, as in {{firm}}_{{year}}.pdf, and {0:?} does not
     BadPathPattern(String),
-    /// its path does not end as the pattern {0:?} says
+    /// its path does not end as the pattern {0:?} says. There, * stands for any text, and a year has four digits
     PathMismatch(String),
     /// its path fits the pattern {0:?} in two ways: {1}, or {2}. Rename it, or put * for a part that you do not need
     PathReadsTwoWays(Box<str>, Names, Names),

@@ -8,8 +8,15 @@ pub type Cause = Box<dyn std::error::Error + Send + Sync>;
 /// What map and reduce functions return.
 pub type Result<T = (), E = Cause> = std::result::Result<T, E>;
 
+/// This is the form in which `main` prints an error, so it is the message too.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{self}")
+    }
+}
+
 /// Why a job failed.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A task returned an error, or panicked.

@@ -107,6 +107,7 @@ impl<I: Input + Send> Reading<I> {
             map_stage: Box::new(map_stage),
             shuffle,
             partitions: None,
+            has_partitioner: false,
         }
     }
 
@@ -136,6 +137,7 @@ pub struct Mapped<'a, K, V> {
     map_stage: Box<MakeMapStage<'a, K, V>>,
     shuffle: Shuffle<'a, K, V>,
     partitions: Option<usize>,
+    has_partitioner: bool,
 }
 
 impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
@@ -158,11 +160,12 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
         partition: impl Fn(&K, usize) -> usize + Send + Sync + 'a,
     ) -> Self {
         self.shuffle.partition = Box::new(partition);
+        self.has_partitioner = true;
         self
     }
 
     /// Sends neighbouring keys for which `same` holds to one call of the reducer: a secondary sort.
-    /// The partitioner must keep such keys together.
+    /// The partitioner must keep such keys together. Without one of your own, the job has one partition unless you fix more.
     pub fn group_by(mut self, same: impl Fn(&K, &K) -> bool + Send + Sync + 'a) -> Self {
         self.shuffle.same_group = Some(Box::new(same));
         self
@@ -187,6 +190,8 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
         self,
         new: impl Fn(&mut Task) -> Result<R> + Send + Sync + 'a,
     ) -> Job<'a> {
+        // A hash of the whole key would part the groups as soon as the input was large enough for two partitions.
+        let needs_one = self.shuffle.same_group.is_some() && !self.has_partitioner;
         let shuffle = Shared::new(self.shuffle);
         let map_stage = (self.map_stage)(shuffle.clone());
         let reduce = move |runs: Vec<Run>, task: &mut Task| {
@@ -208,7 +213,7 @@ impl<'a, K: Writable + Ord + Clone + 'a, V: Writable + 'a> Mapped<'a, K, V> {
         Job {
             map_stage,
             reduce: Some(Box::new(reduce)),
-            partitions: self.partitions,
+            partitions: self.partitions.or(needs_one.then_some(1)),
             recipe: None,
         }
     }

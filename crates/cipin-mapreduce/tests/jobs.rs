@@ -207,3 +207,26 @@ fn an_output_that_exists_is_kept() {
         Err(Error::OutputExists(_))
     ));
 }
+
+#[test]
+fn groups_stay_whole_without_a_partitioner() {
+    let (dir, sums) = (tempfile::tempdir().unwrap(), Output::text(""));
+    let job = || {
+        Job::read(Items((0..20).collect()))
+            .map(|&n: &u64, out| out.emit((n % 2, n), &1u64))
+            .group_by(|a, b| a.0 == b.0)
+            .reduce(|key, ones, task| task.to(&sums)?.write(&key.0, &ones.sum::<u64>()))
+    };
+    let runner = Runner {
+        partitions: Some(4),
+        ..Runner::default()
+    };
+    runner.run(job(), dir.path()).unwrap();
+    assert_eq!(lines(dir.path()), ["0\t10", "1\t10"]);
+
+    let printed_by_main = format!("{:?}", runner.run(job(), dir.path()).unwrap_err());
+    assert!(
+        printed_by_main.contains("already exists"),
+        "{printed_by_main}"
+    );
+}

@@ -8,7 +8,7 @@ use cipin_text::SettingsError;
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;
 
 /// Why something could not be done.
-#[derive(Debug, thiserror::Error)]
+#[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An option's value is wrong in itself, or beside another's.
@@ -33,7 +33,9 @@ pub enum Error {
     #[error("{0} already exists{1}")]
     OutputExists(Location, Obstacle),
     /// This folder has no manifest.
-    #[error("{0} is not a cipin result: it has no manifest.json. A count writes one")]
+    #[error(
+        "{0} is not a cipin result: it has no manifest.json. Count your files first, and give the folder that the count writes"
+    )]
     NotAResult(Location),
     /// This file of a result is not as it was written.
     #[error("{0} {1}, so the result cannot be trusted: restore the file, or count again")]
@@ -266,7 +268,15 @@ impl Error {
                 "FILE",
             ),
             Self::Incompatible(Mismatch::NoSuchColumn(name, _)) => {
-                Advice::new("To store a column, count again with", "keep", &**name)
+                let from_path = Advice::new(
+                    "Or take it from the files' names, as with",
+                    "path",
+                    &*format!("{{{name}}}_*"),
+                );
+                return vec![
+                    Advice::new("To store a column, count again with", "keep", &**name),
+                    from_path,
+                ];
             }
             Self::Incompatible(Mismatch::NotANumber(column, value)) => Advice::new(
                 "To leave such documents out, add",
@@ -274,7 +284,12 @@ impl Error {
                 &*format!("{column}!={value}"),
             ),
             Self::Incompatible(Mismatch::NoDates(_)) => {
-                Advice::new("Count again with", "date", "COLUMN")
+                let from_path = Advice::new(
+                    "Or take it from the files' names, as with",
+                    "path",
+                    "*_{date}",
+                );
+                return vec![Advice::new("Count again with", "date", "COLUMN"), from_path];
             }
             Self::Usage(Usage::NoSharedFolder) => {
                 Advice::new("Name one, as in", "temp_dir", "s3://BUCKET/tmp")
@@ -315,6 +330,13 @@ impl Error {
 
     pub(crate) fn other(cause: impl Into<Cause>) -> Self {
         Self::Other(cause.into())
+    }
+}
+
+/// This is the form in which `main` prints an error, so it is the message too.
+impl std::fmt::Debug for Error {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.describe(|option, _| Some(format!("the option `{option}`"))))
     }
 }
 

@@ -35,10 +35,13 @@ impl Args {
                 &runner,
             )
         })?;
+        summary::show_inputs(&added.inputs, &added.notices, self.run.quiet);
+        cipin::doubts(&added.result)?
+            .into_iter()
+            .for_each(crate::warn);
         if self.run.quiet {
             return Ok(());
         }
-        summary::show_inputs(&added.inputs, &added.notices);
         summary::show_written(&added.result, start.elapsed())
     }
 }

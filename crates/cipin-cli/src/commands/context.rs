@@ -73,9 +73,11 @@ impl Args {
         // A bar would be drawn among the rows.
         let searched = progress::watch(&context.runner, true, || context.run(sources, show))?;
         table.map_or(Ok(()), Table::finish)?;
-        if !self.run.quiet {
-            summary::show_inputs(&searched.reading.inputs, &searched.reading.notices);
-        }
+        summary::show_inputs(
+            &searched.reading.inputs,
+            &searched.reading.notices,
+            self.run.quiet,
+        );
         searched
             .absent
             .iter()

@@ -43,9 +43,11 @@ impl Args {
         let Self {
             weights, overwrite, ..
         } = self;
+        let (inputs, mut input) = (self.inputs.resolve(), self.input.resolve());
+        input.exclude.extend(self.analyzer.lists_within(&inputs));
         let (analyzer, lists) = self.analyzer.resolve()?;
         let count = Count {
-            input: self.input.resolve(),
+            input,
             analyzer,
             weights,
             overwrite,
@@ -55,11 +57,11 @@ impl Args {
             return Ok(writeln!(
                 std::io::stdout(),
                 "{}",
-                count.dry_run(self.inputs.resolve(), self.output)?
+                count.dry_run(inputs, self.output)?
             )?);
         }
         let result = progress::watch(&count.runner, self.run.quiet, || {
-            count.run(self.inputs.resolve(), self.output)
+            count.run(inputs, self.output)
         })?;
         if result.manifest().settings().dict != count.analyzer.settings().dict {
             warn("the input is tagged text, which is already segmented, so --dict had no effect");
@@ -73,17 +75,18 @@ impl Args {
         if result.manifest().documents == 0 {
             warn("the input has no documents");
         }
-        if self.run.quiet {
-            return Ok(());
+        let (manifest, quiet) = (result.manifest(), self.run.quiet);
+        summary::show_inputs(&manifest.inputs, &manifest.notices, quiet);
+        if !quiet {
+            let summary = result
+                .cluster_report()
+                .into_iter()
+                .fold(summary::new(), Summary::cluster);
+            summary::show(summary.lists(&result, count.analyzer.settings(), &lists)?);
+            summary::show_written(&result, start.elapsed())?;
         }
-        let manifest = result.manifest();
-        let summary = result
-            .cluster_report()
-            .into_iter()
-            .fold(summary::new(), Summary::cluster);
-        let summary = summary.inputs(&manifest.inputs, &manifest.notices);
-        summary::show(summary.lists(&result, count.analyzer.settings(), &lists)?);
-        summary::show_written(&result, start.elapsed())
+        cipin::doubts(&result)?.into_iter().for_each(warn);
+        Ok(())
     }
 }
 

@@ -51,9 +51,11 @@ impl Args {
             Some(output) => discover.write(sources, output, self.overwrite),
             None => discover.run(sources),
         })?;
-        if !self.run.quiet {
-            summary::show_inputs(&found.reading.inputs, &found.reading.notices);
-        }
+        summary::show_inputs(
+            &found.reading.inputs,
+            &found.reading.notices,
+            self.run.quiet,
+        );
         if found.words.is_empty() {
             warn(format!(
                 "no new word was found: a word must occur {} times, with different neighbours",

@@ -46,7 +46,7 @@ impl Args {
         if self.run.quiet {
             Ok(())
         } else {
-            summary::show_inputs(&merged.manifest().inputs, &merged.manifest().notices);
+            summary::show_inputs(&merged.manifest().inputs, &merged.manifest().notices, false);
             summary::show_written(&merged, start.elapsed())
         }
     }

@@ -70,17 +70,17 @@ impl Args {
             "likelihood",
         ])?;
         let found = progress::watch(&pairs.runner, self.run.quiet, || pairs.run(sources))?;
-        if !self.run.quiet {
-            summary::show_inputs(&found.reading.inputs, &found.reading.notices);
-            if min_count.is_none() && found.min_count > 1 {
-                summary::line(
-                    "Ranked",
-                    format!(
-                        "the pairs of weight {} or more; --min-count changes that",
-                        found.min_count
-                    ),
-                );
-            }
+        summary::show_inputs(
+            &found.reading.inputs,
+            &found.reading.notices,
+            self.run.quiet,
+        );
+        if !self.run.quiet && min_count.is_none() && found.min_count > 1 {
+            let least = found.min_count;
+            summary::line(
+                "Ranked",
+                format!("the pairs of weight {least} or more; --min-count changes that"),
+            );
         }
         found
             .absent

@@ -119,6 +119,8 @@ pub struct CorpusArgs {
 
 impl CorpusArgs {
     pub fn resolve(self) -> Result<(Vec<PathBuf>, Options, Analyzer)> {
+        let (inputs, mut input) = (self.inputs.resolve(), self.input.resolve());
+        input.exclude.extend(self.analyzer.lists_within(&inputs));
         let (mut analyzer, _) = self.analyzer.resolve()?;
         if let Some(result) = self.analyzer_of {
             if *analyzer.settings() != Settings::default() {
@@ -128,6 +130,6 @@ impl CorpusArgs {
             }
             analyzer = ResultFolder::open(result)?.analyzer()?;
         }
-        Ok((self.inputs.resolve(), self.input.resolve(), analyzer))
+        Ok((inputs, input, analyzer))
     }
 }

@@ -123,9 +123,7 @@ impl NewTextArgs {
                 "the result is of tagged text, so new text is not segmented: its words need spaces or tags",
             );
         }
-        if !quiet {
-            crate::summary::show_inputs(&text.manifest().inputs, &text.manifest().notices);
-        }
+        crate::summary::show_inputs(&text.manifest().inputs, &text.manifest().notices, quiet);
         Ok(Some(text))
     }
 }

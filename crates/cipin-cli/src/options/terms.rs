@@ -63,7 +63,7 @@ pub struct AnalyzerArgs {
     /// Each line's words count as its first; may be repeated
     #[arg(long, value_name = "FILE")]
     synonyms: Vec<PathBuf>,
-    /// Where those words match: not by chance, anywhere, or only as whole words
+    /// Where those words match: anywhere if they have three characters, always anywhere, or only as whole words
     #[arg(long, value_name = "HOW", default_value = "auto", value_parser = named::<Match>(Match::NAMES))]
     r#match: Match,
     /// Words for jieba's dictionary, which lose to a better cut; may be repeated
@@ -104,6 +104,26 @@ pub struct AnalyzerArgs {
 }
 
 impl AnalyzerArgs {
+    /// Globs for the lexicons and synonyms that lie inside an input folder. Counted, each of their words would occur.
+    pub fn lists_within(&self, inputs: &[PathBuf]) -> Vec<String> {
+        let within = |list: &PathBuf| {
+            let list = list.canonicalize().ok()?;
+            let mut folders = inputs.iter().filter(|input| input.is_dir());
+            let path =
+                folders.find_map(|folder| list.strip_prefix(folder.canonicalize().ok()?).ok())?;
+            let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
+            Some(names.join("/")).filter(|path| !path.is_empty())
+        };
+        let lists = self.lexicon.iter().chain(&self.synonyms).filter_map(within);
+        let as_glob = |path: String| {
+            crate::warn(format!(
+                "{path} is a word list, so it is not counted as input"
+            ));
+            path.replace(['*', '[', ']', '{', '}'], "?")
+        };
+        lists.map(as_glob).collect()
+    }
+
     /// The analyzer, and where the entries of its lists came from.
     pub fn resolve(self) -> Result<(Analyzer, Vec<ListSource>)> {
         let lists = [

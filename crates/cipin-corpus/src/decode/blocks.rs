@@ -142,8 +142,13 @@ impl<'a> Blocks<'a> {
         };
         let (lines_before, bytes) = (self.lines, self.take(len));
         self.blocks += 1;
-        let is_whole =
-            self.blocks == 1 && self.buffer.is_empty() && matches!(self.end, Some(Ok(())));
+        let is_whole = self.blocks == 1
+            && match self.end {
+                Some(Ok(())) => self.buffer.is_empty(),
+                // What is left is the start of a record that the failure has cut.
+                Some(Err(_)) => boundary(&self.buffer, 0).is_none(),
+                None => false,
+            };
         // An empty file is one empty block, since as `text` it is a document.
         Ok((len > 0 || self.blocks == 1).then_some(Block {
             bytes,

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::format::text::json;
 use crate::format::{Cell, Value};
 use crate::record::columns::{Columns, Mapping, Role};
 use crate::record::date::DateName;
@@ -34,6 +35,15 @@ pub(crate) fn amount(cell: &str) -> usize {
         / 3
 }
 
+/// Whether a column's name is one that scrapers give to the text, though it is not among the usual names.
+fn suggests_body(name: &str) -> bool {
+    [
+        "内容", "內容", "正文", "全文", "文本", "评论", "短评", "弹幕",
+    ]
+    .iter()
+    .any(|end| name.trim().ends_with(end))
+}
+
 /// Whether a cell is a number, a date or a time.
 pub(crate) fn is_numeric(cell: &str) -> bool {
     let digits = cell.bytes().filter(u8::is_ascii_digit).count();
@@ -48,6 +58,7 @@ pub(crate) struct Survey {
     pub records: usize,
     /// Whether the records have different columns.
     names_vary: bool,
+    with_records: HashSet<String>,
 }
 
 impl Survey {
@@ -73,7 +84,12 @@ impl Survey {
         for cell in cells {
             match (cell.text(), &cell.value) {
                 // What is nested too deep to be read must still keep a lesser column from passing for the body.
-                (Err(_), Value::Json(nested)) => self.add(&cell.name, nested.get()),
+                (Err(_), Value::Json(nested)) => {
+                    if nested.get().starts_with('[') && json::prose(nested) >= 2 * PHRASE {
+                        self.with_records.insert(cell.name.to_string());
+                    }
+                    self.add(&cell.name, nested.get());
+                }
                 (text, _) => self.add(&cell.name, &text.unwrap_or_default()),
             }
         }
@@ -131,21 +147,17 @@ impl Survey {
                     .filter(|&column| role(column) == Some(Role::Field(Options::TITLE)));
                 let in_title: usize = titles.map(|column| self.prose(column)).sum();
                 let least = SENTENCE.max(3 * self.records).max(in_title);
-                match free[..] {
-                    [(most, _), ..] if most < least => return Err(no_body),
-                    [(most, a), (next, b), ..] if most < MARGIN * next => {
-                        return Err(self.compete(a, b));
-                    }
-                    [_, ..] => Some(free.remove(0).1),
-                    [] => return Err(no_body),
-                }
+                let body = self.by_content(&free, least).ok_or(no_body)??;
+                free.retain(|&(_, column)| column != body);
+                Some(body)
             }
             required => required.map(|()| None)?,
         };
         // Where the body was a guess, the user must also hear of lesser columns, such as titles under another name.
         let least = if body.is_some() { 3 } else { SENTENCE };
         free.retain(|&(prose, column)| {
-            prose >= least * self.records.max(1) && role(column).is_none()
+            (prose >= least * self.records.max(1) || self.has_records(column))
+                && role(column).is_none()
         });
         let name = |column: usize| self.names[column].clone();
         let mut findings = Findings {
@@ -171,6 +183,37 @@ impl Survey {
         Ok(findings)
     }
 
+    /// The body among some columns, which come with their prose, the fullest first. `None` if none has enough.
+    fn by_content(&self, free: &[(usize, usize)], least: usize) -> Option<Result<usize, Problem>> {
+        let (&(most, fullest), others) = free.split_first()?;
+        let has_telling_name =
+            |&&(prose, column): &&(usize, usize)| prose > 0 && suggests_body(&self.names[column]);
+        let telling: Vec<_> = free
+            .iter()
+            .filter(has_telling_name)
+            .map(|&(_, column)| column)
+            .collect();
+        let is_close = |&&(prose, column): &&(usize, usize)| {
+            most < MARGIN * prose && !self.has_records(column)
+        };
+        match (&telling[..], others.iter().find(is_close)) {
+            // The last page of a scrape may have one short comment.
+            (&[only], _) if most < least => Some(Ok(only)),
+            _ if most < least => None,
+            (_, Some(&(_, close))) => Some(Err(self.compete(fullest, close))),
+            // Users' signatures may well be longer than their comments.
+            (&[named, ..], _) if !telling.contains(&fullest) => {
+                Some(Err(self.compete(named, fullest)))
+            }
+            _ => Some(Ok(fullest)),
+        }
+    }
+
+    /// Whether a column holds lists of records with prose, such as the replies to a comment.
+    fn has_records(&self, column: usize) -> bool {
+        self.with_records.contains(&self.names[column])
+    }
+
     fn column(&self, name: Option<&String>) -> Option<usize> {
         self.names.iter().position(|own| Some(own) == name)
     }
@@ -185,7 +228,8 @@ impl Survey {
                 .collect();
             // A bare 2015 under `playtime` is more likely a number than a year.
             let lacks_days = !dates.iter().any(Date::has_day);
-            (2 * dates.len() > filled().count()).then_some((
+            let recent = filled().filter(|value| Date::is_recent(value)).count();
+            (2 * (dates.len() + recent) > filled().count()).then_some((
                 name == DateName::Secondary,
                 lacks_days,
                 name,

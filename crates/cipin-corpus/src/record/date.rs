@@ -160,6 +160,18 @@ impl Date {
         Some(is_utc.then(in_zone).flatten().unwrap_or(date))
     }
 
+    /// Whether a text is a date without its year, as sites show the recent ones: `昨天 08:00`, `3分钟前` or `03-05`.
+    pub(crate) fn is_recent(text: &str) -> bool {
+        let (text, numbers) = (text.trim(), numbers(text));
+        let is_month_and_day = matches!(numbers[..], [month, day, ..]
+            if month.value <= 12 && day.value <= 31 && matches!(month.after, "-" | "月"));
+        is_month_and_day
+            || text.ends_with('前')
+            || ["刚刚", "今天", "昨天", "前天"]
+                .iter()
+                .any(|day| text.starts_with(day))
+    }
+
     pub(crate) fn has_day(&self) -> bool {
         self.day.is_some()
     }
@@ -331,9 +343,9 @@ impl DateName {
             "时间",
             "時間",
         ];
-        const SECONDARY: [&str; 14] = [
+        const SECONDARY: [&str; 16] = [
             "crawl", "scrap", "update", "modif", "user", "birth", "爬取", "抓取", "采集", "更新",
-            "注册", "出生", "上映", "上市",
+            "注册", "出生", "上映", "上市", "视频", "video",
         ];
         let name = name.to_lowercase().replace(['_', ' ', '-'], "");
         let usual = USUAL.into_iter().find(|usual| name.ends_with(usual))?;

@@ -18,7 +18,7 @@ fn pieces(pattern: &str) -> Result<Vec<Piece<'_>>, Problem> {
     for stretch in stretches {
         let (name, text) = stretch
             .split_once('}')
-            .filter(|(name, _)| !name.is_empty())
+            .filter(|(name, _)| !name.is_empty() && !name.contains(':'))
             .ok_or_else(malformed)?;
         pieces.extend([Piece::Part(name), Piece::Text(text)]);
     }
@@ -53,13 +53,11 @@ impl PathPattern {
     pub fn new(pattern: &str) -> Result<Self, Problem> {
         let pattern = pattern.replace('\\', "/");
         let pieces = pieces(&pattern)?;
-        let compile = |year: Option<&str>, part: &str| {
+        let compile = |year: &str, part: &str| {
             let piece = |piece: &Piece| match piece {
                 Piece::Text(text) => regex::escape(text).replace(r"\*", "[^/]*?"),
-                Piece::Part(name) => year
-                    .filter(|_| matches!(*name, "year" | "年份" | "年度"))
-                    .unwrap_or(part)
-                    .into(),
+                Piece::Part("year" | "年份" | "年度") => year.into(),
+                Piece::Part(_) => part.into(),
             };
             let regex = format!(
                 "(?is)(?:^|/){}$",
@@ -74,10 +72,14 @@ impl PathPattern {
             "([^/]+)"
         };
         let way = |year| Ok([compile(year, "([^/]+?)")?, compile(year, longest)?]);
-        let ways = [Some("([0-9]{4})"), None]
-            .into_iter()
-            .map(way)
-            .collect::<Result<_, _>>()?;
+        // Failing a bare year, it may have words around it, as in `2020年报` and `2020 (1)`.
+        let ways = [
+            "([0-9]{4})",
+            "[^/0-9_]*?((?:19|20)[0-9]{2})(?:[^/0-9][^/]*?)??",
+        ]
+        .into_iter()
+        .map(way)
+        .collect::<Result<_, _>>()?;
         Ok(Self { ways, pattern })
     }
 

@@ -138,7 +138,7 @@ impl Input for Lines {
             line.clear();
             lines.read_until(b'\n', &mut line)?;
             let text = str::from_utf8(&line)
-                .map_err(|_| format!("{location}: the line at byte {at} is not UTF-8"))?;
+                .map_err(|_| format!("{location}: the line at byte {at} is not UTF-8. For compressed files and other encodings, read `cipin::Documents`"))?;
             let text = text
                 .strip_prefix('\u{feff}')
                 .filter(|_| at == 0)

@@ -61,7 +61,7 @@ impl TermFilter {
     }
 }
 
-/// Knows the terms that are neither built-in stop words, one character long, numbers, stickers nor mentions.
+/// Knows the terms that are neither built-in stop words, one character long, numbers, addresses, stickers nor mentions.
 /// Get one from [`Analyzer::content_words`](crate::Analyzer::content_words).
 pub struct ContentWords {
     pub(crate) stop_words: HashSet<String>,
@@ -73,7 +73,7 @@ impl ContentWords {
         let is_markup = |word: &str| {
             matches!(
                 TermKind::of(word),
-                Some(TermKind::Stickers | TermKind::Mentions)
+                Some(TermKind::Stickers | TermKind::Mentions | TermKind::Urls)
             )
         };
         let is_stop_word =

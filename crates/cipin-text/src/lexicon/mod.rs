@@ -13,7 +13,7 @@ use crate::finder::Finder;
 use crate::normalize::Normalizer;
 use crate::segment::jieba::Dictionary;
 use crate::segment::jieba::listed::HanWords;
-use crate::{Error, Settings, SettingsError, version};
+use crate::{Error, Kind, Settings, SettingsError, version};
 
 /// An entry of a lexicon. A word with several categories has an entry for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ pub struct LexiconWord {
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Match {
-    /// Anywhere, but not by chance: one Han character must be a whole word, two must not break into a word from outside
+    /// Anywhere, unless the word is short: one Han character must be a whole word, two must not break into a word from outside
     /// it, and no Latin word or number is broken.
     #[default]
     Auto,
@@ -108,6 +108,35 @@ impl Entry {
     pub fn term(&self) -> &str {
         self.synonym.as_ref().unwrap_or(&self.word)
     }
+
+    /// Typesetters may or may not put a space between Han and Latin, so `NFC 支付` counts as `NFC支付`, and the other
+    /// way round. These are the spellings with all such spaces, and with none.
+    fn other_spacings(&self) -> Vec<Self> {
+        let is_joint = |a: char, b: char| {
+            is_han(a) && b.is_ascii_alphanumeric() || a.is_ascii_alphanumeric() && is_han(b)
+        };
+        let (mut tight, mut spaced, mut last) = (String::new(), String::new(), ' ');
+        for c in self.word.chars() {
+            if is_joint(last, c) {
+                tight.truncate(tight.trim_end().len());
+                spaced.truncate(spaced.trim_end().len());
+                spaced.push(' ');
+            }
+            tight.push(c);
+            spaced.push(c);
+            last = if c == ' ' { last } else { c };
+        }
+        let others = [tight, spaced]
+            .into_iter()
+            .filter(|word| **word != *self.word);
+        others
+            .map(|word| Self {
+                word: word.into(),
+                synonym: Some(self.term().into()),
+                ..*self
+            })
+            .collect()
+    }
 }
 
 pub(crate) struct Lexicon {
@@ -147,6 +176,16 @@ impl Lexicon {
                     word: word.into(),
                 });
             }
+        }
+        // In text that is cut already, a space is a cut.
+        if !matches!(settings.name, Kind::Whitespace | Kind::Tagged) {
+            let listed = entries.iter().filter(|entry| entry.words == 1);
+            let others: Vec<_> = listed.flat_map(Entry::other_spacings).collect();
+            entries.extend(
+                others
+                    .into_iter()
+                    .filter(|other| seen.insert(other.word.to_string())),
+            );
         }
         if entries.is_empty() {
             return Ok(None);

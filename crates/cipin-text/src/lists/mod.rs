@@ -146,6 +146,13 @@ impl WordList {
     fn of_rows(mut rows: Vec<Row>, kind: ListKind, is_table: bool) -> Self {
         let mut list = Self::new(kind);
         rows.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
+        if is_table {
+            let titles = rows.drain(..table::title_rows(&rows, kind));
+            let explain = |(number, cells): Row| {
+                (number, format!("{:?} is taken for a title", cells.concat()))
+            };
+            list.unusable.extend(titles.map(explain));
+        }
         table::drop_row_numbers(&mut rows);
         list.has_header = table::has_header(&rows, is_table);
         if kind == ListKind::Synonyms {

@@ -55,6 +55,8 @@ pub(super) enum Layout {
     },
     /// Each column has the words of the category that heads it.
     Columns(Vec<String>),
+    /// Each row has a category, and then its words.
+    CategoryRows,
 }
 
 fn cell(row: &Row, column: usize) -> &str {
@@ -97,6 +99,20 @@ fn named(header: &Row, names: &[&str]) -> Option<usize> {
         .1
         .iter()
         .position(|own| names.iter().any(|name| own.to_lowercase().contains(name)))
+}
+
+/// How many of the first rows are a title: they have one cell each, and stand above a header.
+pub(super) fn title_rows(rows: &[Row], kind: ListKind) -> usize {
+    let has_one_cell = |row: &&Row| row.1.iter().filter(|cell| !cell.is_empty()).count() == 1;
+    let begins_with_header = |first: &usize| {
+        let mut sample: Vec<_> = rows[*first..].iter().take(100).cloned().collect();
+        drop_row_numbers(&mut sample);
+        let has_names = |names: &[String]| names.iter().all(|name| !name.is_empty());
+        has_header(&sample, true)
+            || matches!(Layout::of(&mut sample, kind, true), Some(Layout::Columns(names)) if has_names(&names))
+    };
+    let most = rows.iter().take(3).take_while(has_one_cell).count();
+    (0..=most).find(begins_with_header).unwrap_or(0)
 }
 
 /// Takes off a first column that only numbers the rows.
@@ -251,7 +267,10 @@ impl Layout {
                 && rows.len() > 1
                 && (columns.len() > 2 || is_ragged || has_no_categories || rows.len() > 20);
         let other = texts().find(|&column| column != word);
+        // A lexicon has far more words in a category than it has categories.
+        let is_turned = columns.len() >= 8 && columns.len() > 2 * rows.len();
         match kind {
+            ListKind::Lexicon if has_categories_on_top && is_turned => Some(Self::CategoryRows),
             ListKind::Lexicon if has_categories_on_top && rows[0].1.len() == columns.len() => {
                 Some(Self::Columns(rows[0].1.clone()))
             }
@@ -289,6 +308,19 @@ impl Layout {
                                 frequency: count,
                                 tag: tag.clone(),
                                 category: last_category.clone(),
+                            },
+                        );
+                    }
+                }
+            }
+            Self::CategoryRows => {
+                for row in rows {
+                    for word in row.1.iter().skip(1).flat_map(|cell| cells::words(cell)) {
+                        each(
+                            row.0,
+                            ListEntry {
+                                category: filled(cell(row, 0)),
+                                ..ListEntry::of(word)
                             },
                         );
                     }

@@ -42,18 +42,6 @@ pub struct ListSource {
 }
 
 impl WordLists {
-    /// Short for [`add`](Self::add) with some dictionaries and stop lists.
-    pub fn read(
-        dicts: &[impl AsRef<Path>],
-        stop_lists: &[impl AsRef<Path>],
-        encoding: Option<&str>,
-    ) -> Result<Self> {
-        let mut lists = Self::default();
-        lists.add(ListKind::Dict, dicts, encoding)?;
-        lists.add(ListKind::StopWords, stop_lists, encoding)?;
-        Ok(lists)
-    }
-
     /// Reads files, or folders of them. A stop list may also be `zh`, `en` or `zh,en` for the built-in ones.
     ///
     /// Where a lexicon is several files, a word without a category gets its file's name as one.
@@ -108,13 +96,6 @@ impl WordLists {
         let entries = self.usable(name, list);
         self.push(kind, name, entries);
         Ok(())
-    }
-
-    /// Adds the lines of a dictionary. `name` is for warnings.
-    pub fn add_dictionary(&mut self, name: &str, text: &str) {
-        if let Err(error) = self.add_text(ListKind::Dict, name, text) {
-            self.warnings.push(error.to_string());
-        }
     }
 
     /// Settings with these lists, and otherwise the default ones.

@@ -161,6 +161,14 @@ impl Summary {
                 "each text file is a document; {option} makes each line one"
             ));
         }
+        if let Some(&texts) = input
+            .formats
+            .get("text")
+            .filter(|_| !input.columns.is_empty())
+        {
+            let (files, option) = (plural(texts, "text file"), spell("include", "*.csv".into()));
+            said.push(format!("the count has {files} beside the tables; a glob such as {option} leaves text files out"));
+        }
         if !input.records.is_empty() {
             let records = Names::of(input.records.keys());
             said.push(format!(
@@ -186,7 +194,7 @@ impl Summary {
             let option = name("timezone");
             said.push(format!("Unix and UTC times were read as dates in the time zone {zone}; {option} gives another"));
         }
-        said.extend(input.about_unread_dates());
+        said.extend(unread_dates(input));
         said
     }
 
@@ -281,17 +289,25 @@ impl fmt::Display for Summary {
     }
 }
 
-impl InputSummary {
-    /// A sentence about the dates that could not be read, if there were any.
-    pub fn about_unread_dates(&self) -> Option<String> {
-        let (first, dates) = (
-            self.unread_date.as_ref()?,
-            plural(self.unread_dates, "date"),
-        );
-        Some(format!(
-            "{dates} could not be read, or could be day-first or month-first, such as {first:?}; those documents have none"
-        ))
-    }
+/// What a reading repaired or left out, as warnings for a user who sees no summary.
+pub fn losses(inputs: &[InputSummary], notices: &Notices) -> Vec<String> {
+    let notices = notices.groups().into_iter().filter_map(|group| {
+        let (what, first) = (plural(group.total, group.noun), group.listed.first()?);
+        Some(format!("{} {what}, the first of them {first}", group.verb))
+    });
+    notices
+        .chain(inputs.iter().filter_map(unread_dates).take(NAMED))
+        .collect()
+}
+
+fn unread_dates(input: &InputSummary) -> Option<String> {
+    let (first, dates) = (
+        input.unread_date.as_ref()?,
+        plural(input.unread_dates, "date"),
+    );
+    Some(format!(
+        "{dates} could not be read, or could be day-first or month-first, such as {first:?}; those documents have none"
+    ))
 }
 
 /// Which column plays which role.

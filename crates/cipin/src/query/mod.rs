@@ -3,6 +3,7 @@
 pub(crate) mod absence;
 pub(crate) mod column;
 pub(crate) mod condition;
+pub(crate) mod doubts;
 pub(crate) mod keywords;
 pub(crate) mod labels;
 pub(crate) mod lookup;

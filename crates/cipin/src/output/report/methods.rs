@@ -178,8 +178,8 @@ fn word_lists(
         [dict.len(), lexicon.len(), synonyms.len()].map(|len| len as u64);
     let [how, chinese_how] = match r#match {
         Match::Auto => both(
-            "wherever they occur, except by chance across words",
-            "在文中直接匹配，但排除跨词的偶然匹配",
+            "wherever they occur, except that one character had to be a whole word and two could not break into a word",
+            "在文中直接匹配，但单字词须独立成词，双字词不得切入相邻的词",
         ),
         Match::Anywhere => both("wherever they occur", "在文中任意位置匹配"),
         Match::Whole => both("as whole words", "按整词匹配"),
