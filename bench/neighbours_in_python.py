@@ -1,12 +1,16 @@
-"""What `discover`, `pairs` and `context` do, with the fastest Python libraries: neighbours_in_python.py JOB JSONL"""
+"""What `discover`, `pairs` and `context` do, with the fastest Python libraries: neighbours_in_python.py JOB JSONL LIB
+
+gensim has no build for our Python, so the system's runs this too. LIB is where that one finds rjieba.
+"""
 
 import json
 import sys
 from collections.abc import Iterator
 
-import rjieba
+JOB, CORPUS, LIB = sys.argv[1:]
+sys.path.append(LIB)
 
-JOB, CORPUS = sys.argv[1:]
+import rjieba  # noqa: E402
 
 
 def texts() -> Iterator[list[str]]:

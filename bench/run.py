@@ -9,6 +9,7 @@ import random
 import re
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 import timeit
@@ -261,7 +262,8 @@ def neighbours(bench: Bench) -> None:
 
     lines = bench.file("34.jsonl", lambda p: p.write_bytes(subprocess.check_output([CIPIN, "read", bench.corpus(34)])))
     for job in ["discover", "pairs", "context"]:
-        peer: Command = [sys.executable, ROOT / "bench/neighbours_in_python.py", job, lines]
+        python = "/usr/bin/python3" if job == "discover" else sys.executable
+        peer: Command = [python, ROOT / "bench/neighbours_in_python.py", job, lines, sysconfig.get_path("platlib")]
         both = bench.compare(f"{job}, 34 MB", {"cipin": commands(lines)[job], "Python": peer}, once=True)
         # The peers define these otherwise, so only the two's finding something can be checked.
         check(both["cipin"].printed.count(b"\n") > 20 and both["Python"].printed.strip() != b"0", "both find some")

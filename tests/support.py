@@ -16,6 +16,8 @@ import pyarrow.parquet as pq
 ROOT = Path(__file__).resolve().parent.parent
 BUILT = Path(os.environ.get("CIPIN_BUILT", ROOT / "target/release"))
 BINARY = BUILT / "cipin"
+# gensim has no build for our Python, so scripts/setup installs it for this one.
+SYSTEM_PYTHON = "/usr/bin/python3"
 
 
 class Result:

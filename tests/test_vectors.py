@@ -3,17 +3,16 @@
 import csv
 import json
 import math
+import subprocess
 from collections import Counter
 
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
-from gensim.matutils import corpus2dense
-from gensim.models import TfidfModel
 from scipy.sparse import load_npz
 from sklearn.datasets import load_svmlight_file
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from support import ROOT, articles, jsonl
+from support import ROOT, SYSTEM_PYTHON, articles, jsonl
 
 NEWS = list(csv.DictReader((ROOT / "samples/news.csv").read_text().splitlines()))
 
@@ -72,10 +71,20 @@ def test_scikit_learn_agrees_on_old_and_new_text(cipin, news, options, settings)
     assert same_terms == terms
 
 
+GENSIM = """
+import json, sys
+from gensim.models import TfidfModel
+
+bags = json.load(sys.stdin)
+json.dump(list(TfidfModel(bags)[bags]), sys.stdout)
+"""
+
+
 def test_gensim_agrees(cipin, news):
     matrix, terms = vectors(cipin, news, "--weighting", "gensim")
     bags = [sorted(Counter(map(terms.index, document)).items()) for document in tokens(cipin, NEWS)]
-    assert_close(matrix, corpus2dense(TfidfModel(bags)[bags], len(terms), dtype=np.float64).T)
+    rows = json.loads(subprocess.check_output([SYSTEM_PYTHON, "-c", GENSIM], input=json.dumps(bags), text=True))
+    assert_close(matrix, np.array([[row.get(column, 0) for column in range(len(terms))] for row in map(dict, rows)]))
 
 
 def test_spark_ml_agrees_and_spark_reads_results_and_exports(cipin, news, monkeypatch):

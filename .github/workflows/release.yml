@@ -20,7 +20,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.10"
+          python-version: "3.15"
       - run: rustup update stable
       - run: python scripts/package.py
       - uses: actions/upload-artifact@v4

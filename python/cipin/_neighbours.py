@@ -1,19 +1,15 @@
 """The questions that need the words' order, and so read the documents themselves."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import Unpack
+
+lazy import pyarrow as pa
 
 from . import _native
 from ._analyzer import Analyzer, Path, listed, native_analyzer
 from ._result import to_table
 from ._source import Documents, InputOptions, source
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-    from typing_extensions import Unpack
 
 
 def _warn_and_tabulate(types: Mapping[str, str], answer: _native._Rows) -> pa.Table:

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import html
 import json
 import os
@@ -8,17 +6,15 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Unpack
+
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+lazy from scipy.sparse import csr_matrix
 
 from . import _native
 from ._analyzer import Analyzer, Path, WordList, listed, native_analyzer, read_word_lists, to_json
 from ._source import Documents, InputOptions, as_list, source
-
-if TYPE_CHECKING:
-    import pyarrow as pa
-    from scipy.sparse import csr_matrix
-    from typing_extensions import Unpack
-
 
 Conditions = str | Iterable[str]
 """Such as `"year>=2020"`. A document must meet all of them."""
@@ -27,14 +23,12 @@ _SIDES = {"count": "int64", "rate": "float64", "other_count": "int64", "other_ra
 
 
 def to_csr(parts: _native._Csr) -> csr_matrix:
-    from scipy.sparse import csr_matrix
 
     data, indices, indptr, columns = parts
     return csr_matrix((data, indices, indptr), shape=(len(indptr) - 1, columns))
 
 
 def to_table(types: Mapping[str, str], columns: Iterable[Iterable[Any]]) -> pa.Table:
-    import pyarrow as pa
 
     return pa.table(list(map(list, columns)) or [[] for _ in types], schema=pa.schema(list(types.items())))
 
@@ -96,8 +90,6 @@ class Result:
         return analyzer
 
     def _read(self, table: str) -> pa.Table:
-        import pyarrow as pa
-        import pyarrow.parquet as pq
 
         names = [name for name in self.manifest["files"] if name.startswith(f"{table}/")]
         whole = pa.concat_tables(pq.ParquetFile(pa.BufferReader(self._native.read(name))).read() for name in names)
@@ -142,7 +134,6 @@ class Result:
 
         With `output`, the rows go to that .xlsx, .csv, .tsv, .parquet or .svg file, and nothing is returned.
         """
-        import pyarrow as pa
 
         args: dict[str, object] = {
             "words": listed(words),

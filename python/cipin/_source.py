@@ -1,18 +1,16 @@
 """Handing Python's many kinds of documents to the one reader in Rust."""
 
-from __future__ import annotations
-
 import itertools
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict, Unpack
+
+# Only those who pass a pandas table need to have it.
+lazy import pandas as pd
 
 from . import _native
 from ._analyzer import Path, is_missing, listed, to_json
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
 
 Documents = Path | Iterable[Any] | Any
 """A path, a list of paths, an iterable of strings or dicts, or a pandas, Polars or Arrow table."""
@@ -91,7 +89,6 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
 
 def _plain_frame(frame: Any, options: InputOptions) -> Any:
     """Arrow would give a period as its number, and an index as one more column that nothing reads."""
-    import pandas as pd
 
     if isinstance(frame, pd.Series):
         if frame.dtype.kind != "O" or not all(isinstance(item, str) or is_missing(item) for item in frame):
@@ -119,7 +116,7 @@ def _export(table: Any, encoding: str) -> object:
         raise TypeError("this table does not export Arrow: pass pyarrow.table(it), or collect it first")
     try:
         return table.__arrow_c_stream__()
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         if not hasattr(table, "isetitem"):
             raise
     # A column of pandas may mix numbers and strings, and one of Arrow may not.

@@ -1,11 +1,9 @@
 """scikit-learn's vectorizers, for Chinese text."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -16,9 +14,6 @@ from sklearn.exceptions import NotFittedError
 from . import _native
 from ._analyzer import Analyzer, Groups, WordList, read_word_lists, to_json
 from ._result import to_csr
-
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
 Terms = Mapping[str, int] | Iterable[str] | None
 Cut = Callable[[Any], Iterable[str]]
