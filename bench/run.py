@@ -437,6 +437,7 @@ def main() -> None:
     )
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
+    subprocess.run(["cargo", "build", "--release", "--locked", "--bins", "--examples"], cwd=ROOT, check=True)
     build: Command = ["cargo", "build", "--release", "--examples", "--locked", "--target-dir", PEERS.parent.parent]
     subprocess.run(build, cwd=ROOT / "bench/peers", check=True)
     bench = Bench(args.work.resolve(), args.source, args.repeats)

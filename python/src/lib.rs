@@ -10,6 +10,8 @@ mod string;
 mod table;
 mod text;
 
+// It has no code, and is linked only for the features that it turns on.
+use cipin_features as _;
 use pyo3::prelude::*;
 
 #[global_allocator]

@@ -141,6 +141,12 @@ def test_requests_are_retried_and_the_manifest_comes_last(cipin, s3, corpus, exp
     assert written[-1].endswith("manifest.json") and len(written) > 5
 
 
+def holds(file, text):
+    # The engine is still clearing the job's files away.
+    with contextlib.suppress(FileNotFoundError):
+        return file.is_file() and file.stat().st_size < 20 << 20 and text.encode() in file.read_bytes()
+
+
 @pytest.mark.parametrize("name", ["spark", pytest.param("hadoop", marks=pytest.mark.slow)])
 def test_clusters_read_and_write_s3(request, cipin, s3, corpus, expected, name):
     """The engines were started without any AWS variable, so the workers must get them from the client."""
@@ -158,6 +164,5 @@ def test_clusters_read_and_write_s3(request, cipin, s3, corpus, expected, name):
     assert any("cipin-worker" in line for line in command_lines)
     assert s3.secret not in "".join(command_lines) + str(result.manifest)
     # Hadoop keeps the job's own file where only the submitter may read it: in a folder on HDFS, and in a local cache.
-    files = [file for file in engine.folder.rglob("*") if file.is_file() and file.stat().st_size < 20 << 20]
-    holders = [file for file in files if s3.secret.encode() in file.read_bytes()]
+    holders = [file for file in engine.folder.rglob("*") if holds(file, s3.secret)]
     assert not [file for file in holders if not {"dfs", "usercache"} & set(file.parts)]

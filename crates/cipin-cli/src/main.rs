@@ -11,6 +11,8 @@ mod system;
 use std::io::Write;
 use std::process::ExitCode;
 
+// It has no code, and is linked only for the features that it turns on.
+use cipin_features as _;
 use clap::Parser;
 use console::style;
 

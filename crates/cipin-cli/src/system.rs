@@ -21,7 +21,7 @@ pub fn allow_many_open_files() {
 pub fn quoted(text: &str) -> String {
     if cfg!(windows) {
         // cmd and PowerShell share the double quote, but no way to escape what they obey inside it.
-        let obeyed = ['"', '“', '”', '„', '$', '`', '%', '!'];
+        let obeyed = ['"', '“', '”', '„', '$', '`', '%'];
         format!("\"{}\"", text.replace(obeyed, "?"))
     } else {
         format!("'{}'", text.replace('\'', r"'\''"))

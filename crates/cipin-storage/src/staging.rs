@@ -107,14 +107,13 @@ impl Staging {
         &self.folder
     }
 
-    /// Writes the draft through to the disk, so that a power cut cannot leave empty files in place of the old output.
-    /// Publishing does so anyway, but is quicker if most of it has been done.
-    pub fn sync(&self) -> io::Result<()> {
+    /// Writes the draft, or a finished part of it, through to the disk, so that a power cut cannot leave empty files in
+    /// place of the old output. Publishing does so anyway, but is quicker if most of it has been done.
+    pub fn sync(&self, part: &Location) -> io::Result<()> {
         if self.target.local().is_none() {
             return Ok(());
         }
-        self.target
-            .context("write", Walk::each_under(&self.draft(), sync))
+        self.target.context("write", Walk::each_under(part, sync))
     }
 
     /// Gives the draft the target's name. Without `replace`, only an empty folder may be there already.
@@ -129,7 +128,7 @@ impl Staging {
         if !replace && !Self::is_vacant(target)? {
             return target.context("write", Err(ErrorKind::AlreadyExists.into()));
         }
-        self.sync()?;
+        self.sync(&draft)?;
         let old_kind = target.kind().ok();
         if !target.is_on_s3() && self.model.exists()? {
             access::copy(&self.model, &draft)?;

@@ -6,7 +6,7 @@ use crate::format::text::csv::{NO_DELIMITER, count_filled};
 use crate::format::{Layout, Record};
 use crate::{Error, Reader};
 
-const DELIMITERS: [u8; 4] = [b',', b'\t', b';', b'|'];
+const DELIMITERS: [u8; 4] = *b",\t;|";
 
 /// The first rows of a text, if it has this layout.
 pub(super) struct FirstRows {

@@ -133,7 +133,7 @@ impl Globs {
     pub fn new(options: &Options) -> Result<Self> {
         let compile = |patterns: &[String]| {
             let globs = patterns.iter().map(|glob| {
-                GlobBuilder::new(glob.trim_end_matches('/'))
+                GlobBuilder::new(cipin_storage::with_slashes(glob.clone()).trim_end_matches('/'))
                     .case_insensitive(true)
                     .build()
             });

@@ -4,7 +4,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind};
 use std::num::NonZeroU64;
 use std::os::windows::fs::{FileExt, MetadataExt, OpenOptionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::file_system::Lock;
 
@@ -60,7 +60,23 @@ pub(super) fn lock_folder(path: &Path, _: bool) -> io::Result<Option<Lock>> {
         {
             Ok(None)
         }
-        opened => Ok(Some(Box::new(opened?))),
+        opened => Ok(Some(Box::new(FolderLock {
+            file: Some(opened?),
+            folder: path.into(),
+        }))),
+    }
+}
+
+struct FolderLock {
+    file: Option<File>,
+    folder: PathBuf,
+}
+
+impl Drop for FolderLock {
+    /// On some disks a removed file stays in its folder until it is closed, so only now can the empty folder go.
+    fn drop(&mut self) {
+        drop(self.file.take());
+        let _ = std::fs::remove_dir(&self.folder);
     }
 }
 

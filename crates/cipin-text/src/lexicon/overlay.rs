@@ -72,7 +72,7 @@ pub(crate) fn overlay(
                 words.push_piece(start..found.start, tag);
                 given(words, start..found.start);
             }
-            words.push_listed(entry, Some(tag.as_str()).filter(|_| found == *token));
+            words.push_listed(entry, (found == *token).then_some(tag));
             (taken, start) = (found.end, start.max(found.end));
             given(words, found);
         }

@@ -153,6 +153,10 @@ impl Normalizer {
             _ if self.keep_case => out.push(c),
             'ς' => out.push('σ'),
             'İ' => out.push('i'),
+            // Unicode 18 added these capitals. Stored results have them unfolded, whatever the compiler knows of them.
+            '\u{a7dd}' | '\u{a7e2}' | '\u{ab6c}' | '\u{ab6d}' | '\u{1df40}'..='\u{1df7f}' => {
+                out.push(c)
+            }
             _ => out.extend(c.to_lowercase()),
         }
     }

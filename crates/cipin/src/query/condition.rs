@@ -170,7 +170,7 @@ impl Test {
     /// An empty `own` is a document without a value, which only `=` with no value asks for.
     fn holds(&self, own: &str, value: &str) -> bool {
         let order = match own {
-            _ if own.is_empty() || value.is_empty() => Some(Equal).filter(|_| own == value),
+            _ if own.is_empty() || value.is_empty() => (own == value).then_some(Equal),
             // Every day of March is `<=2020-03`.
             _ if self.is_of_dates() => own.get(..value.len()).map(|own| own.cmp(value)),
             _ if is_number(value) => compare_numbers(own, value),

@@ -47,8 +47,14 @@ impl Draft {
             engine: Engine::Local,
             ..runner.clone()
         };
+        // The job's own files come and go beside these, so the folder cannot be synced as a whole yet.
+        let mut finished = result
+            .manifest
+            .files
+            .keys()
+            .map(|name| self.folder().join(name));
         let (tables, synced) = std::thread::scope(|scope| {
-            let syncing = scope.spawn(|| self.staging.sync());
+            let syncing = scope.spawn(|| finished.try_for_each(|file| self.staging.sync(&file)));
             (
                 write_field_tables(&result, &local),
                 syncing.join().expect("syncing does not panic"),

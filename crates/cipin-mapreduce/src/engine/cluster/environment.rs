@@ -14,15 +14,17 @@ pub(super) fn for_hdfs() -> Vec<(String, String)> {
             configuration.and_then(|folder| folder.to_str().map(String::from)),
         ),
         // Without Kerberos, YARN runs tasks as a user of its own, who may not touch the submitter's files.
-        (
-            "HADOOP_USER_NAME",
-            std::env::var("HADOOP_USER_NAME").ok().or_else(login_name),
-        ),
+        ("HADOOP_USER_NAME", submitter()),
     ];
     variables
         .into_iter()
         .filter_map(|(name, value)| Some((name.into(), value?)))
         .collect()
+}
+
+/// The user's name on HDFS.
+pub(super) fn submitter() -> Option<String> {
+    std::env::var("HADOOP_USER_NAME").ok().or_else(login_name)
 }
 
 fn login_name() -> Option<String> {

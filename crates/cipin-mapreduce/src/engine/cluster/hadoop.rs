@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::{Command, Stdio};
 
-use super::environment::ALLOCATORS;
+use super::environment::{ALLOCATORS, submitter};
 use super::protocol::TASK;
 use super::submit::Follower;
 use super::{PROGRAM, SPEC, Submission};
@@ -57,6 +57,11 @@ impl<'a> Hadoop<'a> {
             settings.push(format!("mapreduce.{kind}.memory.mb={megabytes}"));
             settings.push(format!("mapreduce.{kind}.java.opts={JAVA_OPTIONS}"));
             settings.extend(ALLOCATORS.map(|variable| format!("mapreduce.{kind}.env.{variable}")));
+        }
+        // From Java 24 on, a new thread does not inherit its user, so Hadoop's own would act as YARN's user.
+        if let Some(user) = submitter() {
+            let jvms = ["yarn.app.mapreduce.am", "mapreduce.map", "mapreduce.reduce"];
+            settings.extend(jvms.map(|jvm| format!("{jvm}.env.HADOOP_USER_NAME={user}")));
         }
         settings.extend_from_slice(self.users_settings);
         settings.extend(PROTOCOL.map(String::from));
