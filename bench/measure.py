@@ -63,7 +63,7 @@ class Bench:
 
     def file(self, name: str, make: Callable[[Path], object]) -> Path:
         """An input that is made once and kept."""
-        path, draft = self.work / name, self.work / "draft"
+        path, draft = self.work / name, self.work / f"draft-{name}"
         if not path.exists():
             make(draft)
             draft.rename(path)

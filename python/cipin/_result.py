@@ -272,7 +272,7 @@ class Result:
             raise ValueError("groups are compared within a result: count the new text first")
         chosen = self._subset(where, threads, memory)
         if column is None:
-            return to_table({"doc": "int64", "id": "string"} | types, chosen.keywords(n, bounds, new_text, limits))
+            return pa.table(_Stream(chosen.keywords(n, bounds, new_text, limits)))
         rows = chosen.keywords_by(n, column, bounds, limits)
         return to_table(_with_group(column, types | _SIDES), zip(*rows, strict=True))
 

@@ -1,9 +1,11 @@
 //! `cipin._native`. The Python package gives it a friendly face; settings cross as JSON.
 
+mod arrow;
 mod count;
 mod errors;
 mod input;
 mod job;
+mod keywords;
 mod neighbours;
 mod result;
 mod string;

@@ -9,6 +9,7 @@ use cipin::{
     TemporaryResult, Top, Vectors,
 };
 use pyo3::prelude::*;
+use pyo3::types::PyCapsule;
 
 use crate::errors::{OrRaise, spell};
 use crate::input::PendingInput;
@@ -35,9 +36,6 @@ type TermRow = (String, u64, u64, Vec<u64>);
 
 /// A group, and a term with its count, df, tf and rate there.
 type GroupRow = (Option<String>, String, u64, u64, u64, Option<f64>);
-
-/// Docs, ids, terms, tfs and scores.
-type KeywordColumns = (Vec<u64>, Vec<String>, Vec<String>, Vec<u64>, Vec<f64>);
 
 /// A doc, tf, id, title and count, and the term.
 type PostingRow = (u64, u32, String, String, Option<u32>, String);
@@ -291,38 +289,27 @@ impl ResultFolder {
         Ok((csr(py, matrix), terms))
     }
 
-    fn keywords(
+    fn keywords<'py>(
         &self,
-        py: Python,
+        py: Python<'py>,
         n: usize,
-
         pruning: PruningArgs,
         text: Option<&PendingInput>,
         limits: Limits,
-    ) -> PyResult<KeywordColumns> {
-        let (pruning, mut columns) = (self.pruning(pruning)?, KeywordColumns::default());
-        let mut push = |doc, id: &str, best: &[cipin::Keyword]| {
-            columns.extend(best.iter().map(|keyword| {
-                (
-                    doc,
-                    id.to_string(),
-                    keyword.term.to_string(),
-                    keyword.tf,
-                    keyword.score,
-                )
-            }));
-            Ok(())
-        };
-        self.with_text(py, text, limits, |text, runner| {
-            let keywords = Keywords {
-                n,
-                pruning,
-                text,
-                runner,
-            };
-            keywords.by_document(self, &mut push)
+    ) -> PyResult<Bound<'py, PyCapsule>> {
+        let pruning = self.pruning(pruning)?;
+        let batches = self.with_text(py, text, limits, |text, runner| {
+            crate::keywords::by_document(
+                &Keywords {
+                    n,
+                    pruning,
+                    text,
+                    runner,
+                },
+                self,
+            )
         })?;
-        Ok(columns)
+        crate::arrow::capsule(py, batches)
     }
 
     fn keywords_by(

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use arrow_array::ffi_stream::FFI_ArrowArrayStream;
-use arrow_array::{RecordBatch, RecordBatchIterator};
+use arrow_array::RecordBatch;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
+use crate::arrow::capsule;
 use crate::errors::OrRaise;
 use crate::job::{self, Limits};
 use crate::result::{ResultFolder, conditions};
@@ -48,7 +48,7 @@ pub fn table<'py>(
     overwrite: bool,
 ) -> PyResult<(Option<Bound<'py, PyCapsule>>, Vec<String>)> {
     let table = args.resolve()?;
-    let (stream, dropped) = job::run(py, &table.runner.progress, None, || {
+    let (batches, dropped) = job::run(py, &table.runner.progress, None, || {
         let rows = table.rows(result)?;
         let dropped = rows.dropped().to_vec();
         if let Some(output) = output {
@@ -59,9 +59,10 @@ pub fn table<'py>(
             batches.push(batch);
             Ok(())
         })?;
-        let reader = RecordBatchIterator::new(batches.into_iter().map(Ok), rows.schema());
-        Ok((Some(FFI_ArrowArrayStream::new(Box::new(reader))), dropped))
+        Ok((Some(batches), dropped))
     })?;
-    let capsule = |stream| PyCapsule::new_with_value(py, stream, c"arrow_array_stream");
-    Ok((stream.map(capsule).transpose()?, dropped))
+    Ok((
+        batches.map(|batches| capsule(py, batches)).transpose()?,
+        dropped,
+    ))
 }

@@ -8,7 +8,7 @@ use cipin::{
 };
 use clap::Args;
 use console::{Alignment, measure_text_width, pad_str, style, truncate_str};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 /// A terminal's columns are sized to this many rows at a time, so that a long table streams.
@@ -120,8 +120,12 @@ impl Table {
     }
 
     pub fn row(&mut self, cells: Vec<Value>) -> Result {
+        self.add(cells.iter())
+    }
+
+    fn add<'a>(&mut self, cells: impl Iterator<Item = &'a Value>) -> Result {
         match &mut self.file {
-            Some((sheet, _)) => sheet.row(cells.iter().map(cell)),
+            Some((sheet, _)) => sheet.row(cells.map(cell)),
             None => Ok(self.print(cells)?),
         }
     }
@@ -133,7 +137,7 @@ impl Table {
         rows: impl Iterator<Item = Vec<Value>>,
     ) -> Result {
         for cells in rows {
-            self.row([&owner[..], &cells].concat())?;
+            self.add(owner.iter().chain(&cells))?;
             // On a terminal, the gaps show where each group begins.
             if self.style == Style::Aligned {
                 owner.fill(Value::Null);
@@ -142,10 +146,10 @@ impl Table {
         Ok(())
     }
 
-    fn print(&mut self, cells: Vec<Value>) -> io::Result<()> {
+    fn print<'a>(&mut self, cells: impl Iterator<Item = &'a Value>) -> io::Result<()> {
         match self.style {
             Style::Aligned => {
-                self.page.push(cells);
+                self.page.push(cells.cloned().collect());
                 if self.page.len() == PAGE {
                     self.write_page()
                 } else {
@@ -153,15 +157,14 @@ impl Table {
                 }
             }
             Style::Json => {
-                write_json(
-                    self.lines.out(),
-                    &Value::Object(self.columns.iter().cloned().zip(cells).collect()),
-                )?;
+                let mut json =
+                    serde_json::Serializer::with_formatter(self.lines.out(), EscapeInvisible);
+                json.collect_map(self.columns.iter().zip(cells))?;
                 self.lines.out().write_all(b"\n")
             }
             Style::Tsv | Style::Csv => self
                 .write_header()
-                .and_then(|()| self.lines.row(cells.iter().map(cell))),
+                .and_then(|()| self.lines.row(cells.map(cell))),
         }
     }
 
