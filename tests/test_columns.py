@@ -69,6 +69,8 @@ def test_recent_dates_without_a_year_do_not_hide_their_column(cipin):
     result = cipin.count(cipin.write("a.csv", csv(rows)), "--quiet")
     assert result.column("date") == [None] * 4 + ["2023-12-01"]
     assert "4 dates could not be read" in result.summary
+    spans = [{"观看时间": span, "视频时间": "2024-03-01", "正文": "猫"} for span in ["3-5分钟", "10-15分钟"]]
+    assert cipin.count(cipin.write("b.csv", csv(spans))).column("date") == ["2024-03-01"] * 2
 
 
 def test_a_year_in_a_path_is_a_year(cipin):
@@ -77,6 +79,7 @@ def test_a_year_in_a_path_is_a_year(cipin):
     assert cipin.count("r", "--path", "{firm}_{year}.txt").column("year") == ["2019", "2020", "2021", "2022"]
     cipin.write("other/2_万科A_2020.txt", "熊猫")
     assert "four digits" in cipin.refuse("other", "--path", "{firm}_{year}_*")
+    assert "2019-2020" in cipin.refuse(cipin.write("B_2019-2020.txt", "猫"), "--path", "{firm}_{year}.txt")
     assert "braces" in cipin.refuse("r", "--path", "{firm:6}_*", status=2)
 
 
@@ -212,6 +215,7 @@ def test_top_by_a_column_gives_what_a_count_of_each_group_gives(cipin, rank):
             expected.append({"month": month or None, **row, "rate": 10_000 * row["count"] / words})
     assert cipin.json("top", result, "--by", f"month,{rank}", "-n", 4, "--content-words") == expected
     assert library.open(result).top(4, by=[rank, "month"], content_words=True).to_pylist() == expected
+    assert "count, df or tf" in cipin.run("top", result, "--by", "freq", status=2).stderr
     assert "one column" in cipin.run("top", result, "--by", "month,label", status=2).stderr
 
 

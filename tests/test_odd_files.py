@@ -69,7 +69,10 @@ def test_text_under_a_new_key_is_never_lost_in_silence(cipin):
 
 def test_a_name_such_as_scrapers_give_tells_where_the_text_is_short(cipin):
     assert set(cipin.count(cipin.write("a.csv", "用户,时间,短评\n小满,2024-04-01,好看\n")).terms) == {"好看"}
-    rows = "".join(f"{'热爱生活的普通上班族' * 3}{n}号,好看\n" for n in "一二三四")
+    flags = "".join(f"{record['body']},{'是否'[n % 2]}\n" for n, record in enumerate(articles(9)))
+    assert '"文章"' in cipin.count(cipin.write("c.csv", "文章,是否允许评论\n" + flags)).summary
+    assert "no column" in cipin.refuse(cipin.write("d.csv", "标题,全文\n熊猫,查看全文\n高铁,查看全文\n"))
+    rows = "".join(f"{'热爱生活的普通上班族' * 3}{n}号,好看{n}\n" for n in "一二三四")
     assert "--field body=评论内容" in cipin.refuse(cipin.write("b.csv", "个性签名,评论内容\n" + rows))
 
 
@@ -173,6 +176,11 @@ def test_wildcards_need_no_shell(cipin):
     assert len(package.count(str(cipin.folder / "*/?.txt"))) == 2
     assert cipin.count("a?.txt").column("source") == ["a?.txt"]
     assert "*.pdf" in cipin.refuse("*.pdf")
+    for name in ["g/A/1.txt", "g/.ipynb_checkpoints/1.txt"]:
+        cipin.write(name, "熊猫")
+    for pattern in ["g/*/*.txt", "g/**/*"]:
+        assert cipin.count(pattern).column("source") == ["g/A/1.txt"]
+    assert [row["body"] for row in package.read([str(cipin.folder / "g/A/*.txt")])] == ["熊猫"]
 
 
 def test_python_warns_of_what_a_count_left_out(cipin):

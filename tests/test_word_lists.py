@@ -96,7 +96,12 @@ def test_spaces_and_signs_that_belong_to_a_word(cipin):
 def test_a_wide_table_has_a_category_on_each_row(cipin):
     rows = [[category, *(f"{category}{word}" for word in "甲乙丙丁戊己庚辛")] for category in BY_CATEGORY]
     expected = [{"word": word, "category": row[0]} for row in rows for word in row[1:]]
-    assert settings(cipin, "a.xlsx", workbook(rows), "lexicon")["lexicon"] == expected
+    with pytest.warns(match="each row is taken for a category"):
+        assert settings(cipin, "a.xlsx", workbook(rows), "lexicon")["lexicon"] == expected
+
+
+def test_one_column_has_no_title(cipin):
+    assert settings(cipin, "a.csv", "的\n和\n词\n很\n", "stop_words")["stop_words"] == sorted("的和词很")
 
 
 def test_python_takes_a_lexicon_from_pandas(cipin):
@@ -108,6 +113,8 @@ def test_python_takes_a_lexicon_from_pandas(cipin):
         pd.DataFrame(ENTRIES, columns=["词", "类"]),
     ]:
         assert [tuple(entry.values()) for entry in package.Analyzer(lexicon=lexicon).settings["lexicon"]] == ENTRIES
+    small = package.Analyzer(lexicon=pd.DataFrame({"技术": ["大数据"], "风险": ["亏损"]})).settings["lexicon"]
+    assert [tuple(entry.values()) for entry in small] == [("大数据", "技术"), ("亏损", "风险")]
     with pytest.raises(ValueError, match="Path"):
         package.Analyzer(lexicon=[str(cipin.folder / cipin.write("a.txt", "熊猫"))])
     with pytest.warns(match="no word of the lexicon occurs"):
@@ -118,13 +125,18 @@ def test_a_space_between_han_and_latin_does_not_hide_a_word():
     analyzer = package.Analyzer(lexicon=["NFC支付", "EB 级存储", "多C端用户"])
     text = "NFC支付，NFC 支付，EB级存储，EB 级存储，多 C 端用户"
     assert analyzer.cut(text) == ["nfc支付", "nfc支付", "eb 级存储", "eb 级存储", "多c端用户"]
+    assert "股东大会" in package.Analyzer(lexicon=["A股"]).cut("方案A 股东大会通过")
     assert package.Analyzer("whitespace", lexicon=["NFC支付"]).cut("NFC 支付") == ["nfc", "支付"]
 
 
 def test_a_lexicon_among_the_input_is_not_counted(cipin):
     cipin.write("r/a.txt", "熊猫")
-    result = cipin.count("r", "--lexicon", cipin.write("r/词表[1].txt", "熊猫\n竹子"))
-    assert set(result.terms) == {"熊猫"} and "is a word list" in result.summary
+    cipin.write("r/other/词表.txt", "高铁")
+    result = cipin.count("r", "--lexicon", cipin.write("r/词表.txt", "熊猫\n竹子"))
+    assert set(result.terms) == {"熊猫", "高铁"} and "r/词表.txt: a word list" in result.summary
+    cipin.write("new/词表.txt", "芯片")
+    cipin.run("add", result, "new")
+    assert "芯片" in result.terms
 
 
 def test_a_folder_has_a_file_for_each_category(cipin):

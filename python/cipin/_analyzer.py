@@ -33,12 +33,22 @@ def _filled(values: Any) -> Any:
     return values if values is None or isinstance(values, Mapping) else [v for v in values if not is_missing(v)]
 
 
-def _rows(frame: Any) -> list[list[str]]:
-    """A pandas table, with its header unless that only numbers the columns."""
+def _from_frame(frame: Any) -> object:
+    """A pandas table as rows or, if its header has only the names of categories, as a list for each."""
     if not hasattr(frame, "itertuples"):
         raise TypeError("a word list that is a table must be a pandas DataFrame: call its to_pandas()")
-    header = [frame.columns] if any(isinstance(name, str) for name in frame.columns) else []
-    return [["" if is_missing(cell) else str(cell) for cell in row] for row in [*header, *frame.itertuples(False)]]
+    rows = [["" if is_missing(cell) else str(cell) for cell in row] for row in frame.itertuples(index=False)]
+    if not any(isinstance(name, str) for name in frame.columns):
+        return rows
+    header = [str(name) for name in frame.columns]
+    repeats = len(header) > 1 and any(3 * len(set(cells)) <= 2 * len(cells) for cells in _columns(rows) if cells)
+    if repeats or _native.names_words(header):
+        return [header, *rows]
+    return dict(zip(header, _columns(rows), strict=False))
+
+
+def _columns(rows: list[list[str]]) -> list[list[str]]:
+    return [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
 
 
 def _is_file_name(item: Any) -> bool:
@@ -53,7 +63,7 @@ def _files_and_text(kind: str, words: WordList | Groups) -> tuple[str, list[Path
         lists = {key: value if isinstance(value, str | Real) else _filled(value) for key, value in words.items()}
         return kind, [], json.dumps(lists, default=list)
     if hasattr(words, "columns"):
-        return kind, [], json.dumps(_rows(words))
+        return kind, [], json.dumps(_from_frame(words))
     items = _filled(() if words is None else words)
     if kind in {"lexicon", "synonyms"} and (name := next(filter(_is_file_name, items), None)):
         raise ValueError(f"in a list, a str is a word: give the file as pathlib.Path({name!r})")

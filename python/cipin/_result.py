@@ -23,13 +23,11 @@ _SIDES = {"count": "int64", "rate": "float64", "other_count": "int64", "other_ra
 
 
 def to_csr(parts: _native._Csr) -> csr_matrix:
-
     data, indices, indptr, columns = parts
     return csr_matrix((data, indices, indptr), shape=(len(indptr) - 1, columns))
 
 
 def to_table(types: Mapping[str, str], columns: Iterable[Iterable[Any]]) -> pa.Table:
-
     return pa.table(list(map(list, columns)) or [[] for _ in types], schema=pa.schema(list(types.items())))
 
 
@@ -90,7 +88,6 @@ class Result:
         return analyzer
 
     def _read(self, table: str) -> pa.Table:
-
         names = [name for name in self.manifest["files"] if name.startswith(f"{table}/")]
         whole = pa.concat_tables(pq.ParquetFile(pa.BufferReader(self._native.read(name))).read() for name in names)
         return whole.sort_by(whole.column_names[0])
@@ -134,7 +131,6 @@ class Result:
 
         With `output`, the rows go to that .xlsx, .csv, .tsv, .parquet or .svg file, and nothing is returned.
         """
-
         args: dict[str, object] = {
             "words": listed(words),
             "by": listed(by),

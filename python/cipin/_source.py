@@ -89,7 +89,6 @@ def source(documents: Documents, options: InputOptions, is_query: bool = False) 
 
 def _plain_frame(frame: Any, options: InputOptions) -> Any:
     """Arrow would give a period as its number, and an index as one more column that nothing reads."""
-
     if isinstance(frame, pd.Series):
         if frame.dtype.kind != "O" or not all(isinstance(item, str) or is_missing(item) for item in frame):
             return frame
@@ -136,6 +135,10 @@ def as_list(value: str | Iterable[str]) -> list[str]:
 def _are_paths(items: list[Any], may_be_names: bool) -> bool:
     """A list of file names must not be counted as text, so strings are paths if they name files that exist."""
 
+    def is_pattern(item: str) -> bool:
+        # A text may well be `***`, so a pattern must end in an extension.
+        return "*" in item and os.path.splitext(item)[1][1:].isalnum() and _native.has_matches(item)
+
     def is_path(item: Any) -> bool:
         if not isinstance(item, str):
             return isinstance(item, os.PathLike)
@@ -143,7 +146,7 @@ def _are_paths(items: list[Any], may_be_names: bool) -> bool:
             may_be_names
             and len(item) < 4096
             and bool(item.strip("./"))
-            and (item.startswith(("hdfs://", "s3://", "s3a://")) or os.path.exists(item))
+            and (item.startswith(("hdfs://", "s3://", "s3a://")) or os.path.exists(item) or is_pattern(item))
         )
 
     paths = [item for item in items if is_path(item)]

@@ -93,3 +93,9 @@ pub fn read(py: Python, source: &PendingInput, most: Option<u64>) -> PyResult<Re
         Ok((columns, rows, notices))
     })
 }
+
+/// Whether a path with wildcards stands for any file.
+#[pyfunction]
+pub fn has_matches(pattern: PathBuf) -> bool {
+    cipin::expand_wildcards([pattern.clone()]) != [pattern]
+}

@@ -26,7 +26,7 @@ mod _native {
     #[pymodule_export]
     use crate::errors::{InputError, ResultError};
     #[pymodule_export]
-    use crate::input::{PendingInput, read};
+    use crate::input::{PendingInput, has_matches, read};
     #[pymodule_export]
     use crate::neighbours::{context, discover, pairs};
     #[pymodule_export]
@@ -34,7 +34,7 @@ mod _native {
     #[pymodule_export]
     use crate::table::table;
     #[pymodule_export]
-    use crate::text::{Analyzer, Vocabulary, word_lists};
+    use crate::text::{Analyzer, Vocabulary, names_words, word_lists};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

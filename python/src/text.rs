@@ -212,3 +212,8 @@ impl Vocabulary {
             .into_pyarray(py))
     }
 }
+
+#[pyfunction]
+pub fn names_words(header: Vec<String>) -> bool {
+    cipin::text::WordList::names_words(header)
+}

@@ -101,6 +101,7 @@ pub struct Table {
     has_header: bool,
     /// Where the rows go in place of standard output.
     file: Option<(Sheet, PathBuf)>,
+    quiet: bool,
 }
 
 impl Table {
@@ -116,7 +117,13 @@ impl Table {
             page: Vec::new(),
             has_header: false,
             file: None,
+            quiet: false,
         }
+    }
+
+    /// A quiet table does not say which file it wrote.
+    pub fn quiet(self, quiet: bool) -> Self {
+        Self { quiet, ..self }
     }
 
     pub fn row(&mut self, cells: Vec<Value>) -> Result {
@@ -176,7 +183,9 @@ impl Table {
     pub fn finish(mut self) -> Result {
         if let Some((sheet, path)) = self.file.take() {
             let rows = plural(sheet.publish()?, "row");
-            crate::summary::line("Wrote", format!("{}: {rows}", path.display()));
+            if !self.quiet {
+                crate::summary::line("Wrote", format!("{}: {rows}", path.display()));
+            }
             return Ok(());
         }
         match self.style {

@@ -122,6 +122,9 @@ pub struct Options {
     pub exclude: Vec<String>,
     /// Go on after a bad record or file, with a [`Notice`](crate::Notice).
     pub skip_bad: bool,
+    /// Files and folders of word lists, which are passed over where an input folder holds them. A result does not keep these.
+    #[serde(skip)]
+    pub word_lists: Vec<std::path::PathBuf>,
     /// What to prefer where the other options say nothing.
     #[serde(skip_serializing_if = "Precedent::is_empty")]
     pub precedent: Precedent,

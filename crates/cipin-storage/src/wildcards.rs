@@ -1,5 +1,6 @@
 //! Paths such as `reports/*.pdf`. The shells of Windows leave them for the program to expand, and Python has no shell.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use glob::MatchOptions;
@@ -24,10 +25,13 @@ fn matches(path: &Path) -> Option<Vec<PathBuf>> {
     let found = glob::glob_with(&pattern.replace('[', "[[]"), options).ok()?;
     // A folder that cannot be listed is kept, so that reading it fails and no file is lost in silence.
     let found = found.map(|entry| entry.unwrap_or_else(|error| error.path().into()));
-    let is_hidden = |path: &PathBuf| {
-        path.file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    // A wildcard fits no name that begins with a dot, such as Jupyter's folder of copies.
+    let is_hidden = |name: &OsStr| {
+        name.as_encoded_bytes().starts_with(b".") && !path.iter().any(|own| own == name)
     };
-    let found: Vec<_> = found.filter(|path| !is_hidden(path)).collect();
+    let mut found: Vec<_> = found.filter(|found| !found.iter().any(is_hidden)).collect();
+    // `**` gives a folder and then what it holds, which would be read twice.
+    found.sort();
+    found.dedup_by(|later, folder| later.starts_with(folder));
     (!found.is_empty()).then_some(found)
 }

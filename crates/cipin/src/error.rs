@@ -89,6 +89,8 @@ pub enum Usage {
     RankInField,
     /// within a label, terms rank by tf or df: postings keep no counts or fields
     RankInLabel,
+    /// terms rank by count, df or tf, or within a column, and {0:?} is none of those. The columns are {1}, and a count can keep more
+    NeitherRankNorColumn(String, Names),
     /// terms rank by one of count, df and tf, within the values of one column
     ManyRanks,
     /// the terms of a column's values are ranked over all fields and labels: choose documents with a condition

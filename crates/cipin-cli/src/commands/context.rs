@@ -52,7 +52,8 @@ impl Args {
         };
         let mut table = (style != Style::Aligned)
             .then(|| self.output.table(["id", "left", "word", "right"]))
-            .transpose()?;
+            .transpose()?
+            .map(|table| table.quiet(self.run.quiet));
         let show = |occurrences: Vec<Occurrence>| {
             let Some(table) = &mut table else {
                 return Ok(occurrences

@@ -44,7 +44,7 @@ impl Args {
             weights, overwrite, ..
         } = self;
         let (inputs, mut input) = (self.inputs.resolve(), self.input.resolve());
-        input.exclude.extend(self.analyzer.lists_within(&inputs));
+        input.word_lists = self.analyzer.list_files();
         let (analyzer, lists) = self.analyzer.resolve()?;
         let count = Count {
             input,

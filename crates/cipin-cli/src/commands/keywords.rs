@@ -59,7 +59,7 @@ impl Args {
             vec![cipin::corpus::unused_name(name, &columns)]
         });
         columns.splice(..0, owner);
-        let mut table = self.output.table(columns)?;
+        let mut table = self.output.table(columns)?.quiet(self.run.quiet);
         let contrast_cells = |contrast: &Contrast| {
             [
                 cells(&contrast.keyword),

@@ -61,14 +61,17 @@ impl Args {
             analyzer,
             runner,
         };
-        let mut table = self.output.table([
-            "source",
-            "target",
-            "weight",
-            "pmi",
-            "log_dice",
-            "likelihood",
-        ])?;
+        let mut table = self
+            .output
+            .table([
+                "source",
+                "target",
+                "weight",
+                "pmi",
+                "log_dice",
+                "likelihood",
+            ])?
+            .quiet(self.run.quiet);
         let found = progress::watch(&pairs.runner, self.run.quiet, || pairs.run(sources))?;
         summary::show_inputs(
             &found.reading.inputs,

@@ -33,7 +33,7 @@ pub struct RankingArgs {
     /// Rank within the documents of this label, by tf or df
     #[arg(long, value_name = "NAME")]
     label: Option<String>,
-    /// Leave out built-in stop words, single characters and numbers
+    /// Leave out built-in stop words, single characters, numbers and addresses
     #[arg(long)]
     content_words: bool,
     #[command(flatten)]

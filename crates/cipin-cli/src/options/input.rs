@@ -91,6 +91,7 @@ impl InputArgs {
             keep: self.keep,
             path: self.path,
             precedent: Default::default(),
+            word_lists: Vec::new(),
             columns: self.columns,
             delimiter: self.delimiter,
             records: self.records,
@@ -120,7 +121,7 @@ pub struct CorpusArgs {
 impl CorpusArgs {
     pub fn resolve(self) -> Result<(Vec<PathBuf>, Options, Analyzer)> {
         let (inputs, mut input) = (self.inputs.resolve(), self.input.resolve());
-        input.exclude.extend(self.analyzer.lists_within(&inputs));
+        input.word_lists = self.analyzer.list_files();
         let (mut analyzer, _) = self.analyzer.resolve()?;
         if let Some(result) = self.analyzer_of {
             if *analyzer.settings() != Settings::default() {

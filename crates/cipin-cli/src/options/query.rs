@@ -51,7 +51,7 @@ pub struct PruningArgs {
     /// Keep only so many terms, those with the highest tf
     #[arg(long, value_name = "N")]
     max_terms: Option<u64>,
-    /// Leave out built-in stop words, single characters and numbers
+    /// Leave out built-in stop words, single characters, numbers and addresses
     #[arg(long)]
     content_words: bool,
     #[command(flatten)]

@@ -104,24 +104,9 @@ pub struct AnalyzerArgs {
 }
 
 impl AnalyzerArgs {
-    /// Globs for the lexicons and synonyms that lie inside an input folder. Counted, each of their words would occur.
-    pub fn lists_within(&self, inputs: &[PathBuf]) -> Vec<String> {
-        let within = |list: &PathBuf| {
-            let list = list.canonicalize().ok()?;
-            let mut folders = inputs.iter().filter(|input| input.is_dir());
-            let path =
-                folders.find_map(|folder| list.strip_prefix(folder.canonicalize().ok()?).ok())?;
-            let names: Vec<_> = path.iter().map(|name| name.to_string_lossy()).collect();
-            Some(names.join("/")).filter(|path| !path.is_empty())
-        };
-        let lists = self.lexicon.iter().chain(&self.synonyms).filter_map(within);
-        let as_glob = |path: String| {
-            crate::warn(format!(
-                "{path} is a word list, so it is not counted as input"
-            ));
-            path.replace(['*', '[', ']', '{', '}'], "?")
-        };
-        lists.map(as_glob).collect()
+    /// The lexicons and synonyms. If one were counted as input, every word in it would seem to occur.
+    pub fn list_files(&self) -> Vec<PathBuf> {
+        cipin::expand_wildcards(self.lexicon.iter().chain(&self.synonyms).cloned())
     }
 
     /// The analyzer, and where the entries of its lists came from.

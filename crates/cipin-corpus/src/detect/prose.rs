@@ -58,6 +58,7 @@ pub(crate) struct Survey {
     pub records: usize,
     /// Whether the records have different columns.
     names_vary: bool,
+    /// The columns that hold lists of records with prose.
     with_records: HashSet<String>,
 }
 
@@ -186,12 +187,10 @@ impl Survey {
     /// The body among some columns, which come with their prose, the fullest first. `None` if none has enough.
     fn by_content(&self, free: &[(usize, usize)], least: usize) -> Option<Result<usize, Problem>> {
         let (&(most, fullest), others) = free.split_first()?;
-        let has_telling_name =
-            |&&(prose, column): &&(usize, usize)| prose > 0 && suggests_body(&self.names[column]);
         let telling: Vec<_> = free
             .iter()
-            .filter(has_telling_name)
             .map(|&(_, column)| column)
+            .filter(|&column| self.is_named_as_text(column))
             .collect();
         let is_close = |&&(prose, column): &&(usize, usize)| {
             most < MARGIN * prose && !self.has_records(column)
@@ -207,6 +206,12 @@ impl Survey {
             }
             _ => Some(Ok(fullest)),
         }
+    }
+
+    /// Whether a column's name suggests the text, and its values bear that out: they are more than a flag, or a link's caption.
+    fn is_named_as_text(&self, column: usize) -> bool {
+        let texts = self.values(column).filter(|value| amount(value) > 1);
+        suggests_body(&self.names[column]) && texts.count() >= self.records.clamp(1, 3)
     }
 
     /// Whether a column holds lists of records with prose, such as the replies to a comment.
@@ -228,7 +233,11 @@ impl Survey {
                 .collect();
             // A bare 2015 under `playtime` is more likely a number than a year.
             let lacks_days = !dates.iter().any(Date::has_day);
-            let recent = filled().filter(|value| Date::is_recent(value)).count();
+            let recent = filled()
+                .filter(|value| {
+                    Date::is_recent(value) && Date::read(value, Timezone::default()).is_none()
+                })
+                .count();
             (2 * (dates.len() + recent) > filled().count()).then_some((
                 name == DateName::Secondary,
                 lacks_days,

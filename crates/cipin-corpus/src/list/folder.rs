@@ -97,6 +97,7 @@ impl FolderListing<'_> {
                 Ok(Kind::Folder) if self.is_own_work(&location) => {}
                 _ if is_hidden(&name.to_string_lossy()) => self.pass_over(&location, "hidden"),
                 Ok(Kind::Folder) if self.reader.globs.excludes(&within) => {}
+                _ if self.is_word_list(&location) => self.pass_over(&location, "a word list"),
                 Ok(Kind::Folder) => {
                     folders.extend(self.enter(&mut walk, &location, &(within + "/"))?)
                 }
@@ -157,6 +158,12 @@ impl FolderListing<'_> {
             label,
             usual_encoding: OnceLock::new(),
         })))
+    }
+
+    fn is_word_list(&self, location: &Location) -> bool {
+        let lists = self.reader.options.word_lists.iter();
+        let mut namesakes = lists.filter(|list| list.file_name() == location.path().file_name());
+        namesakes.any(|list| Location::from(list).resolve().ok() == location.resolve().ok())
     }
 
     fn is_own_work(&self, folder: &Location) -> bool {

@@ -163,8 +163,14 @@ impl Date {
     /// Whether a text is a date without its year, as sites show the recent ones: `昨天 08:00`, `3分钟前` or `03-05`.
     pub(crate) fn is_recent(text: &str) -> bool {
         let (text, numbers) = (text.trim(), numbers(text));
-        let is_month_and_day = matches!(numbers[..], [month, day, ..]
-            if month.value <= 12 && day.value <= 31 && matches!(month.after, "-" | "月"));
+        let is_month_and_day = match numbers[..] {
+            // `3-5天` and `10-15分钟` are spans.
+            [month, day, ..] if month.after == "-" => {
+                (month.digits, day.digits) == (2, 2) && day.after.trim().is_empty()
+            }
+            [month, day, ..] => month.after == "月" && day.after.starts_with('日'),
+            _ => false,
+        };
         is_month_and_day
             || text.ends_with('前')
             || ["刚刚", "今天", "昨天", "前天"]

@@ -72,10 +72,10 @@ impl PathPattern {
             "([^/]+)"
         };
         let way = |year| Ok([compile(year, "([^/]+?)")?, compile(year, longest)?]);
-        // Failing a bare year, it may have words around it, as in `2020年报` and `2020 (1)`.
+        // Failing a bare year, it may have words around it, as in `2020年报` and `2020 (1)`, but no second year.
         let ways = [
             "([0-9]{4})",
-            "[^/0-9_]*?((?:19|20)[0-9]{2})(?:[^/0-9][^/]*?)??",
+            "[^/0-9_]*?((?:19|20)[0-9]{2})(?:[^/0-9]+?[0-9]{0,3}?)*?",
         ]
         .into_iter()
         .map(way)

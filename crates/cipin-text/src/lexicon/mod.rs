@@ -129,8 +129,19 @@ impl Entry {
         let others = [tight, spaced]
             .into_iter()
             .filter(|word| **word != *self.word);
+        // The space may be a true one, as in `方案A 股东大会`, so these must be whole words.
+        let rule = if self.rule == Rule::Anywhere {
+            self.rule
+        } else {
+            Rule::Whole
+        };
         others
             .map(|word| Self {
+                rule: if word.len() > self.word.len() {
+                    rule
+                } else {
+                    self.rule
+                },
                 word: word.into(),
                 synonym: Some(self.term().into()),
                 ..*self

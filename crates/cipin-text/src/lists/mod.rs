@@ -96,7 +96,7 @@ pub struct WordList {
     kind: ListKind,
     /// In the order of the file.
     pub entries: Vec<ListEntry>,
-    /// The number of each line that can have no effect, and why.
+    /// The number of each line that has no effect, or perhaps not the intended one, and why.
     pub unusable: Vec<(usize, String)>,
     /// Whether a header names the column of the words.
     pub has_header: bool,
@@ -120,6 +120,11 @@ impl WordList {
             .collect();
         let has_tabs = text.contains('\t') && lines(text).all(|(_, line)| line.contains('\t'));
         Self::of_rows(rows, kind, is_table || has_tabs)
+    }
+
+    /// Whether a table's header has a usual name for the column of the words.
+    pub fn names_words(header: Vec<String>) -> bool {
+        table::word_column(&(0, header)).is_some()
     }
 
     /// Reads the rows of a workbook, each with its number.
@@ -163,6 +168,12 @@ impl WordList {
                 );
             }
         } else if let Some(table) = table::Layout::of(&mut rows, kind, is_table) {
+            if matches!(table, table::Layout::CategoryRows) {
+                list.unusable.push((
+                    rows[0].0,
+                    "the table is wide, so each row is taken for a category and its words".into(),
+                ));
+            }
             table.each_entry(&rows, |number, entry| list.add(number, entry));
         } else {
             rows.iter()

@@ -74,7 +74,7 @@ pub(super) fn frequency(cell: &str) -> Option<u32> {
         .map(|number| number.ceil() as u32)
 }
 
-fn word_column(header: &Row) -> Option<usize> {
+pub(super) fn word_column(header: &Row) -> Option<usize> {
     header.1.iter().position(|name| {
         WORD_NAMES
             .iter()
@@ -108,7 +108,9 @@ pub(super) fn title_rows(rows: &[Row], kind: ListKind) -> usize {
         let mut sample: Vec<_> = rows[*first..].iter().take(100).cloned().collect();
         drop_row_numbers(&mut sample);
         let has_names = |names: &[String]| names.iter().all(|name| !name.is_empty());
-        has_header(&sample, true)
+        // In one column, a word such as 关键词 may stand anywhere.
+        let is_wide = sample.first().is_some_and(|row| !has_one_cell(&row));
+        (*first == 0 || is_wide) && has_header(&sample, true)
             || matches!(Layout::of(&mut sample, kind, true), Some(Layout::Columns(names)) if has_names(&names))
     };
     let most = rows.iter().take(3).take_while(has_one_cell).count();

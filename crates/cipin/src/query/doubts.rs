@@ -65,8 +65,8 @@ fn about_panel(result: &ResultFolder) -> Result<Vec<String>> {
     files.sort_by(|a, b| a.values.cmp(&b.values));
     let groups = files.chunk_by(|a, b| a.values == b.values);
     let (crowded, single): (Vec<_>, Vec<_>) = groups.partition(|group| group.len() > 1);
-    // Where most files share their values, as those of a month's folder do, that is meant.
-    let is_panel = single.len() >= crowded.len();
+    // Where many files share their values, as those of a month's folder do, that is meant.
+    let is_panel = parts.len() > 1 && single.len() >= crowded.len();
     let twins: Vec<_> = crowded.into_iter().flatten().filter(|_| is_panel).collect();
     let empty: Vec<_> = files.iter().filter(|file| file.is_empty).collect();
 

@@ -7,7 +7,7 @@ use crate::query::column::Column;
 use crate::query::labels::{Labels, Share};
 use crate::query::ranking::Ranking;
 use crate::result::TermCursor;
-use crate::{Result, ResultFolder, Side, TermCounts, Usage};
+use crate::{Error, Mismatch, Result, ResultFolder, Side, TermCounts, Usage};
 
 /// What terms are ranked by.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,7 +119,13 @@ impl Top {
         if self.label.is_some() || matches!(self.by, Rank::Field(_)) {
             return Err(Usage::RankInGroups.into());
         }
-        let groups = Labels::read(result, Column::named(result, column)?)?;
+        let column = match Column::named(result, column) {
+            Err(Error::Incompatible(Mismatch::NoSuchColumn(name, known))) => {
+                return Err(Usage::NeitherRankNorColumn(name, known).into());
+            }
+            found => found?,
+        };
+        let groups = Labels::read(result, column)?;
         let content_words = self
             .content_words
             .then(|| result.content_words())
