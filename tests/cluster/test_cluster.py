@@ -22,6 +22,8 @@ ODD = 'it\'s "a" 语料, too'
 CORPUS = f"hdfs:///{ODD}/news 1.dat"
 WORDS = ["--dict", "words.txt", "--stop-words", "en"]
 ENGINES = ["spark", "hadoop"]
+# A job on YARN takes half a minute to start, so CI runs only `test_tasks_act_as_the_submitter` there.
+HADOOP_IS_SLOW = ["spark", pytest.param("hadoop", marks=pytest.mark.slow)]
 
 
 @pytest.fixture(scope="module")
@@ -111,7 +113,7 @@ def finish(job):
     return message
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("name", HADOOP_IS_SLOW)
 def test_killed_attempts_change_nothing(request, cipin, hadoop, expected, name):
     engine = request.getfixturevalue(name)
     job = start_count(cipin, engine, name)
@@ -137,7 +139,7 @@ def test_a_killed_spark_worker_changes_nothing(cipin, hadoop, spark, expected):
     assert download(cipin, hadoop, "lost-worker").content == expected
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("name", HADOOP_IS_SLOW)
 def test_a_bad_records_line_reaches_the_terminal(request, cipin, name):
     options = [*request.getfixturevalue(name).options, "--split-size", "400K"]
     once = ["--conf", "spark.task.maxFailures=1", "--conf", "mapreduce.map.maxattempts=1"]
@@ -146,7 +148,7 @@ def test_a_bad_records_line_reaches_the_terminal(request, cipin, name):
     assert "--skip-bad" in message
 
 
-@pytest.mark.parametrize("name", ENGINES)
+@pytest.mark.parametrize("name", HADOOP_IS_SLOW)
 def test_ctrl_c_cancels_the_job(request, cipin, hadoop, name):
     engine = request.getfixturevalue(name)
     job = start_count(cipin, engine, "cancelled")

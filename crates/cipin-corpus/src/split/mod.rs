@@ -1,6 +1,7 @@
 //! Splits: planning them, and reading one.
 
 pub(crate) mod in_order;
+mod out;
 pub(crate) mod plan;
 pub(crate) mod read;
 pub(crate) mod unpack;

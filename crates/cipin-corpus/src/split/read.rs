@@ -8,6 +8,7 @@ use std::ops::Range;
 use cipin_storage::FileReader;
 
 use super::SplitItem;
+use super::out::Out;
 use super::unpack::Unpacker;
 use crate::decode::blocks::{BLOCK, Block, Blocks};
 use crate::decode::lines;
@@ -18,11 +19,9 @@ use crate::format::{Dialect, Layout, Record};
 use crate::list::origin::{Origin, stream_problem};
 use crate::record::builder::Builder;
 use crate::record::columns::{Mapping, Role};
-use crate::record::completion::complete;
 use crate::record::document::check_size;
 use crate::{
-    Cause, Document, Error, FileRead, Findings, Format, Line, Note, Notice, Options, Problem,
-    Reader, Rejected, Repairs, Result, Split,
+    Cause, Document, Error, Format, Line, Note, Options, Problem, Reader, Repairs, Result, Split,
 };
 
 /// The roles of the cells of a [`Record::Fixed`].
@@ -35,7 +34,7 @@ const FIXED: [(usize, Role); 4] = [
 
 /// Receives what a split holds.
 pub trait Consumer {
-    /// Takes a document. Returning [`Rejected`] makes it a bad record.
+    /// Takes a document. Returning [`Rejected`](crate::Rejected) makes it a bad record.
     fn document(&mut self, document: &Document) -> Result<(), Cause>;
 
     /// Takes what there is to tell about the reading.
@@ -49,12 +48,7 @@ impl Split {
     /// Reads the split. If it is a range of a file, this returns its lines, by which the later ranges number theirs:
     /// see [`Line`]. Otherwise it returns 0.
     pub fn read(self, reader: &Reader, consumer: &mut dyn Consumer) -> Result<u64> {
-        let out = Out {
-            consumer,
-            reader,
-            file: None,
-            path: Vec::new(),
-        };
+        let out = Out::new(consumer, reader);
         let mut reading = Reading {
             reader,
             builder: Builder::new(&reader.columns),
@@ -340,102 +334,4 @@ fn count_lines(file: FileReader) -> io::Result<u64> {
     let mut blocks = Blocks::new(Box::new(file));
     while blocks.next(lines::next_start)?.is_some() {}
     Ok(blocks.lines)
-}
-
-/// Passes documents on, applies `skip_bad`, and keeps one note for the file being read.
-struct Out<'a> {
-    consumer: &'a mut dyn Consumer,
-    reader: &'a Reader,
-    file: Option<FileRead>,
-    /// The names and values of the parts of that file's path.
-    path: Vec<(String, String)>,
-}
-
-impl Out<'_> {
-    fn begin(
-        &mut self,
-        origin: &Origin,
-        format: Option<Format>,
-        encoding: Option<&str>,
-        repairs: Repairs,
-        findings: &Findings,
-    ) -> Result {
-        match &mut self.file {
-            Some(read) if (read.input, &*read.file) == (origin.input, &*origin.name) => {
-                read.repairs += repairs;
-                read.findings.add(findings);
-            }
-            _ => {
-                self.end_file()?;
-                if let Some(pattern) = &self.reader.path {
-                    self.path = pattern
-                        .parts(&origin.name)
-                        .map_err(|problem| origin.unsuitable(problem))?;
-                }
-                let (input, file, encoding) = (
-                    origin.input,
-                    origin.name.to_string(),
-                    encoding.map(Into::into),
-                );
-                self.file = Some(FileRead {
-                    input,
-                    file,
-                    format,
-                    encoding,
-                    documents: 0,
-                    findings: findings.clone(),
-                    repairs,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn findings(&mut self) -> &mut Findings {
-        &mut self.file.as_mut().expect("a file has begun").findings
-    }
-
-    fn end_file(&mut self) -> Result {
-        self.file
-            .take()
-            .map_or(Ok(()), |file| self.note(Note::Read(file.into())))
-    }
-
-    fn note(&mut self, note: Note) -> Result {
-        self.consumer.note(note).map_err(Error::Stopped)
-    }
-
-    fn record(&mut self, document: &mut Document, built: Result<(), Problem>) -> Result {
-        if let (Ok(()), Some(file)) = (&built, &mut self.file) {
-            complete(document, &self.path, self.reader, &mut file.findings);
-        }
-        let problem = match built.map(|()| self.consumer.document(document)) {
-            Ok(Ok(())) => {
-                self.file.iter_mut().for_each(|file| file.documents += 1);
-                return Ok(());
-            }
-            Ok(Err(cause)) => cause.downcast::<Rejected>().map_err(Error::Stopped)?.0,
-            Err(problem) => problem,
-        };
-        let (file, line) = (
-            document.source.to_string(),
-            document.line.map(|line| line.number),
-        );
-        if !self.reader.options.skip_bad {
-            return Err(Error::Bad {
-                file,
-                line,
-                problem,
-            });
-        }
-        let notice = Notice::Skipped {
-            file,
-            line,
-            cause: problem.to_string(),
-        };
-        self.note(Note::Notice(
-            notice,
-            document.line.unwrap_or_default().splits_before,
-        ))
-    }
 }
