@@ -1,6 +1,5 @@
 """Each feature through the command, Rust and Python. All three must give the same number of rows."""
 
-import json
 import shutil
 import subprocess
 import time
@@ -9,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import cipin
-from measure import CIPIN, EXAMPLES, Bench, check
+from measure import CIPIN, EXAMPLES, Bench, check, manifest
 
 WORD = "我们"
 
@@ -45,7 +44,7 @@ def through_the_command(corpus: Path, out: Path) -> Times:
 
     def rows(name: str, written: Path) -> int:
         if name in ["count", "merge"]:
-            return int(json.loads((written / "manifest.json").read_text())["documents"])
+            return int(manifest(written)["documents"])
         if name in ["cloud", "report"]:
             return written.read_text().count("<text")
         if name == "vectors":

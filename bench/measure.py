@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import make_corpus
 
@@ -44,6 +45,10 @@ def run(command: Command, env: Mapping[str, str] | None = None) -> Run:
 
 def documents(corpus: Path) -> list[dict[str, str]]:
     return list(map(json.loads, subprocess.check_output([EXAMPLES / "to_jsonl", corpus]).splitlines()))
+
+
+def manifest(result: Path) -> Any:
+    return json.loads((result / "manifest.json").read_text())
 
 
 def check(holds: bool, claim: str) -> None:

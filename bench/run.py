@@ -22,7 +22,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from interfaces import interfaces
-from measure import CIPIN, EXAMPLES, PEERS, ROOT, Bench, Command, Run, check, documents
+from measure import CIPIN, EXAMPLES, PEERS, ROOT, Bench, Command, Run, check, documents, manifest
 
 THREADS = str(os.cpu_count())
 
@@ -34,10 +34,6 @@ def write_sogou(path: Path, bodies: Iterable[str]) -> None:
 
 def table(path: Path) -> dict[str, int]:
     return {cells[0]: int(cells[1]) for line in path.read_text().split("\n")[1:-1] if (cells := line.split("\t"))}
-
-
-def manifest(result: Path) -> Any:
-    return json.loads((result / "manifest.json").read_text())
 
 
 def check_same_tables(bench: Bench, *names: str) -> None:

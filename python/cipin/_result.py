@@ -169,11 +169,12 @@ class Result:
             types = {"term": "string", "count": "int64", "df": "int64", "tf": "int64", "rate": "float64"}
             return to_table(_with_group(column, types), zip(*groups, strict=True))
         rows = chosen.top(n, [rank, field, label], content_words, pruning)
-        counts = [f"count_{field['name']}" for field in self.manifest["fields"] if label is None]
-        types = {"term": "string"} | dict.fromkeys(["df", "tf", *counts], "int64")
-        table = to_table(types, zip(*((*row[:3], *row[3]) for row in rows), strict=True))
-        totals = to_table({"count": "int64"}, [[sum(row[3]) for row in rows]])
-        return table.append_column("count", totals[0]) if counts else table
+        types = {"term": "string", "df": "int64", "tf": "int64"}
+        if label is not None:
+            return to_table(types, zip(*(row[:3] for row in rows), strict=True))
+        types |= {f"count_{field['name']}": "int64" for field in self.manifest["fields"]} | {"count": "int64"}
+        cells = ((term, df, tf, *counts, sum(counts)) for term, df, tf, counts in rows)
+        return to_table(types, zip(*cells, strict=True))
 
     def cloud(
         self,

@@ -14,6 +14,12 @@ use crate::text::Analyzer;
 /// A new result, and what to warn of.
 type Written = PyResult<(ResultFolder, Vec<String>)>;
 
+/// `warnings` are those about the reading. Any doubts about the result itself come after them.
+fn counted(result: cipin::ResultFolder, mut warnings: Vec<String>) -> Written {
+    warnings.extend(doubts(&result).or_raise()?);
+    Ok((ResultFolder::stored(result), warnings))
+}
+
 #[pyfunction]
 pub fn count(
     py: Python,
@@ -35,9 +41,8 @@ pub fn count(
     let result = job::run(py, &count.runner.progress, feed, || {
         count.run(sources, output)
     })?;
-    let mut warnings = losses(&result.manifest().inputs, &result.manifest().notices);
-    warnings.extend(doubts(&result).or_raise()?);
-    Ok((ResultFolder::stored(result), warnings))
+    let warnings = losses(&result.manifest().inputs, &result.manifest().notices);
+    counted(result, warnings)
 }
 
 #[pyfunction]
@@ -46,9 +51,7 @@ pub fn add(py: Python, result: &ResultFolder, source: &PendingInput, limits: Lim
     let added = job::run(py, &runner.progress, feed, || {
         cipin::add(result, sources, &source.options, &runner)
     })?;
-    let mut warnings = losses(&added.inputs, &added.notices);
-    warnings.extend(doubts(&added.result).or_raise()?);
-    Ok((ResultFolder::stored(added.result), warnings))
+    counted(added.result, losses(&added.inputs, &added.notices))
 }
 
 #[pyfunction]
